@@ -1,0 +1,27 @@
+portbench_module(portable
+  SOURCES
+    error.cpp
+    shape.cpp
+    detail/allocation.cpp
+    detail/overlap.cpp
+    detail/walk.cpp
+    backend/cuda/architectures.cpp
+    backend/host/host.cpp
+    backend/host/memory.cpp
+    backend/host/row_cursor.cpp
+    backend/openmp/openmp.cpp
+  PUBLIC OpenMP::OpenMP_CXX)
+target_compile_features(portbench_portable PUBLIC cxx_std_20)
+
+if(portbench_has_cuda)
+  target_sources(portbench_portable PRIVATE
+    backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/memory.cpp)
+  string(JOIN "," architectures ${CMAKE_CUDA_ARCHITECTURES})
+  set_source_files_properties(backend/cuda/devices.cpp PROPERTIES
+    COMPILE_DEFINITIONS "PORTBENCH_CUDA_ARCHITECTURES=\"${architectures}\"")
+  target_link_libraries(portbench_portable PUBLIC CUDA::cudart_static)
+  target_compile_options(portbench_portable PUBLIC
+    "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=-fopenmp>")
+else()
+  target_sources(portbench_portable PRIVATE backend/cuda/devices_absent.cpp)
+endif()

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "portbench/portable/backend/cuda/sum.cuh"
+#include "portbench/portable/backend/cuda/transform.cuh"

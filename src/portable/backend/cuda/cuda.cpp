@@ -1,0 +1,110 @@
+#include "portbench/portable/backend/cuda/cuda.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include <cstring>
+#include <mutex>
+
+#include "portbench/portable/backend/cuda/status.hpp"
+#include "portbench/portable/reducers.hpp"
+#include "portbench/portable/view.hpp"
+
+namespace portbench {
+
+using detail::check_cuda;
+
+struct Cuda::State {
+  int device = 0;
+  int multiprocessors = 0;
+  int threads_each = 0;
+  std::shared_ptr<CUstream_st> stream;
+  View<std::byte, 1, CudaSpace> partials{"reduction partials",
+                                         {max_reduction_blocks * max_reduction_bytes}};
+  View<unsigned, 0, CudaSpace> arrivals{"reduction arrivals"};
+  View<std::byte, 1, PinnedSpace> result{"reduction result", {max_reduction_bytes}};
+  std::mutex result_mutex;
+};
+
+namespace {
+
+std::shared_ptr<CUevent_st> make_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreate(&event), "creating an event");
+  return {event, cudaEventDestroy};
+}
+
+int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  check_cuda(cudaDeviceGetAttribute(&value, which, device), "reading the GPU's properties");
+  return value;
+}
+
+}  // namespace
+
+Cuda::Cuda(int device) {
+  check_cuda(cudaSetDevice(device), "choosing the GPU");
+  state_ = std::make_shared<State>();
+  state_->device = device;
+  state_->multiprocessors = attribute(cudaDevAttrMultiProcessorCount, device);
+  state_->threads_each = attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreate(&stream), "creating a stream");
+  state_->stream = {stream, cudaStreamDestroy};
+}
+
+int Cuda::device() const { return state_->device; }
+int Cuda::multiprocessors() const { return state_->multiprocessors; }
+int Cuda::concurrency() const { return state_->multiprocessors * state_->threads_each; }
+CUstream_st* Cuda::stream() const { return state_->stream.get(); }
+
+Cuda::ReductionScratch Cuda::reduction_scratch() const {
+  return {state_->partials.data(), state_->arrivals.data()};
+}
+
+void Cuda::activate() const {
+  int current = 0;
+  check_cuda(cudaGetDevice(&current), "choosing the GPU");
+  if (current != device()) check_cuda(cudaSetDevice(device()), "choosing the GPU");
+}
+
+std::size_t Cuda::free_bytes() const {
+  activate();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "asking for free memory");
+  return free;
+}
+
+void Cuda::fence() const { check_cuda(cudaStreamSynchronize(stream()), "running a kernel"); }
+
+void Cuda::copy_bytes(void* to, const void* from, std::size_t bytes) const {
+  if (bytes == 0) return;
+  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying memory");
+}
+
+void Cuda::receive(void* to, std::size_t bytes, detail::FunctionRef<void(void*)> start) const {
+  const std::scoped_lock lock(state_->result_mutex);
+  start(state_->result.data());
+  fence();
+  std::memcpy(to, state_->result.data(), bytes);
+}
+
+Cuda::Timer::Timer(const Cuda& exec) : stream_(exec.state_->stream) {
+  exec.activate();
+  start_ = make_event();
+  stop_ = make_event();
+}
+
+void Cuda::Timer::start() {
+  check_cuda(cudaEventRecord(start_.get(), stream_.get()), "starting a timer");
+}
+
+double Cuda::Timer::elapsed_seconds() const {
+  check_cuda(cudaEventRecord(stop_.get(), stream_.get()), "stopping a timer");
+  check_cuda(cudaEventSynchronize(stop_.get()), "running a kernel");
+  float milliseconds = 0;
+  check_cuda(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "reading a timer");
+  return static_cast<double>(milliseconds) / 1e3;
+}
+
+}  // namespace portbench

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+
+#include "portbench/portable/backend/cuda/grid_reduce.cuh"
+#include "portbench/portable/detail/divider.hpp"
+#include "portbench/portable/index_space.hpp"
+
+// parallel_for and parallel_reduce on a GPU. Threads take flat positions, so that every shape,
+// however thin, fills the device; a decoder turns a position into the body's arguments.
+namespace portbench::detail {
+
+struct FlatDecoder {
+  Index size;
+
+  template <class Body>
+  __device__ auto operator()(Index position, const Body& body) const {
+    return body(position);
+  }
+};
+
+template <int Rank>
+class IndexDecoder {
+ public:
+  explicit IndexDecoder(const IndexSpace<Rank>& space)
+      : size(space.size()),
+        rank_(space.rank()),
+        left_(space.first_index_is_fastest()),
+        narrow_(size <= Index{Divider<std::uint32_t>::largest}) {
+    for (int d = 0; d < rank_ && size > 0; ++d) {
+      if (narrow_) {
+        narrow_dividers_[d] = Divider(static_cast<std::uint32_t>(space.extent(d)));
+      } else {
+        wide_dividers_[d] = Divider(static_cast<std::uint64_t>(space.extent(d)));
+      }
+    }
+  }
+
+  template <class Body>
+  __device__ auto operator()(Index position, const Body& body) const {
+    constexpr int arity = IndexSpace<Rank>::arity;
+    if constexpr (arity <= 1) {
+      return call_with<arity>(body, std::array{position});
+    } else if (narrow_) {
+      // The body is compiled once more here, knowing that its indices have 32 bits.
+      return call_with<arity>(body, decode(static_cast<std::uint32_t>(position), narrow_dividers_));
+    } else {
+      return call_with<arity>(body, decode(static_cast<std::uint64_t>(position), wide_dividers_));
+    }
+  }
+
+  Index size;
+
+ private:
+  static constexpr int capacity = IndexSpace<Rank>::capacity;
+
+  /// Beyond the rank the dividers divide by 1, which gives the zeros that belong there.
+  template <class U>
+  __device__ std::array<Index, capacity> decode(
+      U position, const std::array<Divider<U>, capacity>& dividers) const {
+    U index[capacity];
+    if (left_) {
+#pragma unroll
+      for (int d = 0; d < capacity - 1; ++d) index[d] = dividers[d].split(position);
+      index[capacity - 1] = position;
+    } else {
+#pragma unroll
+      for (int d = capacity - 1; d > 0; --d) index[d] = dividers[d].split(position);
+      index[0] = position;
+    }
+    std::array<Index, capacity> wide;
+#pragma unroll
+    for (int d = 0; d < capacity; ++d) wide[d] = static_cast<Index>(index[d]);
+    return wide;
+  }
+
+  int rank_;
+  bool left_;
+  bool narrow_;
+  std::array<Divider<std::uint32_t>, capacity> narrow_dividers_;
+  std::array<Divider<std::uint64_t>, capacity> wide_dividers_;
+};
+
+inline FlatDecoder decoder_for(Index count) { return {count}; }
+
+template <int Rank>
+IndexDecoder<Rank> decoder_for(const IndexSpace<Rank>& space) {
+  return IndexDecoder<Rank>(space);
+}
+
+template <class Decoder, class Body>
+__global__ void __launch_bounds__(block_threads)
+    for_each_kernel(const __grid_constant__ Decoder decoder, const __grid_constant__ Body body) {
+  const Index position = Index{blockIdx.x} * block_threads + threadIdx.x;
+  if (position < decoder.size) decoder(position, body);
+}
+
+template <class Indices, class Body>
+void for_each(const Cuda& exec, const Indices& range, const Body& body) {
+  auto decoder = decoder_for(range);
+  launch(exec, for_each_kernel<decltype(decoder), Body>, divide_up(decoder.size, block_threads),
+         block_threads, decoder, body);
+}
+
+template <class Decoder, class Term, class R, class Sink>
+__global__ void __launch_bounds__(block_threads)
+    reduce_kernel(const __grid_constant__ Decoder decoder, const __grid_constant__ Term term,
+                  R reducer, Cuda::ReductionScratch scratch, Sink sink) {
+  auto total = reducer.identity();
+  const Index threads = Index{gridDim.x} * block_threads;
+#pragma unroll 1
+  for (Index position = Index{blockIdx.x} * block_threads + threadIdx.x; position < decoder.size;
+       position += threads) {
+    total = reducer.join(total, decoder(position, term));
+  }
+  finish_reduction(total, reducer, scratch, sink);
+}
+
+template <class Indices, class Term, class R, class Sink>
+void reduce(const Cuda& exec, const Indices& range, const Term& term, const R& reducer,
+            const Sink& sink) {
+  auto decoder = decoder_for(range);
+  // Several waves, since a term's registers may keep part of the first from being resident.
+  const Index blocks =
+      reduction_blocks(exec, divide_up(decoder.size, block_threads), block_threads, 8);
+  launch(exec, reduce_kernel<decltype(decoder), Term, R, Sink>, blocks, block_threads, decoder, term,
+         reducer, exec.reduction_scratch(), sink);
+}
+
+}  // namespace portbench::detail

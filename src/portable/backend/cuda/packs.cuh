@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "portbench/portable/detail/walk.hpp"
+#include "portbench/portable/index_space.hpp"
+
+// Contiguous elements, 16 bytes at a time.
+namespace portbench::detail {
+
+inline constexpr std::size_t pack_bytes = 16;
+
+template <class T>
+concept Packable = pack_bytes % sizeof(T) == 0;
+
+template <Packable T>
+struct alignas(pack_bytes) Pack {
+  static constexpr int width = pack_bytes / sizeof(T);
+  T values[width];
+};
+
+/// A contiguous range as whole packs, with fewer than a pack of loose elements at each end.
+struct PackedRange {
+  Index packs;
+  int head;
+  int loose;  ///< at both ends together
+
+  /// The position of loose element `k`.
+  template <class T>
+  __device__ Index loose_position(int k) const {
+    return k < head ? k : k + packs * Pack<T>::width;
+  }
+};
+
+/// Nothing unless all operands are contiguous and reach a pack boundary at the same element.
+template <class T>
+std::optional<PackedRange> packed_range(const Walk& walk, const T* lead,
+                                        std::span<const T* const> others) {
+  const auto gap = [](const T* data) { return -reinterpret_cast<std::uintptr_t>(data) % pack_bytes; };
+  if (!walk.is_contiguous() || gap(lead) % sizeof(T) != 0) return std::nullopt;
+  for (const T* other : others) {
+    if (gap(other) != gap(lead)) return std::nullopt;
+  }
+  const Index head = std::min(walk.size, static_cast<Index>(gap(lead) / sizeof(T)));
+  const Index packs = (walk.size - head) / Pack<T>::width;
+  return PackedRange{packs, static_cast<int>(head),
+                     static_cast<int>(walk.size - packs * Pack<T>::width)};
+}
+
+/// One pack of each input.
+template <class T, std::size_t Count>
+struct PackedInputs {
+  std::array<Pack<T>, Count> packs;
+
+  __device__ void load(const std::array<const T*, Count>& inputs, const PackedRange& range,
+                       Index pack) {
+#pragma unroll
+    for (std::size_t k = 0; k != Count; ++k) {
+      packs[k] = reinterpret_cast<const Pack<T>*>(inputs[k] + range.head)[pack];
+    }
+  }
+
+  template <class F>
+  __device__ auto apply(const F& function, int lane) const {
+    std::array<T, Count> values;
+#pragma unroll
+    for (std::size_t k = 0; k != Count; ++k) values[k] = packs[k].values[lane];
+    return call_with<Count>(function, values);
+  }
+};
+
+template <class T, std::size_t Count, class F>
+__device__ auto apply_loose(const F& function, const std::array<const T*, Count>& inputs,
+                            Index position) {
+  std::array<T, Count> values;
+#pragma unroll
+  for (std::size_t k = 0; k != Count; ++k) values[k] = inputs[k][position];
+  return call_with<Count>(function, values);
+}
+
+}  // namespace portbench::detail

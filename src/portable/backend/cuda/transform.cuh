@@ -1,0 +1,86 @@
+#pragma once
+
+#include "portbench/portable/backend/cuda/launch.cuh"
+#include "portbench/portable/backend/cuda/offsets.cuh"
+#include "portbench/portable/backend/cuda/packs.cuh"
+#include "portbench/portable/detail/element.hpp"
+
+// Element-wise updates on a GPU.
+namespace portbench::detail {
+
+/// One pack a thread. The first threads also take the loose elements.
+template <class T, std::size_t Count, class F>
+__global__ void __launch_bounds__(block_threads)
+    transform_packed_kernel(PackedRange range, T* output, std::array<const T*, Count> inputs,
+                            F unresolved) {
+  const auto function = resolve(unresolved);
+  const Index thread = Index{blockIdx.x} * block_threads + threadIdx.x;
+  if (thread < range.packs) {
+    PackedInputs<T, Count> loaded;
+    loaded.load(inputs, range, thread);
+    Pack<T> result;
+#pragma unroll
+    for (int lane = 0; lane < Pack<T>::width; ++lane) {
+      result.values[lane] = loaded.apply(function, lane);
+    }
+    reinterpret_cast<Pack<T>*>(output + range.head)[thread] = result;
+  }
+  if (thread < range.loose) {
+    const Index position = range.loose_position<T>(static_cast<int>(thread));
+    output[position] = apply_loose(function, inputs, position);
+  }
+}
+
+/// Elements a thread of a strided loop takes, all loaded before the first is used.
+template <class T>
+inline constexpr int strided_batch = std::clamp<int>(32 / sizeof(T), 1, 8);
+
+template <bool Atomic, class U, class T, std::size_t Count, class F>
+__global__ void __launch_bounds__(block_threads)
+    transform_strided_kernel(const __grid_constant__ StridedOffsets<U, Count + 1> walk, T* output,
+                             std::array<const T*, Count> inputs, F unresolved) {
+  constexpr int batch = strided_batch<T>;
+  const auto function = resolve(unresolved);
+  const U first = U{blockIdx.x} * (batch * block_threads) + threadIdx.x;
+  const auto offsets = walk.template at<batch>(first, block_threads);
+  std::array<T, Count> values[batch];
+#pragma unroll
+  for (int n = 0; n < batch; ++n) {
+    if (first + n * block_threads >= walk.size) continue;
+#pragma unroll
+    for (std::size_t k = 0; k != Count; ++k) values[n][k] = load<Atomic>(inputs[k] + offsets[n][k + 1]);
+  }
+#pragma unroll
+  for (int n = 0; n < batch; ++n) {
+    if (first + n * block_threads >= walk.size) continue;
+    store<Atomic, T>(output + offsets[n][0], call_with<Count>(function, values[n]));
+  }
+}
+
+template <bool Atomic, class U, class T, std::size_t Count, class F>
+void transform_strided(const Cuda& exec, const Walk& walk, T* output,
+                       const std::array<const T*, Count>& inputs, const F& function) {
+  launch(exec, transform_strided_kernel<Atomic, U, T, Count, F>,
+         divide_up(walk.size, Index{strided_batch<T>} * block_threads), block_threads,
+         StridedOffsets<U, Count + 1>(walk), output, inputs, function);
+}
+
+template <bool Atomic, class T, std::size_t Count, class F>
+void transform_elements(const Cuda& exec, const Walk& walk, T* output,
+                        const std::array<const T*, Count>& inputs, const F& function) {
+  if constexpr (!Atomic && Packable<T>) {
+    if (const auto range = packed_range<T>(walk, output, inputs)) {
+      launch(exec, transform_packed_kernel<T, Count, F>,
+             divide_up(std::max<Index>(range->packs, range->loose), block_threads), block_threads,
+             *range, output, inputs, function);
+      return;
+    }
+  }
+  if (is_narrow(walk)) {
+    transform_strided<Atomic, std::uint32_t>(exec, walk, output, inputs, function);
+  } else {
+    transform_strided<Atomic, std::uint64_t>(exec, walk, output, inputs, function);
+  }
+}
+
+}  // namespace portbench::detail

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+
+#include "portbench/portable/backend/host/contiguous.hpp"
+#include "portbench/portable/backend/host/loops.hpp"
+#include "portbench/portable/detail/element.hpp"
+#include "portbench/portable/reducers.hpp"
+
+// Bulk operations on the CPU: each thread takes a share of the walk, row by row.
+namespace portbench::detail {
+
+/// The inputs' addresses at the start of a row. Their strides follow `first` others in the walk.
+template <class T, std::size_t Count>
+std::array<const T*, Count> row_starts(std::array<const T*, Count> inputs, const Walk& walk,
+                                       const RowCursor& row, int first) {
+  for (const T*& input : inputs) input += row.offset(walk.strides[first++]);
+  return inputs;
+}
+
+template <bool Atomic, class T, std::size_t Count, class F>
+inline __attribute__((always_inline)) auto apply_strided(const F& function,
+                                                         const std::array<const T*, Count>& inputs,
+                                                         const Walk& walk, int first, Index i) {
+  std::array<T, Count> values;
+  for (std::size_t k = 0; k != Count; ++k) {
+    values[k] = load<Atomic>(inputs[k] + i * walk.strides[first + k][0]);
+  }
+  return call_with<Count>(function, values);
+}
+
+template <bool Atomic, class T, std::size_t Count, class F>
+void transform_share(const Walk& __restrict__ walk, Share share, T* output,
+                     const std::array<const T*, Count>& inputs, F function, bool streaming) {
+  const bool unit_rows = walk.has_unit_rows();
+  for (RowCursor row(walk, share); row.advance();) {
+    T* const to = output + row.offset(walk.strides[0]);
+    const auto from = row_starts(inputs, walk, row, 1);
+    const Index length = row.length;
+    if constexpr (!Atomic) {
+      if (unit_rows) {
+        transform_contiguous(to, from, function, 0, length, streaming);
+        continue;
+      }
+    }
+    for (Index i = 0; i < length; ++i) {
+      store<Atomic, T>(to + i * walk.strides[0][0], apply_strided<Atomic>(function, from, walk, 1, i));
+    }
+  }
+}
+
+template <bool Atomic, class T, std::size_t Count, class F>
+void transform_elements(const HostBackend& exec, const Walk& walk, T* output,
+                        const std::array<const T*, Count>& inputs, const F& function) {
+  // An output that is not read, and would not stay in the cache anyway, is best written past it.
+  const bool streaming = std::ranges::find(inputs, output) == inputs.end() &&
+                         walk.size * sizeof(T) > host_cache_bytes() / (Count + 1);
+  exec.on_each_thread([&](int thread) {
+    transform_share<Atomic>(walk, share_of(walk.size, thread, exec.concurrency()), output, inputs,
+                            resolve(function), streaming);
+  });
+}
+
+template <bool Atomic, class T, std::size_t Count, class Term>
+double sum_share(const Walk& walk, Share share, const std::array<const T*, Count>& inputs,
+                 Term term) {
+  const bool unit_rows = walk.has_unit_rows();
+  double total = 0;
+  for (RowCursor row(walk, share); row.advance();) {
+    const auto from = row_starts(inputs, walk, row, 0);
+    if constexpr (!Atomic) {
+      if (unit_rows && row.length >= 32) {
+        total += sum_contiguous(from, term, 0, row.length);
+        continue;
+      }
+    }
+    std::array<double, 4> sums{};
+    Index i = 0;
+    for (; i + 4 <= row.length; i += 4) {
+      for (int k = 0; k < 4; ++k) sums[k] += apply_strided<Atomic>(term, from, walk, 0, i + k);
+    }
+    for (; i < row.length; ++i) sums[0] += apply_strided<Atomic>(term, from, walk, 0, i);
+    total += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+  return total;
+}
+
+template <bool Atomic, class T, std::size_t Count, class Term>
+double sum_all(const HostBackend& exec, const Walk& walk, const std::array<const T*, Count>& inputs,
+               const Term& term) {
+  return join_shares(exec, walk.size, Sum<double>{}, [&](Share share) {
+    return sum_share<Atomic>(walk, share, inputs, resolve(term));
+  });
+}
+
+template <bool Atomic, class T, std::size_t Count, class Term, class Sink>
+void sum_elements(const HostBackend& exec, const Walk& walk,
+                  const std::array<const T*, Count>& inputs, const Term& term, const Sink& sink) {
+  sink(sum_all<Atomic>(exec, walk, inputs, term));
+}
+
+}  // namespace portbench::detail

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "portbench/portable/backend/host/streaming_store.hpp"
+#include "portbench/portable/detail/walk.hpp"
+
+// One thread's loops over contiguous elements. A core reaches its memory limit only with many
+// misses in flight, so long ranges are read as several interleaved streams, with prefetches. On an
+// Ice Lake Xeon eight streams beat one by 1.2x (dot) to 1.35x (scale), and four by about 1.05x.
+namespace portbench::detail {
+
+inline constexpr int interleaved_streams = 8;
+inline constexpr std::size_t prefetch_bytes = 1024;
+
+/// Shorter ranges may sit in a core's own caches, where the plain loop is the fastest.
+inline constexpr std::size_t interleave_from_bytes = std::size_t{1} << 20U;
+
+template <class T>
+inline constexpr Index line_elements = cache_line_bytes / sizeof(T);
+
+/// The length of each stream: an odd number of lines apart from whole pages, so that the streams
+/// fall in different cache sets. 0 if the range is too short to gain.
+template <class T>
+Index stream_length(Index count) {
+  if (cache_line_bytes % sizeof(T) != 0 || count * sizeof(T) < interleave_from_bytes) return 0;
+  constexpr Index page = 64 * line_elements<T>;
+  return count / interleaved_streams / std::max<Index>(page, 1) * page - 7 * line_elements<T>;
+}
+
+template <class F, class T, std::size_t Count, std::size_t... K>
+inline __attribute__((always_inline)) auto apply_at(const F& function,
+                                                    const std::array<const T*, Count>& inputs,
+                                                    [[maybe_unused]] Index i,
+                                                    std::index_sequence<K...> /*operands*/) {
+  return function(inputs[K][i]...);
+}
+
+template <class F, class T, std::size_t Count>
+inline __attribute__((always_inline)) auto apply_at(const F& function,
+                                                    const std::array<const T*, Count>& inputs,
+                                                    Index i) {
+  return apply_at(function, inputs, i, std::make_index_sequence<Count>{});
+}
+
+template <class T>
+inline __attribute__((always_inline)) void prefetch_ahead(const T* address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array's end.
+  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + prefetch_bytes), 0, 2);
+}
+
+template <class T, std::size_t Count>
+inline __attribute__((always_inline)) void prefetch_ahead(const std::array<const T*, Count>& inputs,
+                                                          Index i) {
+  for (const T* input : inputs) prefetch_ahead(input + i);
+}
+
+/// An input is either `output` itself or apart from it, so iterations are independent.
+template <class T, std::size_t Count, class F>
+PORTBENCH_CLONES void transform_row(T* output, std::array<const T*, Count> inputs, F function,
+                                    Index begin, Index end) {
+#pragma omp simd
+  for (Index i = begin; i < end; ++i) output[i] = apply_at(function, inputs, i);
+}
+
+/// Covers `interleaved_streams * length` elements from `begin`, where a cache line starts.
+template <bool Streaming, class T, std::size_t Count, class F>
+PORTBENCH_CLONES void transform_streams(T* output, std::array<const T*, Count> inputs, F function,
+                                        Index begin, Index length) {
+  constexpr Index width = std::max<Index>(line_elements<T>, 1);
+  for (Index step = begin; step < begin + length; step += width) {
+    for (Index i = step; i < begin + interleaved_streams * length; i += length) {
+      prefetch_ahead(inputs, i);
+      if constexpr (!Streaming) prefetch_ahead(output + i);
+      alignas(cache_line_bytes) T line[width];
+      T* const target = Streaming ? line : output + i;
+#pragma omp simd
+      for (Index k = 0; k < width; ++k) target[k] = apply_at(function, inputs, i + k);
+      if constexpr (Streaming) stream_line(output + i, line);
+    }
+  }
+  if constexpr (Streaming) finish_streaming();
+}
+
+template <class T, std::size_t Count, class F>
+void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, const F& function,
+                          Index begin, Index end, bool streaming) {
+  const std::size_t gap = -reinterpret_cast<std::uintptr_t>(output + begin) % cache_line_bytes;
+  const Index aligned = std::min(end, begin + static_cast<Index>(gap / sizeof(T)));
+  const Index length = gap % sizeof(T) == 0 ? stream_length<T>(end - aligned) : 0;
+  if (length > 0) {
+    transform_row(output, inputs, function, begin, aligned);
+    if (streaming) {
+      transform_streams<true>(output, inputs, function, aligned, length);
+    } else {
+      transform_streams<false>(output, inputs, function, aligned, length);
+    }
+    begin = aligned + interleaved_streams * length;
+  }
+  transform_row(output, inputs, function, begin, end);
+}
+
+/// Keeps enough independent sums to hide the latency of an add. Their order depends on the range's
+/// length alone.
+template <class T, std::size_t Count, class Term>
+PORTBENCH_CLONES double sum_contiguous(std::array<const T*, Count> inputs, Term term, Index begin,
+                                       Index end) {
+  constexpr Index lanes = 32;
+  constexpr Index width = std::clamp<Index>(line_elements<T>, 1, lanes);
+  alignas(cache_line_bytes) double sums[lanes] = {};
+
+  const Index length = stream_length<T>(end - begin);
+  for (Index step = begin; step < begin + length; step += width) {
+    PORTBENCH_UNROLL
+    for (Index stream = 0; stream < interleaved_streams; ++stream) {
+      const Index i = step + stream * length;
+      prefetch_ahead(inputs, i);
+#pragma omp simd
+      for (Index k = 0; k < width; ++k) {
+        sums[stream * width % lanes + k] += apply_at(term, inputs, i + k);
+      }
+    }
+  }
+  Index i = begin + interleaved_streams * length;
+  for (; i + lanes <= end; i += lanes) {
+#pragma omp simd
+    for (Index k = 0; k < lanes; ++k) sums[k] += apply_at(term, inputs, i + k);
+  }
+  double rest = 0;
+  for (; i < end; ++i) rest += apply_at(term, inputs, i);
+  PORTBENCH_UNROLL
+  for (Index half = lanes / 2; half > 0; half /= 2) {
+    for (Index k = 0; k < half; ++k) sums[k] += sums[k + half];
+  }
+  return sums[0] + rest;
+}
+
+}  // namespace portbench::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <memory>
+
+#include "portbench/portable/backend/host/host.hpp"
+#include "portbench/portable/backend/host/row_cursor.hpp"
+#include "portbench/portable/index_space.hpp"
+
+// parallel_for and parallel_reduce on the CPU.
+namespace portbench::detail {
+
+/// Hands each index of a share to `visit`. The index is `start + k * step` in every dimension,
+/// which compilers reduce to one running offset a view, whichever dimension is the fastest.
+template <int Rank, class Visit>
+inline __attribute__((always_inline)) void visit_indices(const IndexSpace<Rank>& space, Share share,
+                                                         const Visit& visit) {
+  for (RowCursor row(space, share); row.advance();) {
+    const auto start = row.start;
+    const auto step = row.step;
+    const Index length = row.length;
+    for (Index k = 0; k < length; ++k) {
+      auto index = start;
+      PORTBENCH_UNROLL
+      for (int d = 0; d < IndexSpace<Rank>::capacity; ++d) index[d] += Rank == 1 ? k : k * step[d];
+      call_with<IndexSpace<Rank>::arity>(visit, index);
+    }
+  }
+}
+
+template <class Visit>
+inline __attribute__((always_inline)) void visit_indices(Index /*count*/, Share share,
+                                                         const Visit& visit) {
+  for (Index i = share.begin; i < share.end; ++i) visit(i);
+}
+
+inline Index count_of(Index count) { return count; }
+
+template <int Rank>
+Index count_of(const IndexSpace<Rank>& space) {
+  return space.size();
+}
+
+/// `restrict` tells the compiler that the loop's stores leave the body's views alone.
+template <class Indices, class Body>
+void run_share(const Indices& range, Share share, const Body& __restrict__ body) {
+  visit_indices(range, share, body);
+}
+
+template <class Indices, class Body>
+void for_each(const HostBackend& exec, const Indices& range, const Body& body) {
+  exec.on_each_thread([&](int thread) {
+    run_share(range, share_of(count_of(range), thread, exec.concurrency()), body);
+  });
+}
+
+/// Joins one partial result a thread, in the threads' order.
+template <class R>
+R::value_type join_shares(const HostBackend& exec, Index count, const R& reducer,
+                          FunctionRef<typename R::value_type(Share)> partial) {
+  const int threads = exec.concurrency();
+  if (threads == 1) return partial({0, count});
+  const auto partials = std::make_unique<typename R::value_type[]>(threads);
+  exec.on_each_thread(
+      [&](int thread) { partials[thread] = partial(share_of(count, thread, threads)); });
+  auto total = partials[0];
+  for (int thread = 1; thread < threads; ++thread) total = reducer.join(total, partials[thread]);
+  return total;
+}
+
+template <class Term, class R>
+struct Accumulate {
+  const Term& term;
+  const R& reducer;
+  R::value_type& total;
+
+  template <class... I>
+  PORTBENCH_FUNCTION void operator()(I... indices) const {
+    total = reducer.join(total, term(indices...));
+  }
+};
+
+template <class Indices, class Term, class R>
+R::value_type reduce_all(const HostBackend& exec, const Indices& range, const Term& term,
+                         const R& reducer) {
+  return join_shares(exec, count_of(range), reducer, [&](Share share) {
+    auto total = reducer.identity();
+    visit_indices(range, share, Accumulate<Term, R>{term, reducer, total});
+    return total;
+  });
+}
+
+template <class Indices, class Term, class R, class Sink>
+void reduce(const HostBackend& exec, const Indices& range, const Term& term, const R& reducer,
+            const Sink& sink) {
+  sink(reduce_all(exec, range, term, reducer));
+}
+
+}  // namespace portbench::detail

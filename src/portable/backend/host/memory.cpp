@@ -1,0 +1,56 @@
+#include "portbench/portable/backend/host/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+#include "portbench/portable/config.hpp"
+#include "portbench/portable/error.hpp"
+
+namespace portbench {
+namespace {
+
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+
+std::size_t round_up(std::size_t value, std::size_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
+/// Maps more than is needed and trims it, since only aligned ranges get huge pages.
+void* map_huge_pages(std::size_t bytes) {
+  const std::size_t length = round_up(bytes, huge_page_bytes);
+  void* const mapped = mmap(nullptr, length + huge_page_bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
+  const std::size_t head = round_up(address, huge_page_bytes) - address;
+  char* const data = static_cast<char*>(mapped) + head;
+  if (head > 0) munmap(mapped, head);
+  munmap(data + length, huge_page_bytes - head);
+  madvise(data, length, MADV_HUGEPAGE);
+  return data;
+}
+
+}  // namespace
+
+void* HostSpace::allocate(std::size_t bytes, Contents contents) {
+  if (bytes == 0) return nullptr;
+  const bool large = bytes >= huge_page_bytes;
+  void* const data = large ? map_huge_pages(bytes)
+                           : std::aligned_alloc(alignment_bytes, round_up(bytes, alignment_bytes));
+  if (data == nullptr) throw OutOfMemory(bytes, "host");
+  if (!large && contents == Contents::zeroed) std::memset(data, 0, bytes);
+  return data;
+}
+
+void HostSpace::deallocate(void* data, std::size_t bytes) noexcept {
+  if (bytes >= huge_page_bytes) {
+    munmap(data, round_up(bytes, huge_page_bytes));
+  } else {
+    std::free(data);
+  }
+}
+
+}  // namespace portbench

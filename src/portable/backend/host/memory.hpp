@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+#include "portbench/portable/detail/allocation.hpp"
+
+namespace portbench {
+
+/// Ordinary memory. Large blocks ask for huge pages, and stay untouched even when zeroed, so each
+/// page lands on the NUMA node of the thread that first writes it.
+struct HostSpace {
+  static constexpr bool host_accessible = true;
+  static constexpr bool device_accessible = false;
+
+  static void* allocate(std::size_t bytes, Contents contents);
+  static void deallocate(void* data, std::size_t bytes) noexcept;
+};
+
+}  // namespace portbench

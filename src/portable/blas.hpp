@@ -1,0 +1,121 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "portbench/portable/transform.hpp"
+
+// BLAS-1 on views of any rank and layout. A coefficient of zero means "leave this operand out", so
+// a NaN or an infinity in it does not reach the result.
+namespace portbench {
+
+/// A number, or a rank-0 view of `T` that is read inside the kernel.
+template <class C, class T, class Exec>
+concept CoefficientOn =
+    std::is_arithmetic_v<C> || (ViewOn<C, Exec> && std::same_as<typename C::value_type, T>);
+
+namespace detail {
+
+template <class T>
+struct Coefficient {
+  T value{};
+  const T* address = nullptr;
+
+  PORTBENCH_FUNCTION Coefficient resolved() const {
+    return {address != nullptr ? *address : value, nullptr};
+  }
+  PORTBENCH_FUNCTION T times(T operand) const { return value * (value == T{0} ? T{0} : operand); }
+  bool is_known_zero() const { return address == nullptr && value == T{0}; }
+};
+
+template <class C, AnyView Output>
+auto coefficient(const C& source, const Output& output) {
+  using T = Output::value_type;
+  if constexpr (std::is_arithmetic_v<C>) {
+    return Coefficient<T>{static_cast<T>(source), nullptr};
+  } else {
+    if (source.rank() != 0 || source.size() != 1) {
+      native::fail("a coefficient needs a rank-0 view with its one element, not rank %lld and size "
+                   "%lld", source.rank(), source.size());
+    }
+    if (overlap(region_of(source), region_of(output))) {
+      native::fail("a coefficient lies in the view that it changes: copy it out first");
+    }
+    return Coefficient<T>{T{}, source.data()};
+  }
+}
+
+template <class T>
+struct Scaled {
+  Coefficient<T> alpha;
+
+  PORTBENCH_FUNCTION Scaled resolved() const { return {alpha.resolved()}; }
+  PORTBENCH_FUNCTION T operator()(T x) const { return alpha.times(x); }
+};
+
+template <class T>
+struct ScaledSum {
+  Coefficient<T> alpha;
+  Coefficient<T> beta;
+
+  PORTBENCH_FUNCTION ScaledSum resolved() const { return {alpha.resolved(), beta.resolved()}; }
+  PORTBENCH_FUNCTION T operator()(T x, T y) const { return alpha.times(x) + beta.times(y); }
+};
+
+struct Product {
+  PORTBENCH_FUNCTION double operator()(double x, double y) const { return x * y; }
+  PORTBENCH_FUNCTION double operator()(double x) const { return x * x; }
+};
+
+}  // namespace detail
+
+/// y = alpha y.
+template <Backend Exec, ViewOn<Exec> Y, CoefficientOn<typename Y::value_type, Exec> Alpha>
+void scale(const Exec& exec, const Alpha& alpha, const Y& y) {
+  transform(exec, y, detail::Scaled<typename Y::value_type>{detail::coefficient(alpha, y)}, y);
+}
+
+/// y = alpha x + beta y. x may be y itself.
+template <Backend Exec, ViewOn<Exec> X, ViewOn<Exec> Y,
+          CoefficientOn<typename Y::value_type, Exec> Alpha,
+          CoefficientOn<typename Y::value_type, Exec> Beta>
+void axpby(const Exec& exec, const Alpha& alpha, const X& x, const Beta& beta, const Y& y) {
+  using T = Y::value_type;
+  const auto a = detail::coefficient(alpha, y);
+  const auto b = detail::coefficient(beta, y);
+  if (b.is_known_zero()) {
+    transform(exec, y, detail::Scaled<T>{a}, x);  // a third less traffic
+  } else {
+    transform(exec, y, detail::ScaledSum<T>{a, b}, x, y);
+  }
+}
+
+/// The sum of x(i...) y(i...). Products and sums are in double. Waits for the result.
+template <Backend Exec, ViewOn<Exec> X, ViewOn<Exec> Y>
+double dot(const Exec& exec, const X& x, const Y& y) {
+  return transform_sum(exec, detail::Product{}, x, y);
+}
+
+/// The sum of squares, reading x once.
+template <Backend Exec, ViewOn<Exec> X>
+double dot(const Exec& exec, const X& x) {
+  return transform_sum(exec, detail::Product{}, x);
+}
+
+/// Leaves `finalise(dot(x, y))` in a rank-0 view without waiting, for a later kernel to read.
+template <Backend Exec, ViewOn<Exec> Result, ViewOn<Exec> X, ViewOn<Exec> Y,
+          class Finalise = Unchanged>
+  requires SameValues<X, Y>
+void dot_into(const Exec& exec, const Result& result, const X& x, const Y& y,
+              const Finalise& finalise = {}) {
+  detail::sum_into(exec, detail::Product{}, detail::store_in(result, finalise), x, y);
+}
+
+template <Backend Exec, ViewOn<Exec> Result, ViewOn<Exec> X,
+          std::invocable<double> Finalise = Unchanged>
+  requires(!AnyView<Finalise>)
+void dot_into(const Exec& exec, const Result& result, const X& x, const Finalise& finalise = {}) {
+  detail::sum_into(exec, detail::Product{}, detail::store_in(result, finalise), x);
+}
+
+}  // namespace portbench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+#include "portbench/portable/shape.hpp"
+
+namespace portbench::detail {
+
+/// The bytes that a view covers.
+struct Region {
+  const void* data;
+  Shape<> shape;
+  std::size_t element_bytes;
+};
+
+template <class V>
+Region region_of(const V& view) {
+  return {view.data(), view.shape(), sizeof(typename V::value_type)};
+}
+
+/// Whether two regions share a byte. Exact for slices of one array, such as two columns of a
+/// matrix; for contrived strides the search gives up and says yes.
+bool overlap(const Region& a, const Region& b);
+
+/// Throws if elements written to `output` could change other elements of it, or of `input`.
+/// The very same elements in the same order are fine.
+void require_safe_to_write(const Region& output, std::span<const Region> inputs);
+
+}  // namespace portbench::detail

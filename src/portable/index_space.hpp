@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "portbench/portable/view.hpp"
+
+namespace portbench {
+
+/// All the indices of some extents, and the order in which neighbouring threads take them. A loop
+/// body gets `Rank` indices; at run-time rank it gets seven, with zeros beyond the rank.
+template <int Rank = dynamic_rank>
+class IndexSpace {
+ public:
+  static constexpr int capacity = Shape<Rank>::capacity;
+  static constexpr int arity = Rank == dynamic_rank ? max_rank : Rank;
+
+  explicit IndexSpace(const Extents& extents, Layout order = Layout::right)
+      : IndexSpace(Shape<Rank>(extents, order)) {}
+
+  /// In the order that is closer to the shape's order in memory.
+  explicit IndexSpace(const Shape<Rank>& shape) : shape_(shape) {
+    int first = 0;
+    int last = shape.rank() - 1;
+    while (first < last && shape.extent(first) == 1) ++first;
+    while (first < last && shape.extent(last) == 1) --last;
+    left_ = first < last && shape.stride(first) < shape.stride(last);
+  }
+
+  int rank() const { return shape_.rank(); }
+  Index size() const { return shape_.size(); }
+  Index extent(int d) const { return shape_.extent(d); }
+  bool first_index_is_fastest() const { return left_; }
+
+ private:
+  Shape<Rank> shape_;
+  bool left_;
+};
+
+template <AnyView V>
+IndexSpace<V::static_rank> indices_of(const V& view) {
+  return IndexSpace<V::static_rank>(view.shape());
+}
+
+namespace detail {
+
+template <class F, class Indices, std::size_t... D>
+PORTBENCH_FUNCTION decltype(auto) call_with(const F& function, const Indices& values,
+                                            std::index_sequence<D...> /*positions*/) {
+  return function(values[D]...);
+}
+
+/// `function(values[0], ..., values[Count - 1])`.
+template <int Count, class F, class Indices>
+PORTBENCH_FUNCTION decltype(auto) call_with(const F& function, const Indices& values) {
+  return call_with(function, values, std::make_index_sequence<Count>{});
+}
+
+}  // namespace detail
+}  // namespace portbench

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <type_traits>
+
+#include "portbench/portable/backend/backends.hpp"
+#include "portbench/portable/index_space.hpp"
+#include "portbench/portable/reducers.hpp"
+
+namespace portbench {
+
+/// Kernels on `Exec` can reach the elements of the view `V`.
+template <class V, class Exec>
+concept ViewOn = AnyView<V> && Exec::template can_access<typename V::memory_space>;
+
+namespace detail {
+
+inline Index loop_range(Index count) {
+  if (count < 0) native::fail("a loop cannot have %lld iterations", count);
+  return count;
+}
+
+template <int Rank>
+const IndexSpace<Rank>& loop_range(const IndexSpace<Rank>& space) {
+  return space;
+}
+
+template <MutableView Result, class Finalise>
+auto store_in(const Result& result, const Finalise& finalise) {
+  if (result.rank() != 0 || result.size() != 1) {
+    native::fail("a result needs a rank-0 view with its one element, not rank %lld and size %lld",
+                 result.rank(), result.size());
+  }
+  return StoreResult<typename Result::value_type, Finalise>{result.data(), finalise};
+}
+
+/// Runs `start(sink)`, a reduction that hands its total to `sink`, and waits for that total.
+template <class T, Backend Exec, class Start>
+T await_result(const Exec& exec, const Start& start) {
+  T total{};
+  exec.receive(&total, sizeof(T), [&](void* slot) {
+    start(StoreResult<T, Unchanged>{static_cast<T*>(slot), {}});
+  });
+  return total;
+}
+
+}  // namespace detail
+
+/// A count of iterations, or an `IndexSpace`.
+template <class R>
+concept LoopRange = requires(const R& range) { detail::loop_range(range); };
+
+/// Calls `body(i)`, or `body(i, j, ...)`, once for each index, in any order. It may return before
+/// the work is done; work on one execution space runs in the order it was started.
+template <Backend Exec, LoopRange Indices, class Body>
+void parallel_for(const Exec& exec, const Indices& range, const Body& body) {
+  detail::for_each(exec, detail::loop_range(range), body);
+}
+
+/// Joins `term(i, ...)` over all indices and returns the total. The order of joins is fixed for one
+/// device and thread count, so the same call gives the same bits.
+template <Backend Exec, LoopRange Indices, class Term, Reducer R>
+R::value_type parallel_reduce(const Exec& exec, const Indices& range, const Term& term,
+                              const R& reducer) {
+  return detail::await_result<typename R::value_type>(exec, [&](const auto& sink) {
+    detail::reduce(exec, detail::loop_range(range), term, reducer, sink);
+  });
+}
+
+/// Leaves `finalise(total)` in a rank-0 view, without waiting.
+template <Backend Exec, LoopRange Indices, class Term, Reducer R, ViewOn<Exec> Result,
+          class Finalise = Unchanged>
+void parallel_reduce(const Exec& exec, const Indices& range, const Term& term, const R& reducer,
+                     const Result& result, const Finalise& finalise = {}) {
+  detail::reduce(exec, detail::loop_range(range), term, reducer,
+                 detail::store_in(result, finalise));
+}
+
+}  // namespace portbench

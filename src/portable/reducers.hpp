@@ -1,0 +1,74 @@
+#pragma once
+
+#include <concepts>
+#include <limits>
+#include <type_traits>
+
+#include "portbench/portable/config.hpp"
+
+namespace portbench {
+
+/// The largest value that a reduction can carry.
+inline constexpr std::size_t max_reduction_bytes = 64;
+
+/// An associative and commutative way to join two values, with its neutral value.
+template <class R>
+concept Reducer = std::is_trivially_copyable_v<typename R::value_type> &&
+                  sizeof(typename R::value_type) <= max_reduction_bytes &&
+                  requires(const R reducer, R::value_type value) {
+                    { reducer.identity() } -> std::same_as<typename R::value_type>;
+                    { reducer.join(value, value) } -> std::same_as<typename R::value_type>;
+                  };
+
+template <class T>
+struct Sum {
+  using value_type = T;
+  PORTBENCH_FUNCTION T identity() const { return T{}; }
+  PORTBENCH_FUNCTION T join(T a, T b) const { return a + b; }
+};
+
+template <class T>
+struct Min {
+  using value_type = T;
+  using Limits = std::numeric_limits<T>;
+  PORTBENCH_FUNCTION T identity() const {
+    return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  }
+  PORTBENCH_FUNCTION T join(T a, T b) const { return b < a ? b : a; }
+};
+
+template <class T>
+struct Max {
+  using value_type = T;
+  using Limits = std::numeric_limits<T>;
+  PORTBENCH_FUNCTION T identity() const {
+    if constexpr (Limits::has_infinity) return -Limits::infinity();
+    return Limits::lowest();
+  }
+  PORTBENCH_FUNCTION T join(T a, T b) const { return a < b ? b : a; }
+};
+
+/// The finalising function that changes nothing.
+struct Unchanged {
+  template <class T>
+  PORTBENCH_FUNCTION T operator()(T value) const {
+    return value;
+  }
+};
+
+namespace detail {
+
+/// Where a reduction ends: one thread of the back end calls this with the total.
+template <class T, class Finalise>
+struct StoreResult {
+  T* address;
+  Finalise finalise;
+
+  template <class Total>
+  PORTBENCH_FUNCTION void operator()(const Total& total) const {
+    *address = static_cast<T>(finalise(total));
+  }
+};
+
+}  // namespace detail
+}  // namespace portbench
