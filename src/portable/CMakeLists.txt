@@ -3,6 +3,7 @@ portbench_module(portable
     error.cpp
     shape.cpp
     detail/allocation.cpp
+    detail/loop_order.cpp
     detail/overlap.cpp
     detail/walk.cpp
     backend/cuda/architectures.cpp
@@ -15,7 +16,8 @@ target_compile_features(portbench_portable PUBLIC cxx_std_20)
 
 if(portbench_has_cuda)
   target_sources(portbench_portable PRIVATE
-    backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/memory.cpp)
+    backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
+    backend/cuda/memory.cpp)
   string(JOIN "," architectures ${CMAKE_CUDA_ARCHITECTURES})
   set_source_files_properties(backend/cuda/devices.cpp PROPERTIES
     COMPILE_DEFINITIONS "PORTBENCH_CUDA_ARCHITECTURES=\"${architectures}\"")

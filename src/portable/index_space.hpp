@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "portbench/portable/detail/loop_order.hpp"
 #include "portbench/portable/view.hpp"
 
 namespace portbench {
@@ -19,22 +20,16 @@ class IndexSpace {
       : IndexSpace(Shape<Rank>(extents, order)) {}
 
   /// In the order that is closer to the shape's order in memory.
-  explicit IndexSpace(const Shape<Rank>& shape) : shape_(shape) {
-    int first = 0;
-    int last = shape.rank() - 1;
-    while (first < last && shape.extent(first) == 1) ++first;
-    while (first < last && shape.extent(last) == 1) --last;
-    left_ = first < last && shape.stride(first) < shape.stride(last);
-  }
+  explicit IndexSpace(const Shape<Rank>& shape)
+      : order_(shape.rank(), shape.all_extents().data(), shape.all_strides().data()) {}
 
-  int rank() const { return shape_.rank(); }
-  Index size() const { return shape_.size(); }
-  Index extent(int d) const { return shape_.extent(d); }
-  bool first_index_is_fastest() const { return left_; }
+  int rank() const { return order_.rank; }
+  Index size() const { return order_.size; }
+  Index extent(int d) const { return order_.extents[d]; }
+  const detail::LoopOrder& order() const { return order_; }
 
  private:
-  Shape<Rank> shape_;
-  bool left_;
+  detail::LoopOrder order_;
 };
 
 template <AnyView V>

@@ -43,7 +43,7 @@ Shape<> detail::padded_shape(const Extents& extents, Layout layout, std::size_t 
   if (__builtin_add_overflow(row, (unit - row % unit) % unit, &wider[fastest])) {
     fail("an extent of %lld overflows 63 bits when it is padded", row);
   }
-  const Shape<> outer(Extents(std::span(wider).first(extents.rank())), layout);
+  const Shape<> outer{Extents{std::span(wider).first(extents.rank())}, layout};
   Shape<>::Indices strides{};
   for (int d = 0; d < max_rank; ++d) strides[d] = outer.stride(d);
   return Shape<>::unchecked(extents.rank(), lengths, strides, layout);

@@ -72,6 +72,8 @@ class Shape {
   PORTBENCH_FUNCTION Layout layout() const { return layout_; }
   PORTBENCH_FUNCTION Index extent(int d) const { return d < capacity ? extents_[d] : 1; }
   PORTBENCH_FUNCTION Index stride(int d) const { return d < capacity ? strides_[d] : 0; }
+  PORTBENCH_FUNCTION const Indices& all_extents() const { return extents_; }
+  PORTBENCH_FUNCTION const Indices& all_strides() const { return strides_; }
   Extents extents() const { return Extents(std::span(extents_).first(rank())); }
 
   PORTBENCH_FUNCTION Index size() const {

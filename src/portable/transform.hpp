@@ -19,7 +19,7 @@ namespace detail {
 template <AnyView... Views>
 Walk walk_through(const Views&... views) {
   static_assert(sizeof...(Views) <= max_operands, "a bulk operation takes up to four views");
-  return merge_dimensions(std::array{Shape<>(views.shape())...});
+  return merge_dimensions(std::array{region_of(views).shape...});
 }
 
 /// Bulk loops have two forms: plain, and one in which every access is atomic.

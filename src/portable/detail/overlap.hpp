@@ -14,7 +14,7 @@ struct Region {
 };
 
 template <class V>
-Region region_of(const V& view) {
+__attribute__((noinline)) Region region_of(const V& view) {
   return {view.data(), view.shape(), sizeof(typename V::value_type)};
 }
 

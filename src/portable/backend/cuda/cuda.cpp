@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <climits>
 #include <cstring>
 #include <mutex>
 
@@ -65,6 +66,16 @@ void Cuda::activate() const {
   int current = 0;
   check_cuda(cudaGetDevice(&current), "choosing the GPU");
   if (current != device()) check_cuda(cudaSetDevice(device()), "choosing the GPU");
+}
+
+void Cuda::launch(const void* kernel, std::int64_t blocks, int threads, std::size_t shared_bytes,
+                  void** arguments) const {
+  if (blocks == 0) return;
+  if (blocks > INT_MAX) throw BackendError("the loop needs more blocks than one CUDA grid holds");
+  activate();
+  check_cuda(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)), dim3(threads), arguments,
+                              shared_bytes, stream()),
+             "launching a kernel");
 }
 
 std::size_t Cuda::free_bytes() const {

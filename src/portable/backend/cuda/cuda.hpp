@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
@@ -58,10 +59,13 @@ class Cuda {
   void copy_bytes(void* to, const void* from, std::size_t bytes) const;
   void receive(void* to, std::size_t bytes, detail::FunctionRef<void(void*)> start) const;
 
-  /// Makes this stream's device the current one, as a launch needs.
-  void activate() const;
+  /// Starts a `__global__` function on the stream. A grid of no blocks is no work.
+  void launch(const void* kernel, std::int64_t blocks, int threads, std::size_t shared_bytes,
+              void** arguments) const;
 
  private:
+  void activate() const;
+
   struct State;
   std::shared_ptr<State> state_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <climits>
+#include <type_traits>
 
 #include "portbench/portable/backend/cuda/cuda.hpp"
 #include "portbench/portable/backend/cuda/status.hpp"
@@ -14,15 +14,12 @@ inline constexpr int block_threads = 256;
 
 constexpr Index divide_up(Index count, Index unit) { return count / unit + (count % unit != 0); }
 
-/// Starts `kernel` on the stream. A grid of no blocks is no work.
-template <class... Parameters, class... Arguments>
+/// Starts `kernel` on the stream, without copying its arguments on the way.
+template <class... Parameters>
 void launch(const Cuda& exec, void (*kernel)(Parameters...), Index blocks, int threads,
-            const Arguments&... arguments) {
-  if (blocks == 0) return;
-  if (blocks > INT_MAX) throw BackendError("the loop needs more blocks than one CUDA grid holds");
-  exec.activate();
-  kernel<<<static_cast<unsigned>(blocks), threads, 0, exec.stream()>>>(arguments...);
-  check_cuda(cudaGetLastError(), "launching a kernel");
+            const std::type_identity_t<Parameters>&... arguments) {
+  void* addresses[] = {const_cast<Parameters*>(&arguments)...};
+  exec.launch(reinterpret_cast<const void*>(kernel), blocks, threads, 0, addresses);
 }
 
 }  // namespace portbench::detail

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "portbench/portable/backend/cuda/grid_reduce.cuh"
-#include "portbench/portable/detail/divider.hpp"
+#include "portbench/portable/backend/cuda/index_dividers.hpp"
 #include "portbench/portable/index_space.hpp"
 
 // parallel_for and parallel_reduce on a GPU. Threads take flat positions, so that every shape,
@@ -20,46 +20,31 @@ struct FlatDecoder {
 };
 
 template <int Rank>
-class IndexDecoder {
+class IndexDecoder : public IndexDividers {
  public:
-  explicit IndexDecoder(const IndexSpace<Rank>& space)
-      : size(space.size()),
-        rank_(space.rank()),
-        left_(space.first_index_is_fastest()),
-        narrow_(size <= Index{Divider<std::uint32_t>::largest}) {
-    for (int d = 0; d < rank_ && size > 0; ++d) {
-      if (narrow_) {
-        narrow_dividers_[d] = Divider(static_cast<std::uint32_t>(space.extent(d)));
-      } else {
-        wide_dividers_[d] = Divider(static_cast<std::uint64_t>(space.extent(d)));
-      }
-    }
-  }
+  using IndexDividers::IndexDividers;
 
   template <class Body>
   __device__ auto operator()(Index position, const Body& body) const {
     constexpr int arity = IndexSpace<Rank>::arity;
     if constexpr (arity <= 1) {
       return call_with<arity>(body, std::array{position});
-    } else if (narrow_) {
+    } else if (is_narrow) {
       // The body is compiled once more here, knowing that its indices have 32 bits.
-      return call_with<arity>(body, decode(static_cast<std::uint32_t>(position), narrow_dividers_));
+      return call_with<arity>(body, decode(static_cast<std::uint32_t>(position), narrow));
     } else {
-      return call_with<arity>(body, decode(static_cast<std::uint64_t>(position), wide_dividers_));
+      return call_with<arity>(body, decode(static_cast<std::uint64_t>(position), wide));
     }
   }
 
-  Index size;
-
- private:
+   private:
   static constexpr int capacity = IndexSpace<Rank>::capacity;
 
-  /// Beyond the rank the dividers divide by 1, which gives the zeros that belong there.
   template <class U>
   __device__ std::array<Index, capacity> decode(
-      U position, const std::array<Divider<U>, capacity>& dividers) const {
+      U position, const std::array<Divider<U>, max_rank>& dividers) const {
     U index[capacity];
-    if (left_) {
+    if (first_is_fastest) {
 #pragma unroll
       for (int d = 0; d < capacity - 1; ++d) index[d] = dividers[d].split(position);
       index[capacity - 1] = position;
@@ -68,24 +53,19 @@ class IndexDecoder {
       for (int d = capacity - 1; d > 0; --d) index[d] = dividers[d].split(position);
       index[0] = position;
     }
-    std::array<Index, capacity> wide;
+    std::array<Index, capacity> indices;
 #pragma unroll
-    for (int d = 0; d < capacity; ++d) wide[d] = static_cast<Index>(index[d]);
-    return wide;
+    for (int d = 0; d < capacity; ++d) indices[d] = static_cast<Index>(index[d]);
+    return indices;
   }
 
-  int rank_;
-  bool left_;
-  bool narrow_;
-  std::array<Divider<std::uint32_t>, capacity> narrow_dividers_;
-  std::array<Divider<std::uint64_t>, capacity> wide_dividers_;
-};
+  };
 
 inline FlatDecoder decoder_for(Index count) { return {count}; }
 
 template <int Rank>
 IndexDecoder<Rank> decoder_for(const IndexSpace<Rank>& space) {
-  return IndexDecoder<Rank>(space);
+  return IndexDecoder<Rank>(space.order());
 }
 
 template <class Decoder, class Body>

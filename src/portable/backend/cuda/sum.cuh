@@ -76,7 +76,7 @@ void sum_strided(const Cuda& exec, const Walk& walk, const std::array<const T*, 
 }
 
 template <bool Atomic, class T, std::size_t Count, class Term, class Sink>
-void sum_elements(const Cuda& exec, const Walk& walk, const std::array<const T*, Count>& inputs,
+__attribute__((noinline)) void sum_elements(const Cuda& exec, const Walk& walk, const std::array<const T*, Count>& inputs,
                   const Term& term, const Sink& sink) {
   if constexpr (!Atomic && Packable<T>) {
     if (const auto range = packed_range<T>(walk, inputs[0], inputs)) {

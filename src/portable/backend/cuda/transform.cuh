@@ -66,7 +66,7 @@ void transform_strided(const Cuda& exec, const Walk& walk, T* output,
 }
 
 template <bool Atomic, class T, std::size_t Count, class F>
-void transform_elements(const Cuda& exec, const Walk& walk, T* output,
+__attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& walk, T* output,
                         const std::array<const T*, Count>& inputs, const F& function) {
   if constexpr (!Atomic && Packable<T>) {
     if (const auto range = packed_range<T>(walk, output, inputs)) {

@@ -50,7 +50,7 @@ void transform_share(const Walk& __restrict__ walk, Share share, T* output,
 }
 
 template <bool Atomic, class T, std::size_t Count, class F>
-void transform_elements(const HostBackend& exec, const Walk& walk, T* output,
+__attribute__((noinline)) void transform_elements(const HostBackend& exec, const Walk& walk, T* output,
                         const std::array<const T*, Count>& inputs, const F& function) {
   // An output that is not read, and would not stay in the cache anyway, is best written past it.
   const bool streaming = std::ranges::find(inputs, output) == inputs.end() &&

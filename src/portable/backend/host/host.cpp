@@ -2,7 +2,20 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace portbench {
+
+detail::Share detail::share_of(Index count, int thread, int threads) {
+  if (threads == 1) return {0, count};
+  constexpr Index line = 64;
+  const Index grain = count / threads >= 64 * line ? line : 1;
+  const Index grains = count / grain;
+  const auto start = [&](Index t) {
+    return t == threads ? count : (grains / threads * t + std::min(t, grains % threads)) * grain;
+  };
+  return {start(thread), start(thread + 1)};
+}
 
 std::size_t detail::host_cache_bytes() {
   constexpr long typical_bytes = 32L << 20U;  // for processors that do not tell

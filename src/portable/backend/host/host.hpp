@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <string_view>
@@ -73,16 +72,7 @@ struct Share {
 
 /// One thread's part of [0, count). All loops split alike, so threads return to the pages they
 /// touched first. Long loops split at whole cache lines of any element type.
-inline Share share_of(Index count, int thread, int threads) {
-  if (threads == 1) return {0, count};
-  constexpr Index line = 64;
-  const Index grain = count / threads >= 64 * line ? line : 1;
-  const Index grains = count / grain;
-  const auto start = [&](Index t) {
-    return t == threads ? count : (grains / threads * t + std::min(t, grains % threads)) * grain;
-  };
-  return {start(thread), start(thread + 1)};
-}
+Share share_of(Index count, int thread, int threads);
 
 /// The size of the last-level cache, as the C library knows it.
 std::size_t host_cache_bytes();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "portbench/portable/backend/host/host.hpp"
@@ -14,14 +15,20 @@ namespace portbench::detail {
 template <int Rank, class Visit>
 inline __attribute__((always_inline)) void visit_indices(const IndexSpace<Rank>& space, Share share,
                                                          const Visit& visit) {
-  for (RowCursor row(space, share); row.advance();) {
-    const auto start = row.start;
-    const auto step = row.step;
+  for (RowCursor row(space.order(), share); row.advance();) {
+    constexpr int capacity = IndexSpace<Rank>::capacity;
+    std::array<Index, capacity> start;
+    std::array<Index, capacity> step;
+    PORTBENCH_UNROLL
+    for (int d = 0; d < capacity; ++d) {
+      start[d] = row.start[d];
+      step[d] = Rank == 1 ? 1 : row.step[d];
+    }
     const Index length = row.length;
     for (Index k = 0; k < length; ++k) {
       auto index = start;
       PORTBENCH_UNROLL
-      for (int d = 0; d < IndexSpace<Rank>::capacity; ++d) index[d] += Rank == 1 ? k : k * step[d];
+      for (int d = 0; d < capacity; ++d) index[d] += k * step[d];
       call_with<IndexSpace<Rank>::arity>(visit, index);
     }
   }
@@ -55,7 +62,7 @@ void for_each(const HostBackend& exec, const Indices& range, const Body& body) {
 
 /// Joins one partial result a thread, in the threads' order.
 template <class R>
-R::value_type join_shares(const HostBackend& exec, Index count, const R& reducer,
+__attribute__((noinline)) R::value_type join_shares(const HostBackend& exec, Index count, const R& reducer,
                           FunctionRef<typename R::value_type(Share)> partial) {
   const int threads = exec.concurrency();
   if (threads == 1) return partial({0, count});

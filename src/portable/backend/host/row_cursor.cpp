@@ -4,6 +4,10 @@
 
 namespace portbench::detail {
 
+RowCursor::RowCursor(const LoopOrder& order, Share share) : extents_(order.extents) {
+  seek(order.first_is_fastest, share);
+}
+
 RowCursor::RowCursor(const Walk& walk, Share share) {
   std::copy_n(walk.extents.begin(), walk.rank, extents_.begin());
   seek(true, share);

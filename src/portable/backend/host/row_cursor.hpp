@@ -4,7 +4,7 @@
 
 #include "portbench/portable/backend/host/host.hpp"
 #include "portbench/portable/detail/walk.hpp"
-#include "portbench/portable/index_space.hpp"
+#include "portbench/portable/detail/loop_order.hpp"
 
 namespace portbench::detail {
 
@@ -14,12 +14,7 @@ class RowCursor {
  public:
   using Indices = std::array<Index, max_rank>;
 
-  template <int Rank>
-  RowCursor(const IndexSpace<Rank>& space, Share share) {
-    for (int d = 0; d < max_rank; ++d) extents_[d] = space.extent(d);
-    seek(space.first_index_is_fastest(), share);
-  }
-
+  RowCursor(const LoopOrder& order, Share share);
   RowCursor(const Walk& walk, Share share);
 
   /// Moves to the next row, or at the first call to the first. False when there is none.

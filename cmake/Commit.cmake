@@ -1,0 +1,7 @@
+# Script: writes the commit id of SOURCE, or COMMIT if it is given, to the header OUTPUT.
+if(NOT COMMIT AND EXISTS "${SOURCE}/.git")
+  execute_process(COMMAND git describe --always --abbrev=12 --dirty --exclude=*
+                  WORKING_DIRECTORY "${SOURCE}" OUTPUT_VARIABLE COMMIT
+                  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+file(CONFIGURE OUTPUT "${OUTPUT}" CONTENT "#define PORTBENCH_COMMIT R\"text(@COMMIT@)text\"\n" @ONLY)

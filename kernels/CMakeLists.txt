@@ -1,0 +1,33 @@
+portbench_module(kernels
+  SOURCES
+    catalog.cpp
+    baselines/cblas.cpp
+    baselines/shared_library.cpp
+    support/array.cpp
+    support/array_spec.cpp
+    support/array_workload.cpp
+    support/geometry.cpp
+    support/job.cpp
+    support/pattern.cpp
+    support/reference.cpp
+    support/sum_check.cpp
+  PUBLIC portbench::portable portbench::bench
+  PRIVATE ${CMAKE_DL_LIBS})
+
+# Each of these is compiled once for the CPU back ends, by the host compiler alone, and once more
+# by nvcc. Through nvcc, a CPU loop would be neither inlined nor vectorised.
+set(for_each_compiler blas/family.cpp stream/family.cpp support/target.cpp)
+target_sources(portbench_kernels PRIVATE ${for_each_compiler} backend/host.cpp)
+
+if(portbench_has_cuda)
+  foreach(source IN LISTS for_each_compiler)
+    string(REGEX REPLACE "cpp$" "cu" wrapper "${CMAKE_CURRENT_BINARY_DIR}/${source}")
+    file(CONFIGURE OUTPUT "${wrapper}" CONTENT "#include \"portbench/kernels/${source}\"\n")
+    target_sources(portbench_kernels PRIVATE "${wrapper}")
+  endforeach()
+  target_sources(portbench_kernels PRIVATE backend/cuda.cu baselines/cub.cu baselines/cublas.cpp)
+  set_source_files_properties(baselines/cublas.cpp PROPERTIES
+    COMPILE_DEFINITIONS "PORTBENCH_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
+else()
+  target_sources(portbench_kernels PRIVATE backend/cuda_absent.cpp)
+endif()

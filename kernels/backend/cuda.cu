@@ -1,0 +1,34 @@
+#include <nvtx3/nvToolsExt.h>
+
+#include "portbench/kernels/families.hpp"
+#include "portbench/kernels/support/target.hpp"
+#include "portbench/portable/backend/cuda/cuda.hpp"
+
+namespace portbench::kernels {
+namespace {
+
+class CudaTarget final : public TargetOn<Cuda> {
+ public:
+  using TargetOn::TargetOn;
+
+  std::optional<std::int64_t> free_bytes() const override {
+    return static_cast<std::int64_t>(exec().free_bytes());
+  }
+
+  /// An NVTX range lasts until the next one.
+  void annotate(const std::string& name) override {
+    nvtxRangePop();
+    nvtxRangePushA(name.c_str());
+  }
+};
+
+}  // namespace
+
+void add_cuda_backend(bench::Catalog& catalog) {
+  catalog.add_backend({.name = "cuda", .is_gpu = true, .open = [](const bench::Case& wanted) {
+                         return std::make_unique<CudaTarget>(Cuda(wanted.device.value_or(0)));
+                       }});
+  add_families<Cuda>(catalog);
+}
+
+}  // namespace portbench::kernels

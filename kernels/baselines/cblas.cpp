@@ -1,0 +1,102 @@
+#include <cstdlib>
+
+#include "portbench/kernels/baselines/shared_library.hpp"
+#include "portbench/kernels/baselines/vendor.hpp"
+#include "portbench/portable/backend/host/loops.hpp"
+#include "portbench/portable/reducers.hpp"
+
+namespace portbench::kernels {
+namespace {
+
+SharedLibrary load_cblas() {
+  // The library's own threads would inherit the one core that this thread is pinned to. Its manual
+  // has threaded programs call a single-threaded BLAS from their own threads instead.
+  for (const char* variable : {"OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"}) {
+    setenv(variable, "1", 1);
+  }
+  return {{"libopenblas.so.0", "libmkl_rt.so", "libblis.so.4", "libcblas.so.3", "libblas.so.3"},
+          "PORTBENCH_CBLAS",
+          "cblas_daxpby",
+          "no CBLAS with axpby was found; install OpenBLAS"};
+}
+
+/// Each thread calls the library on the share that it takes in every other implementation.
+template <class T>
+class Cblas final : public Vendor<T> {
+ public:
+  Cblas(const HostBackend& exec, const Rows& rows)
+      : exec_(exec), count_(rows.elements()), step_(rows.count > 1 ? static_cast<int>(rows.pitch) : 1) {}
+
+  void copy(T* out, const T* x) override {
+    each_piece([&](int n, Index at) { copy_(n, x + at, step_, out + at, step_); });
+  }
+
+  void scale(T alpha, T* y) override {
+    each_piece([&](int n, Index at) { scal_(n, alpha, y + at, step_); });
+  }
+
+  void multiply(T* out, T alpha, const T* x) override { combine(out, alpha, x, 0, out); }
+
+  void combine(T* out, T alpha, const T* x, T beta, const T* /*y*/) override {
+    each_piece([&](int n, Index at) { axpby_(n, alpha, x + at, step_, beta, out + at, step_); });
+  }
+
+  void axpby(const T* alpha, const T* x, const T* beta, T* y) override {
+    combine(y, *alpha, x, *beta, y);
+  }
+
+  void dot(const T* x, const T* y, void* sum) override {
+    *static_cast<T*>(sum) = detail::join_shares(exec_, count_, Sum<T>{}, [&](detail::Share share) {
+      T total = 0;
+      each_piece(share, [&](int n, Index at) { total += dot_(n, x + at, step_, y + at, step_); });
+      return total;
+    });
+  }
+
+ private:
+  /// CBLAS counts in `int`.
+  template <class Call>
+  void each_piece(detail::Share share, const Call& call) const {
+    constexpr Index longest = Index{1} << 29U;
+    for (Index first = share.begin; first < share.end; first += longest) {
+      call(static_cast<int>(std::min(longest, share.end - first)), first * step_);
+    }
+  }
+
+  template <class Call>
+  void each_piece(const Call& call) const {
+    exec_.on_each_thread(
+        [&](int thread) { each_piece(detail::share_of(count_, thread, exec_.concurrency()), call); });
+  }
+
+  template <class Function>
+  static Function* routine(const std::string& name) {
+    static const SharedLibrary library = load_cblas();
+    return library.function<Function>((std::is_same_v<T, float> ? "cblas_s" : "cblas_d") + name);
+  }
+
+  using Copy = void(int, const T*, int, T*, int);
+  using Scal = void(int, T, T*, int);
+  using Axpby = void(int, T, const T*, int, T, T*, int);
+  using Dot = T(int, const T*, int, const T*, int);
+
+  HostBackend exec_;
+  Index count_;
+  int step_;
+  Copy* copy_ = routine<Copy>("copy");
+  Scal* scal_ = routine<Scal>("scal");
+  Axpby* axpby_ = routine<Axpby>("axpby");
+  Dot* dot_ = routine<Dot>("dot");
+};
+
+}  // namespace
+
+template <class T>
+std::shared_ptr<Vendor<T>> open_cblas(const HostBackend& exec, const Rows& rows) {
+  return std::make_shared<Cblas<T>>(exec, rows);
+}
+
+template std::shared_ptr<Vendor<float>> open_cblas(const HostBackend&, const Rows&);
+template std::shared_ptr<Vendor<double>> open_cblas(const HostBackend&, const Rows&);
+
+}  // namespace portbench::kernels

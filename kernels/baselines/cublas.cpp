@@ -1,0 +1,123 @@
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <map>
+
+#include "portbench/kernels/baselines/shared_library.hpp"
+#include "portbench/kernels/baselines/vendor.hpp"
+#include "portbench/portable/backend/cuda/cuda.hpp"
+
+// The few declarations needed stand here, so that a toolkit without cuBLAS still builds the tool.
+namespace portbench::kernels {
+namespace {
+
+using Handle = void*;
+using Count = std::int64_t;
+
+enum PointerMode : int { on_host = 0, on_device = 1 };
+constexpr int not_transposed = 0;
+
+const SharedLibrary& library() {
+  const std::string name = "libcublas.so." + std::to_string(CUDART_VERSION / 1000);
+  static const SharedLibrary loaded({name, PORTBENCH_CUDA_LIBRARIES "/" + name}, "PORTBENCH_CUBLAS",
+                                    "cublasDdot_v2_64", name + " was not found; install cuBLAS");
+  return loaded;
+}
+
+void check(int status) {
+  if (status == 0) return;
+  throw bench::RunError(std::string("cuBLAS failed: ") +
+                        library().function<const char*(int)>("cublasGetStatusString")(status));
+}
+
+/// One for each GPU, kept for the life of the process: making one takes tenths of a second.
+Handle handle_for(const Cuda& exec) {
+  static std::map<int, Handle> handles;
+  Handle& handle = handles[exec.device()];
+  if (handle == nullptr) check(library().function<int(Handle*)>("cublasCreate_v2")(&handle));
+  check(library().function<int(Handle, cudaStream_t)>("cublasSetStream_v2")(handle, exec.stream()));
+  return handle;
+}
+
+template <class T>
+class Cublas final : public Vendor<T> {
+ public:
+  Cublas(const Cuda& exec, const Rows& rows)
+      : handle_(handle_for(exec)), count_(rows.elements()), step_(rows.count > 1 ? rows.pitch : 1) {}
+
+  void copy(T* out, const T* x) override { check(copy_(handle_, count_, x, step_, out, step_)); }
+
+  void scale(T alpha, T* y) override {
+    check(set_mode_(handle_, on_host));
+    check(scal_(handle_, count_, &alpha, y, step_));
+  }
+
+  void multiply(T* out, T alpha, const T* x) override { combine(out, alpha, x, 0, out); }
+
+  void combine(T* out, T alpha, const T* x, T beta, const T* y) override {
+    check(set_mode_(handle_, on_host));
+    geam(out, &alpha, x, &beta, y);
+  }
+
+  void axpby(const T* alpha, const T* x, const T* beta, T* y) override {
+    check(set_mode_(handle_, on_device));
+    geam(y, alpha, x, beta, y);
+  }
+
+  /// In device pointer mode, where it does not block.
+  void dot(const T* x, const T* y, void* sum) override {
+    check(set_mode_(handle_, on_device));
+    check(dot_(handle_, count_, x, step_, y, step_, static_cast<T*>(sum)));
+  }
+
+ private:
+  /// cuBLAS has no axpby, and its matrix sum does the job. On an H100 that runs at memory speed on
+  /// columns of 1024, and 4 to 11 times slower on one long column.
+  void geam(T* out, const T* alpha, const T* x, const T* beta, const T* y) {
+    const auto call = [&](Count first, Count rows, Count columns, Count pitch) {
+      if (rows == 0 || columns == 0) return;
+      check(geam_(handle_, not_transposed, not_transposed, rows, columns, alpha, x + first, pitch,
+                  beta, y + first, pitch, out + first, pitch));
+    };
+    constexpr Count column = 1024;
+    if (step_ > 1) {
+      call(0, 1, count_, step_);
+    } else {
+      call(0, column, count_ / column, column);
+      call(count_ / column * column, count_ % column, 1, column);
+    }
+  }
+
+  template <class Function>
+  static Function* routine(const std::string& name) {
+    return library().function<Function>((std::is_same_v<T, float> ? "cublasS" : "cublasD") + name);
+  }
+
+  using SetMode = int(Handle, PointerMode);
+  using Copy = int(Handle, Count, const T*, Count, T*, Count);
+  using Scal = int(Handle, Count, const T*, T*, Count);
+  using Dot = int(Handle, Count, const T*, Count, const T*, Count, T*);
+  using Geam = int(Handle, int, int, Count, Count, const T*, const T*, Count, const T*, const T*,
+                   Count, T*, Count);
+
+  Handle handle_;
+  Count count_;
+  Count step_;
+  SetMode* set_mode_ = library().function<SetMode>("cublasSetPointerMode_v2");
+  Copy* copy_ = routine<Copy>("copy_v2_64");
+  Scal* scal_ = routine<Scal>("scal_v2_64");
+  Dot* dot_ = routine<Dot>("dot_v2_64");
+  Geam* geam_ = routine<Geam>("geam_64");
+};
+
+}  // namespace
+
+template <class T>
+std::shared_ptr<Vendor<T>> open_cublas(const Cuda& exec, const Rows& rows) {
+  return std::make_shared<Cublas<T>>(exec, rows);
+}
+
+template std::shared_ptr<Vendor<float>> open_cublas(const Cuda&, const Rows&);
+template std::shared_ptr<Vendor<double>> open_cublas(const Cuda&, const Rows&);
+
+}  // namespace portbench::kernels

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "portbench/kernels/baselines/raw_element.hpp"
+#include "portbench/kernels/support/geometry.hpp"
+#include "portbench/portable/backend/cuda/launch.cuh"
+#include "portbench/portable/detail/element.hpp"
+
+// The kernels of a CUDA tutorial: a thread an element, and a grid-stride sum with a tree in shared
+// memory.
+namespace portbench::kernels {
+
+inline constexpr int raw_threads = 256;
+
+__device__ inline Index raw_thread() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+__device__ inline Index raw_position(const Rows& rows, Index i) {
+  if (rows.count == 1) return i;
+  return rows.length == 1 ? i * rows.pitch : i / rows.length * rows.pitch + i % rows.length;
+}
+
+template <bool InPlace, class Op, class T, std::size_t Count>
+__global__ void raw_update_kernel(Rows rows, Index elements, Op op, T* out,
+                                  std::array<const T*, Count> in) {
+  const Index i = raw_thread();
+  if (i < elements) raw_assign<InPlace>(detail::resolve(op), out, in, raw_position(rows, i));
+}
+
+template <bool InPlace, class Op, class T, std::size_t Count>
+void raw_update(const Cuda& exec, const Rows& rows, const Op& op, T* out,
+                const std::array<const T*, Count>& in) {
+  detail::launch(exec, raw_update_kernel<InPlace, Op, T, Count>,
+                 detail::divide_up(rows.elements(), raw_threads), raw_threads, rows, rows.elements(),
+                 op, out, in);
+}
+
+template <class T, std::size_t Count>
+__global__ void raw_dot_kernel(Rows rows, Index elements, std::array<const T*, Count> in,
+                               double* result) {
+  __shared__ double sums[raw_threads];
+  double sum = 0;
+  for (Index i = raw_thread(); i < elements; i += Index{gridDim.x} * raw_threads) {
+    sum += raw_product(in, raw_position(rows, i));
+  }
+  sums[threadIdx.x] = sum;
+  for (unsigned half = raw_threads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) sums[threadIdx.x] += sums[threadIdx.x + half];
+  }
+  if (threadIdx.x == 0) atomicAdd(result, sums[0]);
+}
+
+template <class T, std::size_t Count>
+void raw_dot(const Cuda& exec, const Rows& rows, const std::array<const T*, Count>& in,
+             double* result) {
+  detail::check_cuda(cudaMemsetAsync(result, 0, sizeof(double), exec.stream()), "zeroing a sum");
+  const Index blocks = std::min<Index>(detail::divide_up(rows.elements(), raw_threads),
+                                       exec.concurrency() / raw_threads);
+  detail::launch(exec, raw_dot_kernel<T, Count>, blocks, raw_threads, rows, rows.elements(), in, result);
+}
+
+template <class Body>
+__global__ void raw_for_kernel(Index count, Body body) {
+  if (raw_thread() < count) body(raw_thread());
+}
+
+template <class Body>
+void raw_for(const Cuda& exec, Index count, const Body& body) {
+  detail::launch(exec, raw_for_kernel<Body>, detail::divide_up(count, raw_threads), raw_threads,
+                 count, body);
+}
+
+template <class Statement>
+__global__ void raw_once_kernel(Statement statement) {
+  statement();
+}
+
+template <class Statement>
+void raw_once(const Cuda& exec, const Statement& statement) {
+  detail::launch(exec, raw_once_kernel<Statement>, 1, 1, statement);
+}
+
+}  // namespace portbench::kernels

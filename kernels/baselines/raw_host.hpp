@@ -1,0 +1,92 @@
+#pragma once
+
+#include <omp.h>
+
+#include "portbench/kernels/baselines/raw_element.hpp"
+#include "portbench/kernels/support/geometry.hpp"
+#include "portbench/portable/backend/host/host.hpp"
+#include "portbench/portable/detail/element.hpp"
+
+// The obvious pointer loops. They get the same instruction sets and the same shares as the
+// library's. A clone does not reach into an OpenMP region, so the region calls the loop.
+namespace portbench::kernels {
+
+inline bool is_threaded(const HostBackend& exec) { return exec.name() != "serial"; }
+
+/// Threads share a dense array's elements, and a strided array's rows.
+inline detail::Share raw_share(const Rows& rows, int thread, int threads) {
+  return detail::share_of(rows.count == 1 ? rows.length : rows.count, thread, threads);
+}
+
+template <bool InPlace, class Op, class T, std::size_t Count>
+PORTBENCH_CLONES void raw_update_loop(Rows rows, detail::Share share, Op op, T* out,
+                                      std::array<const T*, Count> in) {
+  if (rows.count == 1) {
+    for (Index i = share.begin; i < share.end; ++i) raw_assign<InPlace>(op, out, in, i);
+  } else if (rows.length == 1) {
+    for (Index r = share.begin; r < share.end; ++r) raw_assign<InPlace>(op, out, in, r * rows.pitch);
+  } else {
+    for (Index r = share.begin; r < share.end; ++r) {
+      for (Index i = 0; i < rows.length; ++i) raw_assign<InPlace>(op, out, in, r * rows.pitch + i);
+    }
+  }
+}
+
+template <bool InPlace, class Op, class T, std::size_t Count>
+void raw_update(const HostBackend& exec, const Rows& rows, const Op& op, T* out,
+                const std::array<const T*, Count>& in) {
+  if (!is_threaded(exec)) {
+    raw_update_loop<InPlace>(rows, raw_share(rows, 0, 1), detail::resolve(op), out, in);
+    return;
+  }
+#pragma omp parallel num_threads(exec.concurrency())
+  raw_update_loop<InPlace>(rows, raw_share(rows, omp_get_thread_num(), omp_get_num_threads()),
+                           detail::resolve(op), out, in);
+}
+
+template <class T, std::size_t Count>
+PORTBENCH_CLONES double raw_dot_loop(Rows rows, detail::Share share,
+                                     std::array<const T*, Count> in) {
+  double sum = 0;
+  if (rows.count == 1) {
+    for (Index i = share.begin; i < share.end; ++i) sum += raw_product(in, i);
+  } else if (rows.length == 1) {
+    for (Index r = share.begin; r < share.end; ++r) sum += raw_product(in, r * rows.pitch);
+  } else {
+    for (Index r = share.begin; r < share.end; ++r) {
+      for (Index i = 0; i < rows.length; ++i) sum += raw_product(in, r * rows.pitch + i);
+    }
+  }
+  return sum;
+}
+
+template <class T, std::size_t Count>
+void raw_dot(const HostBackend& exec, const Rows& rows, const std::array<const T*, Count>& in,
+             double* result) {
+  if (!is_threaded(exec)) {
+    *result = raw_dot_loop(rows, raw_share(rows, 0, 1), in);
+    return;
+  }
+  double sum = 0;
+#pragma omp parallel num_threads(exec.concurrency()) reduction(+ : sum)
+  sum += raw_dot_loop(rows, raw_share(rows, omp_get_thread_num(), omp_get_num_threads()), in);
+  *result = sum;
+}
+
+template <class Body>
+void raw_for(const HostBackend& exec, Index count, const Body& body) {
+  if (!is_threaded(exec)) {
+    for (Index i = 0; i < count; ++i) body(i);
+    return;
+  }
+#pragma omp parallel for num_threads(exec.concurrency()) schedule(static) firstprivate(body)
+  for (Index i = 0; i < count; ++i) body(i);
+}
+
+/// One statement where the back end's memory can be reached.
+template <class Statement>
+void raw_once(const HostBackend& /*exec*/, const Statement& statement) {
+  statement();
+}
+
+}  // namespace portbench::kernels

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace portbench::kernels {
+
+/// A vendor's library, loaded only when a case needs it. It stays loaded, since such libraries
+/// leave threads and exit handlers behind.
+class SharedLibrary {
+ public:
+  /// Opens the first of `names` that has `symbol`, or the file that the environment's `variable`
+  /// names. Throws bench::Unavailable with `advice` if there is none.
+  SharedLibrary(std::vector<std::string> names, const char* variable, const std::string& symbol,
+                const std::string& advice);
+
+  template <class Function>
+  Function* function(const std::string& name) const {
+    return reinterpret_cast<Function*>(address_of(name));
+  }
+
+ private:
+  void* address_of(const std::string& name) const;
+
+  void* handle_ = nullptr;
+  std::string name_;
+};
+
+}  // namespace portbench::kernels

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "portbench/bench/catalog.hpp"
+
+namespace portbench::kernels {
+
+// Each is defined in its folder's family.cpp.
+template <class Exec>
+void add_blas(bench::Catalog& catalog);
+template <class Exec>
+void add_stream(bench::Catalog& catalog);
+
+template <class Exec>
+void add_families(bench::Catalog& catalog) {
+  add_blas<Exec>(catalog);
+  add_stream<Exec>(catalog);
+}
+
+// Each adds its back ends, then the families for them.
+void add_host_backends(bench::Catalog& catalog);
+void add_cuda_backend(bench::Catalog& catalog);
+
+}  // namespace portbench::kernels

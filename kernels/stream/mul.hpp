@@ -1,0 +1,30 @@
+#pragma once
+
+#include "portbench/kernels/support/elementwise.hpp"
+
+namespace portbench::kernels {
+
+/// for (i) b[i] = scalar * c[i];
+struct Mul {
+  static constexpr ArrayKernel kernel{.name = "mul", .family = "stream", .summary = "b = s c",
+                                      .inputs = 1, .outputs = 1, .passes = 2};
+  static constexpr std::array names{"b", "c"};
+  static constexpr int roundings = 1;
+  static constexpr float scalar = 0.4375F;
+
+  static double reference(double c) { return scalar * c; }
+
+  template <class T>
+  PORTBENCH_FUNCTION T operator()(T c) const {
+    return T{scalar} * c;
+  }
+
+  static void tuned(const auto& exec, const auto& b, const auto& c) { transform(exec, b, Mul{}, c); }
+
+  template <class T>
+  static void vendor(Vendor<T>& library, T* b, const T* c) {
+    library.multiply(b, scalar, c);
+  }
+};
+
+}  // namespace portbench::kernels

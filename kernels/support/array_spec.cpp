@@ -1,0 +1,94 @@
+#include "portbench/kernels/support/array_spec.hpp"
+
+#include <algorithm>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/kernels/baselines/vendor.hpp"
+#include "portbench/kernels/support/array.hpp"
+
+namespace portbench::kernels {
+namespace {
+
+using bench::checked_product;
+using bench::checked_sum;
+
+// bench::trait_names is in the order of the traits' bits.
+Traits nth_trait(std::size_t n) { return static_cast<Traits>(1U << n); }
+
+std::string compiled_combinations() {
+  std::vector<std::string> combinations;
+  for (const Traits set : compiled_traits) {
+    std::vector<std::string> names;
+    for (std::size_t n = 0; n < bench::trait_names.size(); ++n) {
+      if (has(set, nth_trait(n))) names.push_back(bench::trait_names[n]);
+    }
+    if (names.size() > 1) combinations.push_back(bench::join(names, "+"));
+  }
+  return bench::join(combinations, ", ");
+}
+
+std::string obstacle(const ArrayKernel& kernel, const bench::Case& wanted) {
+  const Traits traits = traits_of(wanted);
+  if (has(traits, Traits::random_access) && kernel.inputs == 0) {
+    return "random_access applies to operands that are only read, and " + wanted.kernel + " has none";
+  }
+  if (has(traits, Traits::atomic) && kernel.outputs == 0) {
+    return "atomic applies to operands that are written, and " + wanted.kernel + " has none";
+  }
+  if (!bench::contains(compiled_traits, traits)) {
+    return "the benchmarks are built for single traits and " + compiled_combinations();
+  }
+  const int rank = wanted.rank.value_or(0);
+  if (wanted.impl == "static" && (rank < 1 || rank > max_static_rank)) {
+    return "static is built for ranks 1 to " + std::to_string(max_static_rank);
+  }
+  return vendor_obstacle(wanted);
+}
+
+}  // namespace
+
+Traits traits_of(const bench::Case& wanted) {
+  Traits set = Traits::none;
+  for (std::size_t n = 0; n < bench::trait_names.size(); ++n) {
+    if (bench::contains(wanted.traits, bench::trait_names[n])) set = set | nth_trait(n);
+  }
+  return set;
+}
+
+std::int64_t array_footprint_bytes(const bench::Case& wanted) {
+  std::int64_t positions = wanted.elements();
+  if (wanted.layout == "stride" && positions > 0 && !wanted.extents.empty()) {
+    const std::int64_t gaps =
+        wanted.extents.size() == 1
+            ? positions
+            : checked_product(positions / wanted.extents.back(), Geometry::row_gap);
+    positions = checked_sum(positions, gaps);
+  }
+  return checked_sum(checked_product(positions, bench::element_bytes(wanted.type)),
+                     2 * Array::guard_bytes);
+}
+
+bench::KernelSpec array_spec(const ArrayKernel& kernel) {
+  bench::KernelSpec spec{
+      .name = kernel.name,
+      .family = kernel.family,
+      .summary = kernel.summary,
+      .impls = {{"tuned"}, {"indexed"}, {"static"}, {"raw"}, {"cublas", {"cuda"}}, {"cub", {"cuda"}}},
+      .types = kernel.integers ? bench::type_names : std::vector<std::string>{"f32", "f64"},
+      .layouts = bench::layout_names,
+      .ranks = {1, 0, 2, 3, 4, 5, 6, 7},
+      .takes_traits = true,
+      .arrays = kernel.inputs + kernel.outputs,
+  };
+  if (kernel.in_cblas) spec.impls.push_back({"cblas", {"serial", "openmp"}});
+  spec.traffic = [kernel](const bench::Case& wanted) {
+    const std::int64_t bytes = checked_product(wanted.elements(), bench::element_bytes(wanted.type));
+    return bench::Traffic{
+        checked_product(bytes, kernel.passes), wanted.elements(),
+        checked_product(array_footprint_bytes(wanted), kernel.inputs + kernel.outputs)};
+  };
+  spec.obstacle = [kernel](const bench::Case& wanted) { return obstacle(kernel, wanted); };
+  return spec;
+}
+
+}  // namespace portbench::kernels

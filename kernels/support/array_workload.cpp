@@ -1,0 +1,97 @@
+#include "portbench/kernels/support/array_workload.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace portbench::kernels {
+namespace {
+
+using Kind = bench::Fault::Kind;
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// The last element for `tail`; else one that the seed picks.
+Index victim_position(const Array& array, Kind fault) {
+  const Index elements = array.geometry().elements();
+  const auto drawn = static_cast<Index>(array.key() % static_cast<std::uint64_t>(elements));
+  return array.geometry().position_of(fault == Kind::tail ? elements - 1 : drawn);
+}
+
+/// A few dozen roundings away for reals, which only a tight tolerance notices.
+double slightly_off(const Array& array, double value) {
+  const double roundoff = unit_roundoff(array.type());
+  return roundoff > 0 && value != 0 ? value * (1 + 64 * roundoff) : value + 1;
+}
+
+bench::Run spoil_output(Array& output, const bench::Run& run, Kind fault) {
+  return [&output, run, fault, position = victim_position(output, fault)] {
+    const double before = output.get(position);
+    run();
+    const double after = output.get(position);
+    const double spoilt = fault == Kind::nan ? not_a_number : slightly_off(output, after);
+    output.set(position, fault == Kind::tail ? before : spoilt);
+  };
+}
+
+/// The reduction reads one term wrongly, and the input is whole again afterwards.
+bench::Run spoil_input(Array& input, const bench::Run& run, Kind fault) {
+  return [&input, run, fault, position = victim_position(input, fault)] {
+    const double value = input.get(position);
+    const double spoilt = fault == Kind::nan ? not_a_number : value + 1;
+    input.set(position, fault == Kind::tail ? 0 : spoilt);
+    run();
+    input.set(position, value);
+  };
+}
+
+}  // namespace
+
+ArrayWorkload::ArrayWorkload(Target& target, bench::Case wanted, std::uint64_t seed)
+    : target_(target), wanted_(std::move(wanted)), seed_(seed) {}
+
+ArrayForm ArrayWorkload::form() const {
+  return {element_type(wanted_.type), wanted_.extents, wanted_.layout};
+}
+
+Array& ArrayWorkload::add_array(const std::string& name, Role role, const ArrayForm& form) {
+  operands_.push_back({Array(target_, name, form, seed_, static_cast<int>(operands_.size())), role});
+  return operands_.back().array;
+}
+
+void ArrayWorkload::reset() {
+  for (auto& [array, role] : operands_) {
+    if (role == Role::input || role == Role::updated) {
+      array.fill_input();
+    } else {
+      array.fill_poison();
+    }
+  }
+}
+
+bench::Outcome ArrayWorkload::verify_untouched() const {
+  bench::Outcome outcome;
+  for (const auto& [array, role] : operands_) {
+    if (role == Role::input) outcome.require(array.verify_unchanged());
+    if (role == Role::scalar) outcome.require(array.verify_guards());
+  }
+  return outcome;
+}
+
+bench::Run ArrayWorkload::spoil(const bench::Run& run, Kind fault) {
+  const auto written = std::ranges::find_if(operands_, [](const Operand& operand) {
+    return operand.role == Role::output || operand.role == Role::updated;
+  });
+  Array& victim = (written != operands_.end() ? *written : operands_.front()).array;
+  if (fault == Kind::overrun) {
+    return [&victim, run] {
+      run();
+      victim.set(victim.geometry().span(), 1);
+    };
+  }
+  if (victim.geometry().elements() == 0) return run;
+  return written != operands_.end() ? spoil_output(victim, run, fault)
+                                    : spoil_input(victim, run, fault);
+}
+
+}  // namespace portbench::kernels

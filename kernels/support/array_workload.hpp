@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "portbench/bench/case.hpp"
+#include "portbench/bench/workload.hpp"
+#include "portbench/kernels/support/array.hpp"
+
+namespace portbench::kernels {
+
+/// A workload whose data are guarded arrays. It resets them, checks that inputs stay as they were,
+/// and plants faults.
+class ArrayWorkload : public bench::Workload {
+ public:
+  void reset() override;
+
+  /// Faults go into the first array that is written, or into a reduction's first input.
+  bench::Run spoil(const bench::Run& run, bench::Fault::Kind fault) override;
+
+ protected:
+  enum class Role {
+    input,    ///< only read
+    output,   ///< only written
+    updated,  ///< read and written
+    scalar,   ///< a small result, whose value the kernel checks itself
+  };
+
+  ArrayWorkload(Target& target, bench::Case wanted, std::uint64_t seed);
+
+  const bench::Case& wanted() const { return wanted_; }
+  /// The case's own type, extents and layout.
+  ArrayForm form() const;
+
+  Array& add_array(const std::string& name, Role role) { return add_array(name, role, form()); }
+  Array& add_array(const std::string& name, Role role, const ArrayForm& form);
+  Array& add_scalar(const std::string& name, ElementType type) {
+    return add_array(name, Role::scalar, {.type = type});
+  }
+
+  /// The inputs' elements, gaps and guard bands, and the scalars' guard bands.
+  bench::Outcome verify_untouched() const;
+
+ private:
+  struct Operand {
+    Array array;
+    Role role;
+  };
+
+  Target& target_;
+  bench::Case wanted_;
+  std::uint64_t seed_;
+  std::deque<Operand> operands_;
+};
+
+}  // namespace portbench::kernels

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "portbench/portable/config.hpp"
+
+namespace portbench::kernels {
+
+/// An array as code without views sees it: `count` rows of `length` elements, `pitch` apart.
+/// A dense array is one row.
+struct Rows {
+  Index count = 1;
+  Index length = 0;
+  Index pitch = 0;
+
+  PORTBENCH_FUNCTION Index elements() const { return count * length; }
+};
+
+/// Which element lies at each position of a benchmark's array. The checks rest on this, so it
+/// shares no code with the views. An element's logical index is its number in row-major order.
+class Geometry {
+ public:
+  /// In stride layout, each row is followed by this many elements that belong to no one.
+  static constexpr Index row_gap = 8;
+  static constexpr Index gap = -1;
+
+  Geometry(const std::vector<Index>& extents, const std::string& layout);
+
+  Index elements() const { return rows_.elements(); }
+  /// From the first element to one past the last.
+  Index span() const { return elements() == 0 ? 0 : (rows_.count - 1) * rows_.pitch + rows_.length; }
+  Rows rows() const { return rows_; }
+
+  /// The position of the element that comes `ordinal`-th in memory.
+  Index position_of(Index ordinal) const {
+    return ordinal / rows_.length * rows_.pitch + ordinal % rows_.length;
+  }
+
+  /// Walks through memory like an odometer.
+  class Cursor {
+   public:
+    PORTBENCH_FUNCTION Cursor(const Geometry& geometry, Index position) : geometry_(geometry) {
+      for (int w = 0; w < geometry.wheel_count_; ++w) {
+        const Wheel& wheel = geometry.wheels_[w];
+        const bool last = w + 1 == geometry.wheel_count_;
+        digits_[w] = last ? position : position % wheel.period;
+        position = last ? 0 : position / wheel.period;
+        logical_ += digits_[w] * wheel.weight;
+      }
+    }
+
+    /// The logical index here, or `gap`; then moves on by one position.
+    PORTBENCH_FUNCTION Index next() {
+      const Index here = digits_[0] < geometry_.used_ ? logical_ : gap;
+      for (int w = 0; w < geometry_.wheel_count_; ++w) {
+        const Wheel& wheel = geometry_.wheels_[w];
+        logical_ += wheel.weight;
+        if (++digits_[w] < wheel.period) break;
+        digits_[w] = 0;
+        logical_ -= wheel.period * wheel.weight;
+      }
+      return here;
+    }
+
+   private:
+    const Geometry& geometry_;
+    std::array<Index, max_rank> digits_{};
+    Index logical_ = 0;
+  };
+
+ private:
+  struct Wheel {
+    Index period = 1;
+    Index weight = 1;  ///< what one step adds to the logical index
+  };
+
+  Rows rows_;
+  std::array<Wheel, max_rank> wheels_;  // fastest first
+  int wheel_count_ = 1;
+  Index used_ = 0;  // the steps of the first wheel that are elements
+};
+
+}  // namespace portbench::kernels

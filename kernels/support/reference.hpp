@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "portbench/kernels/support/array.hpp"
+
+// The plain host code that results are held against.
+namespace portbench::kernels {
+
+/// Reads `values.size()` elements of `type`. Every one is exact as a double.
+void widen(ElementType type, const std::byte* data, std::span<double> values);
+
+/// 0 for equal values, and infinite where only one is NaN, so that NaN never passes.
+double relative_error(double expected, double actual);
+
+/// The bound on the relative error of `roundings` steps in `type` on positive numbers, with as many
+/// in the reference.
+double rounding_tolerance(ElementType type, int roundings);
+
+/// Compares an array with its reference, a chunk at a time.
+struct Comparison {
+  const std::string& name;
+  ElementType type;
+  const Geometry& geometry;
+  const Reference& reference;
+  double tolerance;
+  double sentinel;
+
+  /// `data` holds positions `begin` to `begin + count`. Keeps the earliest mismatch.
+  void add(const std::byte* data, Index begin, Index count, bench::Outcome& outcome) const;
+};
+
+/// The sum of x(i) y(i) over [begin, end), with the error of at most `reference_sum_roundings`.
+double reference_dot(const Pattern& x, const Pattern& y, Index begin, Index end);
+inline constexpr int reference_sum_roundings = 1100;
+
+}  // namespace portbench::kernels

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "portbench/kernels/support/array.hpp"
+
+namespace portbench::kernels {
+
+/// The two passes that check a dot product of `x` and `y`, which may be one array. `compute` runs
+/// the kernel on their present contents and gives its sum, which it adds up in `precision`.
+struct SumCheck {
+  Array& x;
+  Array& y;
+  ElementType precision;
+  std::function<double()> compute;
+
+  /// On small integers, where any order of adding is exact: one lost term fails, at any size.
+  bench::Outcome exact_pass() const;
+
+  /// On the timed inputs, within the rounding-error bound. It leaves the run's results in place.
+  bench::Outcome rounded_pass() const;
+};
+
+/// The bound on the relative error of a sum of `terms` positive products, added in any order.
+double sum_tolerance(ElementType precision, Index terms);
+
+}  // namespace portbench::kernels

@@ -1,0 +1,116 @@
+#include "portbench/kernels/support/target.hpp"
+
+#include "portbench/kernels/backend/compiled.hpp"
+#include "portbench/portable/parallel.hpp"
+
+namespace portbench::kernels {
+namespace {
+
+/// Writes `grain` consecutive positions, the guard bands counted in.
+template <class T>
+struct FillPiece {
+  Filling filling;
+  Index span;
+  Index grain;
+
+  PORTBENCH_FUNCTION void operator()(Index piece) const {
+    T* const data = static_cast<T*>(filling.first);
+    const auto sentinel = static_cast<T>(filling.sentinel);
+    Index position = piece * grain - filling.guard_before;
+    const Index end = std::min(position + grain, span + filling.guard_after);
+    for (; position < std::min<Index>(end, 0); ++position) data[position] = sentinel;
+    if (position < std::min(end, span)) {
+      Geometry::Cursor cursor(filling.geometry, position);
+      for (; position < std::min(end, span); ++position) {
+        const Index index = cursor.next();
+        data[position] = index == Geometry::gap ? sentinel : static_cast<T>(filling.pattern(index));
+      }
+    }
+    for (; position < end; ++position) data[position] = sentinel;
+  }
+};
+
+struct WriteIndex {
+  double* data;
+  PORTBENCH_FUNCTION void operator()(Index i) const { data[i] = static_cast<double>(i); }
+};
+
+struct ReadElement {
+  const double* data;
+  PORTBENCH_FUNCTION double operator()(Index i) const { return data[i]; }
+};
+
+}  // namespace
+
+template <class Exec>
+TargetOn<Exec>::TargetOn(const Exec& exec) : exec_(exec), timer_(exec) {}
+
+template <class Exec>
+void TargetOn<Exec>::start_timer() {
+  timer_.start();
+}
+
+template <class Exec>
+double TargetOn<Exec>::elapsed_seconds() {
+  return timer_.elapsed_seconds();
+}
+
+// Only reads: dirty lines would be written back on the next kernel's time. And with plain loads,
+// since the library's own loops may hint that their data need not be kept.
+template <class Exec>
+void TargetOn<Exec>::evict_cache(std::int64_t bytes) {
+  const Index count = bytes / Index{sizeof(double)};
+  if (eviction_.size() != count) {
+    eviction_ = View<double, 1, Space>("eviction", {count}, Contents::uninitialised);
+    parallel_for(exec_, count, WriteIndex{eviction_.data()});
+  }
+  parallel_reduce(exec_, count, ReadElement{eviction_.data()}, Sum<double>{}, eviction_sum_);
+}
+
+template <class Exec>
+int TargetOn<Exec>::threads() const {
+  return exec_.concurrency();
+}
+
+template <class Exec>
+std::optional<std::int64_t> TargetOn<Exec>::free_bytes() const {
+  return std::nullopt;
+}
+
+template <class Exec>
+Buffer TargetOn<Exec>::allocate(const std::string& label, std::size_t bytes) {
+  const View<std::byte, 1, Space> view(label, {static_cast<Index>(bytes)}, Contents::uninitialised);
+  return {view.data(), detail::Handle<true>(view.owner())};
+}
+
+template <class Exec>
+void TargetOn<Exec>::fill(const Filling& filling) {
+  const Index grain = Space::host_accessible ? 512 : 1;
+  const Index span = filling.geometry.span();
+  const Index pieces = (filling.guard_before + span + filling.guard_after + grain - 1) / grain;
+  with_type(filling.type,
+            [&]<class T>(T) { parallel_for(exec_, pieces, FillPiece<T>{filling, span, grain}); });
+}
+
+template <class Exec>
+const std::byte* TargetOn<Exec>::read(const std::byte* from, std::size_t bytes) {
+  if constexpr (!Space::host_accessible) {
+    if (staging_.size() == 0) {
+      staging_ = decltype(staging_)("staging", {chunk_bytes}, Contents::uninitialised);
+    }
+    exec_.copy_bytes(staging_.data(), from, bytes);
+    from = staging_.data();
+  }
+  exec_.fence();
+  return from;
+}
+
+template <class Exec>
+void TargetOn<Exec>::write(std::byte* to, const void* from, std::size_t bytes) {
+  exec_.copy_bytes(to, from, bytes);
+  exec_.fence();
+}
+
+template class TargetOn<CompiledBackend>;
+
+}  // namespace portbench::kernels

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Runs clang-format, shellcheck and clang-tidy on all code, or on the C++ and CUDA files given.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+cd "$root"
+
+prepare_machine "libgtest-dev header gtest/gtest.h" "libgmock-dev header gmock/gmock.h" \
+  "clang-format-22 program clang-format-22" "clang-tidy-22 program clang-tidy-22" \
+  "libomp-22-dev file /usr/lib/llvm-22/lib/libomp.so" "shellcheck program shellcheck"
+cmake --preset release -DPORTBENCH_TESTS=ON >/dev/null
+cmake --build --preset release --target portbench_commit >/dev/null
+
+files=("$@")
+if ((${#files[@]} == 0)); then
+  mapfile -t files < <(find src kernels tests -regex '.*\.\(hpp\|cpp\|cuh\|cu\)' | sort)
+fi
+clang-format-22 --dry-run --Werror "${files[@]}"
+shellcheck --external-sources scripts/*.sh .ci/run
+
+# The compile database holds nvcc's flags, which clang does not take, so all files get these.
+flags=(-std=c++20 -fopenmp -Wall -Wextra -Wno-missing-field-initializers -Itests
+  -Ibuild/src/results -DPORTBENCH_CUDA_ARCHITECTURES='""' -DPORTBENCH_CUDA_LIBRARIES='""'
+  -DPORTBENCH_EXECUTABLE='""' -DPORTBENCH_SOURCE='""')
+for folder in build/include/*; do flags+=("-I$folder"); done
+nvcc=$(sed -n 's/^set(CMAKE_CUDA_COMPILER "\(.*\)")$/\1/p' build/CMakeFiles/*/CMakeCUDACompiler.cmake 2>/dev/null || true)
+toolkit=${nvcc%/bin/nvcc}
+
+tidy() { xargs -r -P "$(build_jobs)" -I{} clang-tidy-22 --quiet {} -- "${flags[@]}" "$@"; }
+matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
+
+if [[ -z $toolkit ]]; then
+  say "without a CUDA toolkit, clang-tidy leaves out the files that need one"
+  matching '\.cpp$' | { xargs -r grep -L 'cuda_runtime_api\.h' || true; } | tidy
+  exit
+fi
+flags+=(-isystem "$toolkit/include" -isystem "$toolkit/include/cccl")
+matching '\.cpp$' | tidy
+# The .cuh files are checked as part of these. A family's source is CUDA code too.
+matching '\.cu$|kernels/.*/family\.cpp$' |
+  tidy -x cuda --cuda-host-only "--cuda-path=$toolkit" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests. Arguments go to ctest.
+# PRESET=cpu leaves CUDA out, and PRESET=sanitize runs under ASan and UBSan.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+preset=${PRESET:-release}
+prepare_machine "libgtest-dev header gtest/gtest.h" "libgmock-dev header gmock/gmock.h"
+install_missing "python3-jsonschema python_module jsonschema" || say "the schema tests will skip"
+build "$preset" all -DPORTBENCH_TESTS=ON -DPORTBENCH_WERROR=ON
+cd "$root"
+exec ctest --preset "$preset" --parallel 2 "$@"

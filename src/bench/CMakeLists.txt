@@ -1,0 +1,1 @@
+portbench_module(bench SOURCES case.cpp catalog.cpp fault.cpp input_file.cpp text.cpp PRIVATE fmt::fmt)

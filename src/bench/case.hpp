@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace portbench::bench {
+
+/// One thing to measure. An axis that its kernel lacks is empty.
+struct Case {
+  std::string id;
+  std::string kernel;
+  std::string backend;
+  std::string impl;
+  std::string type;
+  std::string layout;
+  std::optional<int> rank;
+  std::string size;  ///< as it was asked for: `auto`, `64MiB`, `2^20`, `2x3x4`
+  std::vector<std::int64_t> extents;
+  std::vector<std::string> traits;
+  std::optional<int> threads;
+  std::map<std::string, std::string> params;
+  std::optional<int> device;
+  bool cold_cache = false;
+
+  /// The product of the extents; 0 for a kernel without arrays.
+  std::int64_t elements() const;
+
+  friend bool operator==(const Case&, const Case&) = default;
+};
+
+/// What one run of a case costs.
+struct Traffic {
+  std::int64_t bytes = 0;  ///< that the operation must read and write, as STREAM counts them
+  std::int64_t items = 0;
+  std::int64_t footprint_bytes = 0;  ///< allocated in the back end's memory
+};
+
+inline const std::vector<std::string> type_names{"f32", "f64", "i32", "u8"};
+inline const std::vector<std::string> layout_names{"left", "right", "stride"};
+inline const std::vector<std::string> trait_names{"unmanaged", "random_access", "atomic",
+                                                  "restrict", "aligned"};
+
+int element_bytes(std::string_view type);
+
+/// `a * b` and `a + b` for counts of elements and bytes. Past 63 bits they throw UsageError.
+std::int64_t checked_product(std::int64_t a, std::int64_t b);
+std::int64_t checked_sum(std::int64_t a, std::int64_t b);
+
+}  // namespace portbench::bench

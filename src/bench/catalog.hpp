@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "portbench/bench/case.hpp"
+#include "portbench/bench/workload.hpp"
+
+namespace portbench::bench {
+
+struct Implementation {
+  std::string name;
+  std::vector<std::string> backends;  ///< empty: all of them
+};
+
+/// A kernel's own axis.
+struct Parameter {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> defaults;
+  std::vector<std::string> choices;
+};
+
+/// What a kernel declares: its axes, their defaults, and the cost of a run.
+struct KernelSpec {
+  std::string name;
+  std::string family;
+  std::string summary;
+  std::vector<Implementation> impls;  ///< the first is the default
+  std::vector<std::string> types;     ///< an empty list drops the axis
+  std::vector<std::string> layouts;
+  std::vector<int> ranks;  ///< the first is the default; without ranks there is no size
+  bool takes_traits = false;
+  int arrays = 0;  ///< of the case's size, for sizes given as a share of memory
+  std::vector<Parameter> params;
+
+  std::function<Traffic(const Case&)> traffic;
+  /// Why a combination of the axes does not exist, or nothing if it does.
+  std::function<std::string(const Case&)> obstacle;
+};
+
+struct BackendSpec {
+  std::string name;
+  bool takes_threads = false;
+  bool is_gpu = false;
+  /// Empty if this build lacks the back end.
+  std::function<std::unique_ptr<Device>(const Case&)> open;
+};
+
+/// Every kernel and back end of an executable.
+class Catalog {
+ public:
+  using Factory = std::function<std::unique_ptr<Workload>(Device&, const Case&, std::uint64_t seed)>;
+
+  void add_backend(BackendSpec backend);
+  void add_kernel(KernelSpec kernel, const std::string& backend, Factory factory);
+
+  const std::vector<BackendSpec>& backends() const { return backends_; }
+  const std::vector<KernelSpec>& kernels() const { return kernels_; }
+
+  // These throw RunError for what the catalog lacks.
+  const BackendSpec& backend(const std::string& name) const;
+  const KernelSpec& kernel(const std::string& name) const;
+  std::unique_ptr<Workload> make(Device& device, const Case& wanted, std::uint64_t seed) const;
+
+ private:
+  std::vector<BackendSpec> backends_;
+  std::vector<KernelSpec> kernels_;
+  std::map<std::pair<std::string, std::string>, Factory> factories_;
+};
+
+}  // namespace portbench::bench

@@ -1,0 +1,47 @@
+#include "portbench/bench/input_file.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/text.hpp"
+
+namespace portbench::bench {
+
+std::string read_input(const std::filesystem::path& path, std::string_view what,
+                       std::int64_t limit_bytes) {
+  const auto unreadable = [&] {
+    return UsageError(fmt::format("cannot read the {} {}: {}", what, path.string(),
+                                  std::generic_category().message(errno)));
+  };
+  const auto require_within_limit = [&](std::uintmax_t bytes) {
+    if (bytes <= static_cast<std::uintmax_t>(limit_bytes)) return;
+    throw UsageError(fmt::format("{} is over the limit of {} for a {}", path.string(),
+                                 format_bytes(limit_bytes), what));
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
+                                                             std::fclose);
+  if (!file) throw unreadable();
+  if (std::filesystem::is_regular_file(path)) require_within_limit(std::filesystem::file_size(path));
+  std::string text;
+  std::array<char, 65536> block{};
+  while (std::feof(file.get()) == 0) {
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+    if (std::ferror(file.get()) != 0) throw unreadable();
+    require_within_limit(text.size());  // a pipe tells no size beforehand
+  }
+  return text;
+}
+
+std::string without_error_code(std::string_view message) {
+  constexpr std::size_t longest = 240;  // the message quotes the input, however long
+  const std::size_t end = message.starts_with('[') ? message.find("] ") : std::string_view::npos;
+  return std::string(message.substr(end == std::string_view::npos ? 0 : end + 2, longest));
+}
+
+}  // namespace portbench::bench

@@ -1,0 +1,18 @@
+#include "portbench/cli/commands.hpp"
+#include "portbench/cli/output.hpp"
+#include "portbench/report/listing.hpp"
+
+namespace portbench::cli {
+
+ExitCode devices_command(const Arguments& arguments, const bench::Catalog& catalog) {
+  const std::string format = read_format(arguments.flags, listing_formats);
+  const machine::Machine machine = machine::describe_machine();
+  if (format == "json") {
+    print(report::device_json(machine, catalog));
+  } else {
+    print(report::device_table(machine, catalog), format);
+  }
+  return ExitCode::passed;
+}
+
+}  // namespace portbench::cli

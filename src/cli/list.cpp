@@ -1,0 +1,54 @@
+#include "portbench/cli/commands.hpp"
+#include "portbench/cli/output.hpp"
+#include "portbench/plan/plan.hpp"
+#include "portbench/report/csv.hpp"
+#include "portbench/report/listing.hpp"
+
+namespace portbench::cli {
+namespace {
+
+std::vector<results::CaseResult> cases_of(const plan::Plan& plan) {
+  using Fate = plan::PlannedCase::Fate;
+  using results::Status;
+  std::vector<results::CaseResult> cases;
+  for (const plan::Group& group : plan.groups) {
+    for (const plan::PlannedCase& planned : group.cases) {
+      const Status otherwise = planned.fate == Fate::skip ? Status::skipped : Status::error;
+      cases.push_back({.spec = planned.spec, .status = planned.fate == Fate::run ? Status::unchecked : otherwise,
+                       .reason = planned.reason, .bytes = planned.traffic.bytes, .items = planned.traffic.items});
+    }
+  }
+  return cases;
+}
+
+void list_kernels(const std::string& format, const bench::Catalog& catalog) {
+  if (format == "json") {
+    print(report::kernel_json(catalog));
+  } else {
+    print(report::kernel_table(catalog), format);
+  }
+}
+
+}  // namespace
+
+ExitCode list_command(const Arguments& arguments, const bench::Catalog& catalog) {
+  if (arguments.switches.contains("kernels")) {
+    list_kernels(read_format(arguments.flags, listing_formats), catalog);
+    return ExitCode::passed;
+  }
+  const plan::Request request = plan::make_request(arguments.input, arguments.flags);
+  const std::string format = read_format(request.front(), result_formats);
+  const plan::Plan plan = plan::make_plan(request, catalog, machine::describe_machine());
+  for (const std::string& note : plan.notes) tell(note);
+  const std::vector<results::CaseResult> cases = cases_of(plan);
+  if (format == "json") {
+    print(report::plan_json(cases));
+  } else if (format == "csv") {
+    print(report::to_csv(cases));
+  } else {
+    print(report::plan_table(cases), format);
+  }
+  return ExitCode::passed;
+}
+
+}  // namespace portbench::cli

@@ -1,0 +1,73 @@
+#include "portbench/cli/resume.hpp"
+
+#include <set>
+
+namespace portbench::cli {
+namespace {
+
+using Identity = std::pair<std::string, std::optional<int>>;
+
+Identity identity_of(const bench::Case& spec) { return {spec.id, spec.device}; }
+
+std::string hardware_of(const machine::Machine& machine) {
+  std::string text = machine.cpu.model + " with " + std::to_string(machine.cpu.cores) + " cores";
+  for (const machine::Gpu& gpu : machine.gpus) text.append(", ").append(gpu.name);
+  return text;
+}
+
+void require_same(const char* what, const std::string& before, const std::string& now) {
+  if (before == now) return;
+  throw bench::UsageError("cannot resume: the " + std::string(what) + " was '" + before + "' and is now '" + now +
+                          "'; start a new run instead");
+}
+
+}  // namespace
+
+std::vector<results::Sweep> to_sweeps(const plan::Request& request) {
+  std::vector<results::Sweep> sweeps;
+  for (const plan::Entries& entries : request) {
+    results::Sweep& sweep = sweeps.emplace_back();
+    for (const auto& [key, values] : entries) {
+      if (key == "out" || key == "format") continue;
+      for (const plan::Value& value : values) sweep[key].push_back(value.text);
+    }
+  }
+  return sweeps;
+}
+
+plan::Request from_sweeps(const std::vector<results::Sweep>& sweeps, const std::string& source) {
+  if (sweeps.empty()) throw bench::UsageError(source + " does not say what was to run; give the selection again");
+  plan::Request request;
+  for (const results::Sweep& sweep : sweeps) {
+    plan::Entries& entries = request.emplace_back();
+    for (const auto& [key, texts] : sweep) {
+      for (const std::string& text : texts) entries[key].push_back({text, source});
+    }
+  }
+  return request;
+}
+
+void carry_over(results::Result earlier, results::Result& result, plan::Plan& plan) {
+  require_same("hardware", hardware_of(earlier.machine), hardware_of(result.machine));
+  require_same("version", earlier.build.version, result.build.version);
+  require_same("commit", earlier.build.commit, result.build.commit);
+  require_same("seed", std::to_string(earlier.run.seed), std::to_string(result.run.seed));
+  require_same("injected fault", earlier.run.injected_fault, result.run.injected_fault);
+  result.run.started = earlier.run.started;
+
+  std::set<Identity> to_run;
+  for (const plan::Group& group : plan.groups) {
+    for (const plan::PlannedCase& planned : group.cases) to_run.insert(identity_of(planned.spec));
+  }
+  for (results::CaseResult& finished : earlier.cases) {
+    if (finished.status == results::Status::error && to_run.contains(identity_of(finished.spec))) continue;
+    to_run.erase(identity_of(finished.spec));
+    result.cases.push_back(std::move(finished));
+  }
+  for (plan::Group& group : plan.groups) {
+    std::erase_if(group.cases, [&](const plan::PlannedCase& planned) { return !to_run.contains(identity_of(planned.spec)); });
+  }
+  std::erase_if(plan.groups, [](const plan::Group& group) { return group.cases.empty(); });
+}
+
+}  // namespace portbench::cli

@@ -1,0 +1,3 @@
+portbench_module(machine
+  SOURCES affinity.cpp limits.cpp machine.cpp topology.cpp
+  PRIVATE portbench::bench portbench::portable Hwloc::Hwloc)

@@ -1,0 +1,91 @@
+#include "portbench/machine/limits.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "portbench/bench/text.hpp"
+
+namespace portbench::machine {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The number after `key` on a line of the file.
+std::optional<std::int64_t> keyed_number(const fs::path& file, const std::string& key) {
+  std::ifstream in(file);
+  for (std::string line; std::getline(in, line);) {
+    std::istringstream words(line);
+    std::string first;
+    std::int64_t value = 0;
+    if (words >> first >> value && first == key) return value;
+  }
+  return std::nullopt;
+}
+
+/// Nothing for "max", -1 or no file, which all mean no limit.
+std::optional<std::int64_t> lone_number(const fs::path& file) {
+  std::int64_t value = 0;
+  if (std::ifstream in(file); in >> value && value >= 0) return value;
+  return std::nullopt;
+}
+
+/// The process's cgroup for a controller and its ancestors, whose limits bind it too. A container
+/// often has only the top one mounted.
+std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& controller) {
+  std::vector<fs::path> folders;
+  std::ifstream in(root / "proc/self/cgroup");
+  for (std::string number, controllers, path; std::getline(in, number, ':') &&
+                                              std::getline(in, controllers, ':') &&
+                                              std::getline(in, path);) {
+    const bool unified = controllers.empty();
+    if (!unified && !bench::contains(bench::split(controllers, ','), controller)) continue;
+    folders.push_back(root / "sys/fs/cgroup" / (unified ? "" : controller));
+    for (const fs::path& part : fs::path(path).relative_path()) folders.push_back(folders.back() / part);
+  }
+  return folders;
+}
+
+void apply_memory_limit(const fs::path& folder, Limits& limits) {
+  const bool unified = fs::exists(folder / "memory.max");
+  const auto limit = lone_number(folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
+  if (!limit) return;
+  std::int64_t used =
+      lone_number(folder / (unified ? "memory.current" : "memory.usage_in_bytes")).value_or(0);
+  for (const std::string cache : {"inactive_file", "active_file"}) {
+    used -= keyed_number(folder / "memory.stat", unified ? cache : "total_" + cache).value_or(0);
+  }
+  limits.memory_bytes = std::min(limits.memory_bytes, *limit);
+  limits.available_bytes =
+      std::min(limits.available_bytes, *limit - std::clamp<std::int64_t>(used, 0, *limit));
+}
+
+void apply_quota(const fs::path& folder, Limits& limits) {
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (std::ifstream in(folder / "cpu.max"); !(in >> quota >> period)) {
+    quota = lone_number(folder / "cpu.cfs_quota_us").value_or(0);
+    period = lone_number(folder / "cpu.cfs_period_us").value_or(0);
+  }
+  if (quota <= 0 || period <= 0) return;
+  const double cores = static_cast<double>(quota) / static_cast<double>(period);
+  limits.quota_cores = std::min(limits.quota_cores.value_or(cores), cores);
+}
+
+}  // namespace
+
+Limits read_limits(const fs::path& root) {
+  const auto meminfo_bytes = [&](const std::string& key) {
+    const auto kibibytes = keyed_number(root / "proc/meminfo", key);
+    return kibibytes ? *kibibytes * 1024 : std::numeric_limits<std::int64_t>::max();
+  };
+  Limits limits{meminfo_bytes("MemTotal:"), meminfo_bytes("MemAvailable:")};
+  for (const fs::path& folder : cgroup_folders(root, "memory")) apply_memory_limit(folder, limits);
+  for (const fs::path& folder : cgroup_folders(root, "cpu")) apply_quota(folder, limits);
+  return limits;
+}
+
+}  // namespace portbench::machine

@@ -1,0 +1,71 @@
+#include "portbench/machine/machine.hpp"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+#include "portbench/machine/limits.hpp"
+#include "portbench/machine/topology.hpp"
+#include "portbench/portable/backend/cuda/devices.hpp"
+
+namespace portbench::machine {
+namespace {
+
+Gpu describe_gpu(const CudaDevice& device, int driver_version) {
+  Gpu gpu{
+      .index = device.index,
+      .name = device.name,
+      .uuid = device.uuid,
+      .architecture = "sm_" + std::to_string(device.capability),
+      .driver = std::to_string(driver_version / 1000) + "." + std::to_string(driver_version % 1000 / 10),
+      .multiprocessors = device.multiprocessors,
+      .memory_bytes = device.memory_bytes,
+      .cache_bytes = device.cache_bytes,
+      .ecc = device.ecc,
+      .obstacle = device.obstacle,
+  };
+  const double peak = 2 * device.memory_clock_hertz * device.bus_bits / 8;
+  if (peak > 0) gpu.peak_bytes_per_second = peak;
+  return gpu;
+}
+
+}  // namespace
+
+int Cpu::default_threads() const {
+  const int allowed = quota_cores ? static_cast<int>(std::min<double>(*quota_cores, cores)) : cores;
+  return std::max(allowed, 1);
+}
+
+const Gpu* Machine::find_gpu(int index) const {
+  const auto found = std::ranges::find(gpus, index, &Gpu::index);
+  return found == gpus.end() ? nullptr : &*found;
+}
+
+std::string Machine::obstacle_for_gpu(int index) const {
+  if (gpus.empty()) return gpu_obstacle;
+  if (const Gpu* gpu = find_gpu(index)) return gpu->obstacle;
+  return "there is no GPU " + std::to_string(index) + "; --device takes 0 to " +
+         std::to_string(gpus.size() - 1) + " here";
+}
+
+Machine describe_machine() {
+  Machine machine{.cpu = describe_topology()};
+  if (utsname names{}; uname(&names) == 0) {
+    machine.host = names.nodename;
+    machine.os = std::string(names.sysname) + " " + names.release;
+    machine.cpu.architecture = names.machine;
+  }
+  machine.label = machine.host;
+  const Limits limits = read_limits();
+  machine.cpu.quota_cores = limits.quota_cores;
+  machine.cpu.memory_bytes = limits.memory_bytes;
+
+  const CudaSurvey survey = survey_cuda();
+  machine.gpu_obstacle = survey.obstacle;
+  for (const CudaDevice& device : survey.devices) {
+    machine.gpus.push_back(describe_gpu(device, survey.driver_version));
+  }
+  return machine;
+}
+
+}  // namespace portbench::machine

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace portbench::machine {
+
+/// The processors that this process may use.
+struct Cpu {
+  std::string model;
+  std::string architecture;
+  int cores = 0;
+  int hardware_threads = 0;
+  int numa_nodes = 0;
+  std::optional<double> quota_cores;  ///< the cgroup's share of processor time
+  std::optional<std::int64_t> cache_bytes;  ///< all the last-level caches together
+  int caches = 0;                           ///< how many that is
+  std::int64_t memory_bytes = 0;            ///< the machine's, or the cgroup's limit if lower
+  std::optional<double> peak_bytes_per_second;
+
+  /// One thread a core, within the quota.
+  int default_threads() const;
+};
+
+struct Gpu {
+  int index = 0;
+  std::string name;
+  std::string uuid;
+  std::string architecture;
+  std::string driver;  ///< the newest CUDA version that the driver supports
+  int multiprocessors = 0;
+  std::int64_t memory_bytes = 0;
+  std::int64_t cache_bytes = 0;
+  bool ecc = false;
+  std::optional<double> peak_bytes_per_second;
+  std::string obstacle;  ///< why this build cannot use it; empty if it can
+};
+
+struct Machine {
+  std::string label;
+  std::string host;
+  std::string os;
+  Cpu cpu;
+  std::vector<Gpu> gpus;
+  std::string gpu_obstacle;  ///< why there are no GPUs
+
+  /// Why GPU `index` cannot be used, and what to do; empty if it can.
+  std::string obstacle_for_gpu(int index) const;
+  const Gpu* find_gpu(int index) const;
+};
+
+Machine describe_machine();
+
+}  // namespace portbench::machine

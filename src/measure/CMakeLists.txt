@@ -1,0 +1,13 @@
+portbench_module(measure
+  SOURCES
+    assessment.cpp
+    environment.cpp
+    group.cpp
+    interrupt.cpp
+    protocol.cpp
+    sample.cpp
+    supervisor.cpp
+    worker.cpp
+    worker_process.cpp
+  PUBLIC portbench::plan portbench::results
+  PRIVATE benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json)

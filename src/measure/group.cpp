@@ -1,0 +1,195 @@
+#include "portbench/measure/group.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace portbench::measure {
+namespace {
+
+using Op = Request::Op;
+using results::Status;
+
+/// Long enough for either timer: 0.5 us of a CUDA event is 0.03% of it.
+constexpr double sample_seconds = 2e-3;
+constexpr std::int64_t most_runs = 10'000'000;
+/// A CPU run this long outlasts whatever the run before it left behind, and needs no warm-up.
+constexpr double self_warming_seconds = 10e-3;
+/// Fewer samples can agree by chance; the time limit may cut them to `fewest_samples`.
+constexpr std::size_t settled_samples = 15;
+constexpr std::size_t fewest_samples = 3;
+
+/// One case on its way through a group.
+struct Track {
+  const plan::PlannedCase* planned;
+  results::CaseResult result;
+  bool open = true;
+  results::Samples finished;  ///< of earlier processes
+  std::vector<double> samples;
+  Request next_sample;
+  double sampling_seconds = 0;
+  double wall_seconds = 0;
+
+  void close(Status status, std::string reason) {
+    result.status = status;
+    result.reason = std::move(reason);
+    open = false;
+  }
+};
+
+/// The worker is gone, and the cases that are still open must start this process again.
+struct Restart {};
+
+class GroupRun {
+ public:
+  GroupRun(const plan::Group& group, const Request& prepare, Link& link)
+      : sampling_(group.sampling), prepare_(prepare), link_(link) {
+    for (const plan::PlannedCase& planned : group.cases) {
+      Track& track = tracks_.emplace_back(Track{&planned});
+      track.result = {.spec = planned.spec, .bytes = planned.traffic.bytes, .items = planned.traffic.items};
+      if (planned.fate != plan::PlannedCase::Fate::run) {
+        track.close(planned.fate == plan::PlannedCase::Fate::skip ? Status::skipped : Status::error, planned.reason);
+      }
+    }
+  }
+
+  std::vector<results::CaseResult> run() {
+    for (int process = 0; process < sampling_.processes && !open_tracks().empty();) {
+      if (sampling_.processes > 1) link_.drop();
+      try {
+        run_process();
+        ++process;
+      } catch (const Restart&) {
+        link_.drop();
+      }
+    }
+    std::vector<results::CaseResult> results;
+    for (Track& track : tracks_) {
+      if (track.open) {
+        track.result.status = Status::passed;
+        track.result.seconds = results::summarise(std::move(track.finished));
+      }
+      results.push_back(std::move(track.result));
+    }
+    return results;
+  }
+
+ private:
+  std::vector<Track*> open_tracks() {
+    std::vector<Track*> open;
+    for (Track& track : tracks_) {
+      if (track.open) open.push_back(&track);
+    }
+    return open;
+  }
+
+  /// A request on behalf of `tracks`, which are charged its time and closed if it fails.
+  Answer call(const std::vector<Track*>& tracks, const Request& request) {
+    double spent = 0;
+    for (const Track* track : tracks) spent = std::max(spent, track->wall_seconds);
+    std::string error;
+    try {
+      Answer answer = link_.call(request, sampling_.timeout_seconds - spent);
+      for (Track* track : tracks) {
+        track->wall_seconds += answer.wall_seconds;
+        if (answer.reply.unavailable) {
+          track->close(track->planned->optional ? Status::skipped : Status::error, answer.reply.error);
+        }
+      }
+      if (answer.reply.error.empty() || answer.reply.unavailable) return answer;
+      error = answer.reply.error;  // a CUDA error may be sticky, so this worker goes too
+    } catch (const TimedOut&) {
+      error = fmt::format("timed out after {} s; if it is only slow, raise --timeout", sampling_.timeout_seconds);
+    } catch (const WorkerLost& lost) {
+      error = lost.what();
+    }
+    for (Track* track : tracks) track->close(Status::error, error);
+    throw Restart{};
+  }
+
+  void run_process() {
+    const Reply ready = call(open_tracks(), prepare_).reply;
+    for (Track* track : open_tracks()) {
+      if (ready.threads) track->result.spec.threads = ready.threads;
+      track->result.binding = ready.binding;
+      calibrate(*track);
+    }
+    for (std::size_t round = 0; !enough(round); ++round) {
+      // The order rotates, so that no implementation always follows the same other one.
+      std::vector<Track*> turn = open_tracks();
+      std::rotate(turn.begin(), turn.begin() + static_cast<std::ptrdiff_t>(round % turn.size()), turn.end());
+      for (Track* track : turn) track->samples.push_back(sample(*track));
+    }
+    for (Track* track : open_tracks()) check(*track);
+    for (Track* track : open_tracks()) track->finished.push_back(std::move(track->samples));
+    release();
+  }
+
+  double sample(Track& track) {
+    const Answer answer = call({&track}, track.next_sample);
+    track.sampling_seconds += answer.wall_seconds;
+    return answer.reply.seconds.value_or(0);
+  }
+
+  /// Finds how many runs make a sample. The first run loads modules and libraries, and is not timed.
+  void calibrate(Track& track) {
+    Request& request = track.next_sample;
+    request = {.op = Op::sample, .impl = track.planned->spec.impl, .runs = 1, .warmups = 1};
+    while (true) {
+      const double seconds = sample(track);
+      if (seconds >= self_warming_seconds && !track.planned->spec.device) request.warmups = 0;
+      const auto runs = static_cast<double>(request.runs);
+      if (!track.open || prepare_.evict_bytes > 0 || runs * seconds >= 0.8 * sample_seconds || request.runs == most_runs) break;
+      const double wanted = std::min(std::ceil(sample_seconds / std::max(seconds, 1e-12)), 100 * runs);
+      request.runs = std::min(static_cast<std::int64_t>(wanted), most_runs);
+    }
+    track.samples.clear();
+    track.sampling_seconds = 0;
+  }
+
+  bool enough(std::size_t rounds) {
+    const std::vector<Track*> open = open_tracks();
+    if (open.empty()) return true;
+    if (sampling_.samples) return rounds >= static_cast<std::size_t>(*sampling_.samples);
+    if (rounds < fewest_samples) return false;
+    const double limit = sampling_.max_seconds / sampling_.processes;
+    const auto out_of_time = [&](const Track* track) { return track->sampling_seconds >= limit; };
+    const auto tight = [](const Track* track) { return results::summarise({track->samples}).spread() <= tight_spread; };
+    // All take the same number of samples, so that drift cancels in their ratios.
+    return std::ranges::any_of(open, out_of_time) || (rounds >= settled_samples && std::ranges::all_of(open, tight));
+  }
+
+  void check(Track& track) {
+    const Reply reply = call({&track}, {.op = Op::check, .impl = track.planned->spec.impl}).reply;
+    track.result.check = reply.outcome;
+    track.result.metrics = reply.metrics;
+    if (!reply.outcome) {
+      track.close(Status::error, "the worker gave no verdict");
+    } else if (reply.outcome->mismatch) {
+      track.close(Status::wrong, results::describe(*reply.outcome->mismatch));
+    }
+  }
+
+  /// The results stand by now, so a failure here costs only the worker.
+  void release() {
+    try {
+      call({}, {.op = Op::release});
+    } catch (const Restart&) {
+      link_.drop();
+    }
+  }
+
+  plan::Sampling sampling_;
+  const Request& prepare_;
+  Link& link_;
+  std::vector<Track> tracks_;
+};
+
+}  // namespace
+
+std::vector<results::CaseResult> measure_group(const plan::Group& group, const Request& prepare, Link& link) {
+  return GroupRun(group, prepare, link).run();
+}
+
+}  // namespace portbench::measure

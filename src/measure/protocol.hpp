@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "portbench/bench/fault.hpp"
+#include "portbench/results/result.hpp"
+
+// What a supervisor and a worker say to each other: one JSON object a line, and one reply to each
+// request. Builds of different ages talk, so keys may be added but never change their meaning.
+namespace portbench::measure {
+
+inline constexpr int protocol_version = 1;
+
+struct Request {
+  enum class Op { describe, prepare, sample, check, release };
+  Op op = Op::describe;
+
+  // prepare
+  bench::Case spec;
+  std::uint64_t seed = 1;
+  bench::Fault fault;
+  std::int64_t evict_bytes = 0;  ///< to read before each timed run
+
+  // sample and check
+  std::string impl;
+  std::int64_t runs = 1;
+  int warmups = 0;  ///< untimed runs ahead of the timed ones
+};
+
+struct Reply {
+  std::string error;         ///< empty on success
+  bool unavailable = false;  ///< the error is a missing library, and the worker is still sound
+
+  // describe
+  std::optional<int> protocol;
+  std::optional<results::Build> build;
+  std::vector<std::string> kernels;
+
+  // prepare
+  std::optional<int> threads;
+  std::vector<std::string> binding;
+
+  // sample
+  std::optional<double> seconds;  ///< of one run
+
+  // check
+  std::optional<bench::Outcome> outcome;
+  bench::Metrics metrics;
+};
+
+/// One line, with its end.
+std::string to_line(const Request& request);
+std::string to_line(const Reply& reply);
+
+// These throw for a line that is no such message.
+Request parse_request(const std::string& line);
+Reply parse_reply(const std::string& line);
+
+}  // namespace portbench::measure

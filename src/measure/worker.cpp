@@ -1,0 +1,151 @@
+#include "portbench/measure/worker.hpp"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/machine/affinity.hpp"
+#include "portbench/machine/limits.hpp"
+#include "portbench/measure/sample.hpp"
+
+namespace portbench::measure {
+namespace {
+
+using Kind = bench::Fault::Kind;
+
+/// Linux hands out memory that it does not have and kills later, so the sum is done beforehand.
+void require_memory(std::int64_t needed, const bench::Device& device) {
+  const std::optional<std::int64_t> on_device = device.free_bytes();
+  const std::int64_t available = on_device ? *on_device : machine::read_limits().available_bytes;
+  if (needed <= available) return;
+  throw bench::RunError(fmt::format("needs {} bytes ({}) of {} memory, and {} is available; choose a smaller --size",
+                                    needed, bench::format_bytes(needed), on_device ? "GPU" : "host",
+                                    bench::format_bytes(available)));
+}
+
+/// The faults that end the worker.
+void suffer(Kind fault) {
+  if (fault == Kind::crash) {
+    prctl(PR_SET_DUMPABLE, 0);  // no core file for a crash on purpose
+    std::abort();
+  }
+  if (fault != Kind::hang) return;
+  while (true) pause();
+}
+
+}  // namespace
+
+Reply Worker::answer(const Request& request) {
+  try {
+    switch (request.op) {
+      case Request::Op::describe:
+        return describe();
+      case Request::Op::prepare:
+        return prepare(request);
+      case Request::Op::sample:
+        return sample(request);
+      case Request::Op::check:
+        return check(request);
+      case Request::Op::release:
+        release();
+    }
+    return {};
+  } catch (const bench::Unavailable& error) {
+    return {.error = error.what(), .unavailable = true};
+  } catch (const std::exception& error) {
+    return {.error = error.what()};
+  }
+}
+
+Reply Worker::describe() const {
+  Reply reply{.protocol = protocol_version, .build = results::this_build()};
+  for (const bench::KernelSpec& kernel : catalog_.kernels()) reply.kernels.push_back(kernel.name);
+  return reply;
+}
+
+void Worker::open_device(const bench::Case& wanted) {
+  if (device_ && wanted.backend == prepared_.spec.backend && wanted.device == prepared_.spec.device) return;
+  device_.reset();
+  const bench::BackendSpec& backend = catalog_.backend(wanted.backend);
+  if (!backend.open) throw bench::RunError("this build has no " + wanted.backend + " code");
+  device_ = backend.open(wanted);
+}
+
+Reply Worker::prepare(const Request& request) {
+  release();
+  open_device(request.spec);
+  prepared_ = request;
+  const bench::Traffic traffic = catalog_.kernel(request.spec.kernel).traffic(request.spec);
+  require_memory(bench::checked_sum(traffic.footprint_bytes, request.evict_bytes), *device_);
+  device_->annotate("set-up");
+  workload_ = catalog_.make(*device_, request.spec, request.seed);
+  needs_reset_ = true;
+
+  const bench::BackendSpec& backend = catalog_.backend(request.spec.backend);
+  Reply reply;
+  if (!backend.is_gpu) reply.binding = machine::thread_bindings(device_->threads());
+  if (backend.takes_threads) reply.threads = static_cast<int>(reply.binding.size());
+  return reply;
+}
+
+const bench::Run& Worker::run_of(const std::string& impl) {
+  if (!workload_) throw bench::RunError("no case is prepared");
+  if (!runs_.contains(impl)) runs_[impl] = workload_->bind(impl);
+  suffer(prepared_.fault.kind);
+  return runs_[impl];
+}
+
+Reply Worker::sample(const Request& request) {
+  const bench::Run& run = run_of(request.impl);
+  if (request.runs < 1) throw bench::RunError("a sample needs at least one run");
+  if (needs_reset_) workload_->reset();
+  needs_reset_ = false;
+  device_->annotate(prepared_.spec.kernel + " " + request.impl);
+  return {.seconds = take_sample(*device_, run,
+                                 {request.runs, request.warmups, prepared_.evict_bytes, prepared_.fault.factor})};
+}
+
+Reply Worker::check(const Request& request) {
+  bench::Run run = run_of(request.impl);
+  const Kind fault = prepared_.fault.kind;
+  if (fault == Kind::noop) {
+    run = [] {};
+  } else if (fault != Kind::none && fault != Kind::slow) {
+    run = workload_->spoil(run, fault);
+  }
+  device_->annotate("check");
+  needs_reset_ = true;
+  Reply reply{.outcome = workload_->check(request.impl, run)};
+  reply.metrics = workload_->metrics(request.impl);
+  return reply;
+}
+
+void Worker::release() {
+  runs_.clear();
+  workload_.reset();
+}
+
+void serve(const bench::Catalog& catalog) {
+  prctl(PR_SET_NAME, "portbench");
+  // Replies get a descriptor of their own, so that what a library prints cannot get among them.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> replies(fdopen(dup(STDOUT_FILENO), "w"), std::fclose);
+  if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) throw bench::RunError("the worker has no output");
+  Worker worker(catalog);
+  for (std::string line; std::getline(std::cin, line);) {
+    Reply reply;
+    try {
+      reply = worker.answer(parse_request(line));
+    } catch (const std::exception& error) {
+      reply.error = std::string("bad request: ") + error.what();
+    }
+    if (std::fputs(to_line(reply).c_str(), replies.get()) < 0 || std::fflush(replies.get()) != 0) return;
+  }
+}
+
+}  // namespace portbench::measure

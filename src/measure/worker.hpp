@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "portbench/bench/catalog.hpp"
+#include "portbench/measure/protocol.hpp"
+
+namespace portbench::measure {
+
+/// The worker's side of the protocol. It holds one case at a time.
+class Worker {
+ public:
+  explicit Worker(const bench::Catalog& catalog) : catalog_(catalog) {}
+
+  /// Failures come back in the reply.
+  Reply answer(const Request& request);
+
+ private:
+  Reply describe() const;
+  Reply prepare(const Request& request);
+  Reply sample(const Request& request);
+  Reply check(const Request& request);
+  void release();
+  void open_device(const bench::Case& wanted);
+  const bench::Run& run_of(const std::string& impl);
+
+  const bench::Catalog& catalog_;
+  Request prepared_;
+  std::unique_ptr<bench::Device> device_;
+  std::unique_ptr<bench::Workload> workload_;
+  std::map<std::string, bench::Run> runs_;
+  bool needs_reset_ = true;
+};
+
+/// Answers requests on standard input until it ends.
+void serve(const bench::Catalog& catalog);
+
+}  // namespace portbench::measure

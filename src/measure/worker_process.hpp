@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+
+#include "portbench/bench/descriptor.hpp"
+#include "portbench/measure/environment.hpp"
+#include "portbench/measure/link.hpp"
+
+namespace portbench::measure {
+
+struct WorkerCommand {
+  std::string executable = "/proc/self/exe";  ///< stays this build even if its file is replaced
+  Environment environment;
+
+  friend bool operator==(const WorkerCommand&, const WorkerCommand&) = default;
+};
+
+/// A worker in a child process, which never outlives the thread that started it.
+class WorkerProcess final : public Link {
+ public:
+  /// `while_waiting` is called a few times a second during long requests.
+  explicit WorkerProcess(WorkerCommand command, std::function<void()> while_waiting = {});
+  ~WorkerProcess() override;
+
+  const WorkerCommand& command() const { return command_; }
+
+  Answer call(const Request& request, double timeout_seconds) override;
+  void drop() override;
+
+ private:
+  void start();
+  std::string receive_line(double timeout_seconds, double& waited_seconds);
+  /// Ends the child, by force after `grace_milliseconds`, and gives its wait status.
+  int stop(int grace_milliseconds);
+  [[noreturn]] void report_death();
+
+  WorkerCommand command_;
+  std::function<void()> while_waiting_;
+  pid_t child_ = -1;
+  bench::Descriptor socket_;
+  bool busy_ = false;
+};
+
+}  // namespace portbench::measure

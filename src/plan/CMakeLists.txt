@@ -1,0 +1,28 @@
+# The files in configs/ become part of the executable.
+file(GLOB configs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.json")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${configs})
+set(builtin_configs "")
+foreach(config IN LISTS configs)
+  get_filename_component(name "${config}" NAME_WE)
+  file(READ "${config}" text)
+  string(APPEND builtin_configs "{\"${name}\", R\"config(${text})config\"},\n")
+endforeach()
+configure_file(builtin_configs.cpp.in builtin_configs.cpp @ONLY)
+
+portbench_module(plan
+  SOURCES
+    config_file.cpp
+    expansion.cpp
+    extents.cpp
+    json_document.cpp
+    keys.cpp
+    numbers.cpp
+    plan.cpp
+    request.cpp
+    selection.cpp
+    settings.cpp
+    size.cpp
+    sizing.cpp
+    "${CMAKE_CURRENT_BINARY_DIR}/builtin_configs.cpp"
+  PUBLIC portbench::bench portbench::machine
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "portbench/plan/request.hpp"
+
+namespace portbench::plan {
+
+/// The texts of the files in configs/, by name.
+const std::map<std::string, std::string>& builtin_configs();
+
+/// Checks the structure and the keys; the values are checked when the plan is made.
+Request parse_config(const std::string& text, const std::string& source);
+
+/// A path, or the name of a built-in config.
+Request load_config(const std::string& name);
+
+}  // namespace portbench::plan

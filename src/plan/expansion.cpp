@@ -1,0 +1,123 @@
+#include "portbench/plan/expansion.hpp"
+
+#include "portbench/bench/text.hpp"
+#include "portbench/plan/plan.hpp"
+#include "portbench/plan/sizing.hpp"
+
+namespace portbench::plan {
+namespace {
+
+using bench::Case;
+
+template <class T>
+std::vector<T> or_default(const std::vector<T>& asked, T fallback) {
+  return asked.empty() ? std::vector<T>{std::move(fallback)} : asked;
+}
+
+std::string preferred(const std::vector<std::string>& offered, const std::string& usual) {
+  return bench::contains(offered, usual) ? usual : offered.front();
+}
+
+/// Replaces each variant by one for each value of an axis.
+template <class Values, class Set>
+void multiply(std::vector<Variant>& variants, const Values& values, const Set& set) {
+  require_within_case_limit(variants.size() * values.size());
+  std::vector<Variant> product;
+  for (const Variant& variant : variants) {
+    for (const auto& value : values) set(product.emplace_back(variant).spec, value);
+  }
+  variants = std::move(product);
+}
+
+std::vector<int> devices_of(const Selection& selection, const machine::Machine& machine) {
+  std::vector<int> devices = selection.devices.named;
+  for (const machine::Gpu& gpu : machine.gpus) {
+    if (selection.devices.all && !bench::contains(devices, gpu.index)) devices.push_back(gpu.index);
+  }
+  return or_default(devices, 0);
+}
+
+void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selection,
+                        const bench::KernelSpec& kernel, const machine::Machine& machine) {
+  if (!selection.extents.empty()) {
+    for (Variant& variant : variants) variant.by_extents = true;
+    multiply(variants, selection.extents, [](Case& spec, const Extents& extents) {
+      spec.rank = static_cast<int>(extents.size());
+      spec.extents = extents;
+      spec.size = extents_text(extents);
+    });
+    return;
+  }
+  multiply(variants, or_default(selection.ranks, kernel.ranks.front()), [](Case& spec, int rank) { spec.rank = rank; });
+  multiply(variants, or_default(selection.sizes, Size{}), [&](Case& spec, const Size& size) {
+    if (spec.rank == 0) return;  // one element whatever the size; the plan drops the repeats
+    std::optional<std::int64_t> budget;
+    if (selection.memory_per_core_bytes && !spec.device) {
+      budget = bench::checked_product(*selection.memory_per_core_bytes, machine.cpu.default_threads());
+    }
+    spec.size = size.text();
+    spec.extents = resolve_size(size, spec, kernel, memory_of(spec, machine), budget);
+  });
+}
+
+}  // namespace
+
+void require_within_case_limit(std::size_t cases) {
+  if (cases > max_cases) throw bench::UsageError("the plan is over the limit of 100,000 cases");
+}
+
+std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& catalog,
+                           const machine::Machine& machine) {
+  std::vector<std::string> names = selection.backends.named;
+  for (const bench::BackendSpec& backend : catalog.backends()) {
+    if (selection.backends.all && !bench::contains(names, backend.name)) names.push_back(backend.name);
+  }
+  std::vector<Site> sites;
+  for (const std::string& name : names) {
+    const bench::BackendSpec& backend = catalog.backend(name);
+    const bool named = bench::contains(selection.backends.named, name);
+    if (backend.is_gpu) {
+      for (const int device : devices_of(selection, machine)) {
+        const std::string why = machine.obstacle_for_gpu(device);
+        const bool device_named = !machine.gpus.empty() && bench::contains(selection.devices.named, device);
+        sites.push_back({&backend, {}, device, named || device_named, why.empty() ? why : bench::join({name, why}, ": ")});
+      }
+    } else if (backend.takes_threads && !selection.threads.empty()) {
+      for (const int threads : selection.threads) sites.push_back({&backend, threads, {}, named});
+    } else {
+      sites.push_back({&backend, {}, {}, named});
+    }
+  }
+  return sites;
+}
+
+std::vector<Variant> variants_of(const Selection& selection, const bench::KernelSpec& kernel,
+                                 const Site& site, const machine::Machine& machine) {
+  std::vector<Variant> variants{
+      {{.kernel = kernel.name, .backend = site.backend->name, .threads = site.threads, .device = site.device}}};
+  if (!kernel.types.empty()) {
+    multiply(variants, or_default(selection.types, preferred(kernel.types, "f64")),
+             [](Case& spec, const std::string& type) { spec.type = type; });
+  }
+  if (!kernel.layouts.empty()) {
+    multiply(variants, or_default(selection.layouts, preferred(kernel.layouts, "right")),
+             [](Case& spec, const std::string& layout) { spec.layout = layout; });
+  }
+  for (const bench::Parameter& param : kernel.params) {
+    const auto asked = selection.params.find(param.name);
+    multiply(variants, asked == selection.params.end() ? param.defaults : asked->second,
+             [&](Case& spec, const std::string& value) { spec.params[param.name] = value; });
+  }
+  if (!kernel.ranks.empty()) {
+    multiply_by_shapes(variants, selection, kernel, machine);
+    multiply(variants, or_default<std::string>(selection.caches, "warm"),
+             [](Case& spec, const std::string& cache) { spec.cold_cache = cache == "cold"; });
+  }
+  if (kernel.takes_traits) {
+    multiply(variants, or_default(selection.traits, {}),
+             [](Case& spec, const std::vector<std::string>& traits) { spec.traits = traits; });
+  }
+  return variants;
+}
+
+}  // namespace portbench::plan

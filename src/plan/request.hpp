@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "portbench/bench/errors.hpp"
+
+namespace portbench::plan {
+
+/// Something that a user typed, and where: "--size", or "a.json:3: sweeps[0].size".
+struct Value {
+  std::string text;
+  std::string place;
+
+  /// `read(text)`, with this value's place put before any complaint.
+  template <class Read>
+  auto read(const Read& read) const {
+    try {
+      return read(text);
+    } catch (const bench::UsageError& error) {
+      throw bench::UsageError(place + ": " + error.what());
+    }
+  }
+};
+
+inline constexpr std::string_view param_prefix = "param.";
+
+/// Values by key. A kernel's own axis `bytes` has the key `param.bytes`.
+using Entries = std::map<std::string, std::vector<Value>>;
+
+/// What was asked for, not yet checked: one set of entries for each sweep. Keys that hold for the
+/// whole run stand in every sweep.
+using Request = std::vector<Entries>;
+
+/// Entries from flags as typed, by key: splits the lists and the `--param` assignments.
+Entries entries_from_flags(const std::map<std::string, std::vector<std::string>>& flags);
+
+/// `base` with the keys of `stronger` replaced. Extents replace rank and size, and the reverse.
+Entries overridden(Entries base, const Entries& stronger);
+
+/// The config's sweeps under the flags. With no config and no kernel, the config is the tour.
+Request make_request(const std::string& config, const Entries& flags);
+
+/// Null if the key is absent.
+const Value* single_value(const Entries& entries, const std::string& key);
+
+}  // namespace portbench::plan

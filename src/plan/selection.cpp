@@ -1,0 +1,147 @@
+#include "portbench/plan/selection.hpp"
+
+#include <set>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/plan/numbers.hpp"
+
+namespace portbench::plan {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr int most_threads = 4096;
+
+void add_name(Names& names, const std::string& name) {
+  if (!bench::contains(names, name)) names.push_back(name);
+}
+
+/// Reads each value of a key into any number of items, and keeps the first of each.
+template <class Read>
+auto read_many(const Entries& entries, const std::string& key, const Read& read) {
+  decltype(read(key)) items;
+  if (!entries.contains(key)) return items;
+  std::set<typename decltype(items)::value_type> seen;
+  for (const Value& value : entries.at(key)) {
+    for (auto& item : value.read(read)) {
+      if (seen.insert(item).second) items.push_back(std::move(item));
+    }
+  }
+  return items;
+}
+
+template <class Read>
+auto read_each(const Entries& entries, const std::string& key, const Read& read) {
+  return read_many(entries, key, [&](const std::string& text) {
+    return std::vector<decltype(read(text))>{read(text)};
+  });
+}
+
+Names read_names(const Entries& entries, const std::string& key, std::string_view what, const Names& choices) {
+  return read_each(entries, key, [&](const std::string& text) { return bench::choose(what, text, choices); });
+}
+
+Choice<std::string> read_choice(const Entries& entries, const std::string& key, std::string_view what, Names choices) {
+  choices.emplace_back("all");
+  Choice<std::string> choice{read_names(entries, key, what, choices)};
+  choice.all = std::erase(choice.named, "all") > 0;
+  return choice;
+}
+
+std::vector<int> read_counts(const Entries& entries, const std::string& key, int lowest, int highest) {
+  return read_each(entries, key, [&](const std::string& text) {
+    return static_cast<int>(parse_count(text, lowest, highest));
+  });
+}
+
+std::vector<const bench::KernelSpec*> read_kernels(const Entries& entries, const bench::Catalog& catalog) {
+  Names choices{"all"};
+  for (const auto& kernel : catalog.kernels()) {
+    add_name(choices, kernel.family);
+    add_name(choices, kernel.name);
+  }
+  Names asked = read_names(entries, "kernel", "kernel", choices);
+  if (asked.empty()) asked = {"all"};
+  std::vector<const bench::KernelSpec*> kernels;
+  for (const std::string& name : asked) {
+    for (const auto& kernel : catalog.kernels()) {
+      const bool wanted = name == "all" || name == kernel.family || name == kernel.name;
+      if (wanted && !bench::contains(kernels, &kernel)) kernels.push_back(&kernel);
+    }
+  }
+  return kernels;
+}
+
+/// In a fixed order, so that `aligned+restrict` and `restrict+aligned` are one case.
+Names parse_traits(const std::string& text) {
+  Names choices = bench::trait_names;
+  choices.insert(choices.begin(), "none");
+  Names given;
+  for (const std::string& part : bench::split(text, '+')) given.push_back(bench::choose("trait", part, choices));
+  Names traits = bench::trait_names;
+  std::erase_if(traits, [&](const std::string& trait) { return !bench::contains(given, trait); });
+  return traits;
+}
+
+Choice<int> read_devices(const Entries& entries) {
+  constexpr int every = -1;
+  Choice<int> devices{read_each(entries, "device", [](const std::string& text) {
+    return bench::lower_case(text) == "all" ? int{every} : static_cast<int>(parse_count(text, 0, 1023));
+  })};
+  devices.all = std::erase(devices.named, every) > 0;
+  return devices;
+}
+
+void read_params(const Entries& entries, const bench::Catalog& catalog, Selection& selection) {
+  std::map<std::string, const bench::Parameter*> declared;
+  Names names;
+  for (const auto& kernel : catalog.kernels()) {
+    for (const auto& param : kernel.params) {
+      add_name(names, param.name);
+      if (bench::contains(selection.kernels, &kernel) || !declared.contains(param.name)) declared[param.name] = &param;
+    }
+  }
+  for (const auto& [key, values] : entries) {
+    if (!key.starts_with(param_prefix)) continue;
+    const std::string name = Value{key.substr(param_prefix.size()), values.front().place}.read(
+        [&](const std::string& text) { return bench::choose("parameter", text, names); });
+    selection.params[name] = read_names(entries, key, "value", declared.at(name)->choices);
+  }
+}
+
+}  // namespace
+
+Selection read_selection(const Entries& entries, const bench::Catalog& catalog) {
+  if (entries.contains("extents") && (entries.contains("rank") || entries.contains("size"))) {
+    throw bench::UsageError(entries.at("extents").front().place +
+                            ": extents stand in place of rank and size; give one or the other");
+  }
+  Names backends;
+  for (const auto& backend : catalog.backends()) backends.push_back(backend.name);
+  Names impls;
+  for (const auto& kernel : catalog.kernels()) {
+    for (const auto& impl : kernel.impls) add_name(impls, impl.name);
+  }
+  Selection selection{
+      .backends = read_choice(entries, "backend", "back end", backends),
+      .kernels = read_kernels(entries, catalog),
+      .impls = read_choice(entries, "impl", "implementation", impls),
+      .types = read_names(entries, "type", "type", bench::type_names),
+      .layouts = read_names(entries, "layout", "layout", bench::layout_names),
+      .ranks = read_counts(entries, "rank", 0, highest_rank),
+      .traits = read_each(entries, "traits", parse_traits),
+      .sizes = read_many(entries, "size", parse_sizes),
+      .extents = read_each(entries, "extents", parse_extents),
+      .threads = read_counts(entries, "threads", 1, most_threads),
+      .devices = read_devices(entries),
+      .caches = read_names(entries, "cache", "cache state", {"warm", "cold"}),
+  };
+  if (selection.backends.named.empty()) selection.backends.all = true;
+  read_params(entries, catalog, selection);
+  if (const Value* value = single_value(entries, "memory_per_core")) {
+    selection.memory_per_core_bytes = value->read(parse_bytes);
+  }
+  return selection;
+}
+
+}  // namespace portbench::plan

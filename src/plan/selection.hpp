@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "portbench/bench/catalog.hpp"
+#include "portbench/plan/extents.hpp"
+#include "portbench/plan/request.hpp"
+#include "portbench/plan/size.hpp"
+
+namespace portbench::plan {
+
+/// Names that were given one by one, and whether `all` was among them.
+template <class T>
+struct Choice {
+  std::vector<T> named;
+  bool all = false;
+};
+
+/// One sweep's axes, checked and without repeats. An empty list means the kernel's default.
+struct Selection {
+  Choice<std::string> backends;
+  std::vector<const bench::KernelSpec*> kernels;
+  Choice<std::string> impls;
+  std::vector<std::string> types;
+  std::vector<std::string> layouts;
+  std::vector<int> ranks;
+  std::vector<std::vector<std::string>> traits;
+  std::vector<Size> sizes;
+  std::vector<Extents> extents;
+  std::vector<int> threads;
+  Choice<int> devices;
+  std::vector<std::string> caches;
+  std::map<std::string, std::vector<std::string>> params;
+  std::optional<std::int64_t> memory_per_core_bytes;
+};
+
+Selection read_selection(const Entries& entries, const bench::Catalog& catalog);
+
+}  // namespace portbench::plan

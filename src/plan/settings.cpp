@@ -1,0 +1,51 @@
+#include "portbench/plan/settings.hpp"
+
+#include <algorithm>
+
+#include "portbench/plan/numbers.hpp"
+
+namespace portbench::plan {
+namespace {
+
+std::int64_t count_in(const Value& value, std::int64_t lowest, std::int64_t highest) {
+  return value.read([&](const std::string& text) { return parse_count(text, lowest, highest); });
+}
+
+}  // namespace
+
+Sampling read_sampling(const Entries& entries) {
+  Sampling sampling;
+  if (const Value* value = single_value(entries, "samples")) {
+    sampling.samples = static_cast<int>(count_in(*value, 1, 1'000'000));
+  }
+  if (const Value* value = single_value(entries, "processes")) {
+    sampling.processes = static_cast<int>(count_in(*value, 1, 1000));
+  }
+  if (const Value* value = single_value(entries, "max_time")) {
+    sampling.max_seconds = value->read(parse_seconds);
+  }
+  sampling.timeout_seconds = sampling.max_seconds + 300;
+  if (const Value* value = single_value(entries, "timeout")) {
+    sampling.timeout_seconds = value->read(parse_seconds);
+    // Sampling alone should never use up the time that set-up and the check need too.
+    sampling.max_seconds = std::min(sampling.max_seconds, sampling.timeout_seconds / 2);
+  }
+  return sampling;
+}
+
+Settings read_settings(const Entries& entries) {
+  Settings settings;
+  if (const Value* value = single_value(entries, "seed")) {
+    settings.seed = static_cast<std::uint64_t>(count_in(*value, 0, INT64_MAX));
+  }
+  if (const Value* value = single_value(entries, "peak")) {
+    settings.peak_bytes_per_second = value->read(parse_bytes_per_second);
+  }
+  if (const Value* value = single_value(entries, "label")) settings.label = value->text;
+  if (const Value* value = single_value(entries, "inject_fault")) {
+    settings.fault = value->read(bench::Fault::parse);
+  }
+  return settings;
+}
+
+}  // namespace portbench::plan

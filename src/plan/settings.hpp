@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "portbench/bench/fault.hpp"
+#include "portbench/plan/request.hpp"
+
+namespace portbench::plan {
+
+/// How long to measure each case of a sweep.
+struct Sampling {
+  std::optional<int> samples;
+  double max_seconds = 1;
+  double timeout_seconds = 301;
+  int processes = 1;
+};
+
+/// What holds for a whole run.
+struct Settings {
+  std::uint64_t seed = 1;
+  std::optional<double> peak_bytes_per_second;
+  std::optional<std::string> label;
+  bench::Fault fault;
+};
+
+Sampling read_sampling(const Entries& entries);
+Settings read_settings(const Entries& entries);
+
+}  // namespace portbench::plan

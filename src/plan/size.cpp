@@ -1,0 +1,71 @@
+#include "portbench/plan/size.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cctype>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/plan/numbers.hpp"
+
+namespace portbench::plan {
+namespace {
+
+using bench::UsageError;
+using Kind = Size::Kind;
+
+Size parse_size(const std::string& text) {
+  if (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0) {
+    if (bench::lower_case(text) == "auto") return {};
+    throw UsageError(fmt::format("unknown size '{}'; did you mean 'auto'? Others read 1e6, 64MiB or 75%", text));
+  }
+  const Quantity quantity = split_unit(text);
+  if (quantity.unit.empty()) return {Kind::elements, parse_scaled(text, 1)};
+  if (quantity.unit != "%") return {Kind::bytes, parse_bytes(text)};
+  const double percent = bench::to_number(quantity.number).value_or(0);
+  if (percent <= 0 || percent > 100) {
+    throw UsageError(fmt::format("'{}' is not a share above 0% and up to 100%", text));
+  }
+  return {Kind::share, 0, percent};
+}
+
+}  // namespace
+
+std::string Size::text() const {
+  switch (kind) {
+    case Kind::automatic:
+      return "auto";
+    case Kind::bytes:
+      return bytes_text(count);
+    case Kind::share:
+      return fmt::format("{}%", percent);
+    case Kind::elements:
+      break;
+  }
+  const auto bits = static_cast<std::uint64_t>(count);
+  if (count > 4096 && std::has_single_bit(bits)) return fmt::format("2^{}", std::countr_zero(bits));
+  return std::to_string(count);
+}
+
+std::vector<Size> parse_sizes(std::string_view text) {
+  const std::vector<std::string> parts = bench::split(text, ':');
+  if (parts.size() == 1) return {parse_size(parts[0])};
+  if (parts.size() != 3 || !bench::lower_case(parts[2]).starts_with('x')) {
+    throw UsageError(fmt::format("'{}' should read FIRST:LAST:xFACTOR, as in 1KiB:1GiB:x4", text));
+  }
+  const Size first = parse_size(parts[0]);
+  const Size last = parse_size(parts[1]);
+  const std::int64_t factor = parse_count(parts[2].substr(1), 2, INT64_MAX);
+  if (first.kind != last.kind || (first.kind != Kind::elements && first.kind != Kind::bytes)) {
+    throw UsageError(fmt::format("both ends of '{}' must be elements, or both bytes", text));
+  }
+  if (first.count < 1 || first.count > last.count) {
+    throw UsageError(fmt::format("'{}' must start above 0, and not above its end", text));
+  }
+  std::vector<Size> sizes{first};
+  while (sizes.back().count <= last.count / factor) sizes.push_back({first.kind, sizes.back().count * factor});
+  return sizes;
+}
+
+}  // namespace portbench::plan

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "portbench/bench/catalog.hpp"
+#include "portbench/machine/machine.hpp"
+#include "portbench/plan/extents.hpp"
+#include "portbench/plan/size.hpp"
+
+namespace portbench::plan {
+
+/// How many times the last-level cache each array must be, for a case to measure the memory.
+inline constexpr int cache_multiple = 4;
+
+/// For a processor that does not tell its cache.
+inline constexpr std::int64_t assumed_cache_bytes = std::int64_t{64} << 20U;
+
+/// The memory that a case runs in.
+struct Memory {
+  std::int64_t total_bytes = 0;
+  std::optional<std::int64_t> cache_bytes;
+  std::optional<double> peak_bytes_per_second;
+  bool on_gpu = false;
+};
+
+Memory memory_of(const bench::Case& wanted, const machine::Machine& machine);
+
+/// What `size` comes to for this case, whose rank is set. `auto` stays within `budget_bytes`.
+Extents resolve_size(const Size& size, const bench::Case& wanted, const bench::KernelSpec& kernel,
+                     const Memory& memory, std::optional<std::int64_t> budget_bytes);
+
+}  // namespace portbench::plan

@@ -1,0 +1,134 @@
+#include "portbench/report/axes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "portbench/bench/text.hpp"
+
+namespace portbench::report {
+namespace {
+
+using bench::Case;
+
+/// Empty where the case lacks the axis.
+struct Axis {
+  std::string title;
+  std::string label;  ///< what goes before its value in a heading
+  std::vector<std::string> values;
+  bool quiet_default = false;  ///< its usual value is not worth a word in the heading
+
+  std::size_t width() const {
+    std::size_t widest = text_width(title);
+    for (const std::string& value : values) widest = std::max(widest, text_width(value));
+    return widest + column_gap;
+  }
+};
+
+std::string number_text(const std::optional<int>& number) { return number ? std::to_string(*number) : ""; }
+
+/// As asked; where that depends on the machine, the bytes an array that it came to.
+std::string size_text(const Case& spec) {
+  if (spec.size != "auto" && !spec.size.ends_with('%')) return spec.size;
+  const double bytes = static_cast<double>(spec.elements()) * bench::element_bytes(spec.type);
+  std::string text = bench::format_bytes(static_cast<std::int64_t>(std::min(bytes, 0x1p62)));
+  std::erase(text, ' ');
+  return text;
+}
+
+std::string params_text(const Case& spec) {
+  std::vector<std::string> parts;
+  parts.reserve(spec.params.size());
+  for (const auto& [name, value] : spec.params) parts.push_back(fmt::format("{}={}", name, value));
+  return bench::join(parts, " ");
+}
+
+/// Outermost first, as plans are ordered.
+std::vector<Axis> axes_of(const std::vector<const Case*>& cases) {
+  std::vector<Axis> axes;
+  const auto add = [&](const char* title, const char* label, const auto& value_of, bool quiet = false) {
+    Axis& axis = axes.emplace_back(Axis{title, label, {}, quiet});
+    for (const Case* spec : cases) axis.values.push_back(value_of(*spec));
+  };
+  add("backend", "", [](const Case& c) { return c.backend; });
+  add("threads", "threads ", [](const Case& c) { return number_text(c.threads); });
+  add("GPU", "GPU ", [](const Case& c) { return number_text(c.device); });
+  add("kernel", "", [](const Case& c) { return c.kernel.empty() ? c.id : c.kernel; });
+  add("type", "", [](const Case& c) { return c.type; });
+  add("layout", "layout ", [](const Case& c) { return c.layout; });
+  add("params", "", params_text);
+  add("rank", "rank ", [](const Case& c) { return number_text(c.rank); });
+  add("size", "size ", size_text);
+  add("cache", "cache ", [](const Case& c) { return c.rank ? (c.cold_cache ? "cold" : "warm") : ""; }, true);
+  add("traits", "traits ", [](const Case& c) {
+    return c.traits.empty() ? std::string(c.rank ? "none" : "") : bench::join(c.traits, "+");
+  }, true);
+  add("impl", "", [](const Case& c) { return c.impl; });
+  return axes;
+}
+
+/// The one value that all cases with this axis share, "" if none has it; nothing if it varies.
+std::optional<std::string> common_value(const Axis& axis) {
+  std::string common;
+  for (const std::string& value : axis.values) {
+    if (!value.empty() && !common.empty() && value != common) return std::nullopt;
+    if (!value.empty()) common = value;
+  }
+  return common;
+}
+
+std::size_t table_width(const Document& document) {
+  std::size_t total = 0;
+  for (std::size_t c = 0; c < document.columns.size(); ++c) {
+    std::size_t widest = text_width(document.columns[c].title);
+    for (const Row& row : document.rows) widest = std::max(widest, text_width(row.cells[c].text));
+    total += widest + (c > 0 ? column_gap : 0);
+  }
+  return total;
+}
+
+/// Brings the rows of each section together, in the order in which the sections first appear.
+void gather_sections(std::vector<Row>& rows) {
+  std::map<std::string, std::size_t> order;
+  for (const Row& row : rows) order.emplace(row.section, order.size());
+  std::ranges::stable_sort(rows, {}, [&](const Row& row) { return order.at(row.section); });
+}
+
+}  // namespace
+
+void add_axes(Document& document, const std::vector<const Case*>& cases) {
+  std::vector<Axis> varying;
+  std::vector<std::string> heading;
+  for (Axis& axis : axes_of(cases)) {
+    const auto common = common_value(axis);
+    // Parameters belong to some kernels only, so in the heading they would speak for the others.
+    if (!common || (axis.title == "params" && !common->empty() && bench::contains(axis.values, ""))) {
+      varying.push_back(std::move(axis));
+    } else if (!common->empty() && !(axis.quiet_default && (*common == "none" || *common == "warm"))) {
+      heading.push_back(axis.label + *common);
+    }
+  }
+  document.heading = bench::join(heading, ", ");
+
+  std::size_t width = table_width(document);
+  for (const Axis& axis : varying) width += axis.width();
+  std::ptrdiff_t columns = 0;
+  for (const Axis& axis : varying) {
+    const bool as_section = width > page_columns;
+    if (as_section) width -= axis.width();
+    for (std::size_t r = 0; r < document.rows.size(); ++r) {
+      Row& row = document.rows[r];
+      if (!as_section) {
+        row.cells.insert(row.cells.begin() + columns, {axis.values[r]});
+      } else if (!axis.values[r].empty()) {
+        row.section += fmt::format("{}{}{}", row.section.empty() ? "" : ", ", axis.label, axis.values[r]);
+      }
+    }
+    if (!as_section) document.columns.insert(document.columns.begin() + columns++, {axis.title});
+  }
+  gather_sections(document.rows);
+}
+
+}  // namespace portbench::report

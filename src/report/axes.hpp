@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "portbench/bench/case.hpp"
+#include "portbench/report/document.hpp"
+
+namespace portbench::report {
+
+/// Puts the axes of `cases`, one for each of the document's rows, before its columns. Axes that do
+/// not vary go to the heading. If the rest would not fit the page, the outer ones become sections.
+void add_axes(Document& document, const std::vector<const bench::Case*>& cases);
+
+}  // namespace portbench::report

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "portbench/report/document.hpp"
+#include "portbench/results/result.hpp"
+
+namespace portbench::report {
+
+/// The machine, a row a case, the warnings and a count of the verdicts.
+Document case_table(const results::Result& result);
+
+}  // namespace portbench::report

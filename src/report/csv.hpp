@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "portbench/results/result.hpp"
+
+namespace portbench::report {
+
+/// A row a case, in seconds and bytes. What is unknown is empty.
+std::string to_csv(const results::Result& result);
+
+/// The axes of cases that have not run.
+std::string to_csv(const std::vector<results::CaseResult>& planned);
+
+}  // namespace portbench::report

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What a report says, apart from how a terminal or Markdown shows it.
+namespace portbench::report {
+
+inline constexpr std::size_t page_columns = 100;
+inline constexpr std::size_t column_gap = 2;
+
+enum class Tone { plain, good, bad, faint };
+
+struct Cell {
+  std::string text;
+  Tone tone = Tone::plain;
+};
+
+struct Column {
+  std::string title;
+  bool numeric = false;
+};
+
+struct Row {
+  std::vector<Cell> cells;
+  std::string section;  ///< a heading goes above each row where this changes
+  std::string remark;   ///< shown with the row, on lines of its own
+};
+
+struct Fact {
+  std::string name;
+  std::string text;
+};
+
+struct Document {
+  std::vector<Fact> facts;
+  std::string heading;
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+  std::vector<std::string> notes;
+};
+
+/// In characters, for UTF-8.
+std::size_t text_width(std::string_view text);
+
+/// With spaces for control characters, so that a user's text cannot steer a terminal or break a row.
+std::string printable(std::string_view text);
+
+std::string to_terminal(const Document& document, bool colour);
+std::string to_markdown(const Document& document);
+
+}  // namespace portbench::report

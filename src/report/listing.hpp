@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "portbench/bench/catalog.hpp"
+#include "portbench/report/document.hpp"
+#include "portbench/results/result.hpp"
+
+// What there is to run, before anything has run.
+namespace portbench::report {
+
+/// A case that will run has the status `unchecked` here.
+Document plan_table(const std::vector<results::CaseResult>& planned);
+std::string plan_json(const std::vector<results::CaseResult>& planned);
+
+Document kernel_table(const bench::Catalog& catalog);
+std::string kernel_json(const bench::Catalog& catalog);
+
+Document device_table(const machine::Machine& machine, const bench::Catalog& catalog);
+std::string device_json(const machine::Machine& machine, const bench::Catalog& catalog);
+
+}  // namespace portbench::report

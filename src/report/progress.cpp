@@ -1,0 +1,66 @@
+#include "portbench/report/progress.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+#include "portbench/report/document.hpp"
+
+namespace portbench::report {
+namespace {
+
+constexpr const char* clear_line = "\r\x1b[K";
+
+bool error_stream_is_terminal() {
+  const char* const kind = std::getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col - 1 : 79;
+}
+
+std::string count_and_time(std::size_t done, std::size_t total, double elapsed_seconds) {
+  if (done == 0) return fmt::format("0/{}", total);
+  const long left = std::lround(elapsed_seconds / static_cast<double>(done) * static_cast<double>(total - done));
+  return fmt::format("{}/{}, {}:{:02} left", done, total, left / 60, left % 60);
+}
+
+}  // namespace
+
+std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds,
+                          const std::string& current, std::size_t columns) {
+  constexpr std::size_t cells = 20;
+  const std::string bar(total == 0 ? cells : cells * done / total, '#');
+  return fmt::format("[{:.<{}}] {}  {}", bar, cells, count_and_time(done, total, elapsed_seconds), current).substr(0, columns);
+}
+
+Progress::Progress(std::size_t total) : total_(total), on_terminal_(error_stream_is_terminal()) {}
+
+Progress::~Progress() {
+  if (on_terminal_) std::fputs(clear_line, stderr);
+}
+
+void Progress::start(const std::string& name) {
+  current_ = printable(name);
+  redraw();
+}
+
+void Progress::redraw() {
+  using namespace std::chrono_literals;
+  const Clock::time_point now = Clock::now();
+  const double elapsed = std::chrono::duration<double>(now - started_).count();
+  if (on_terminal_) {
+    std::fputs((clear_line + progress_line(done_, total_, elapsed, current_, terminal_columns())).c_str(), stderr);
+  } else if (now - drawn_ >= 10s) {
+    std::fputs(fmt::format("portbench: {}, at {}\n", count_and_time(done_, total_, elapsed), current_).c_str(), stderr);
+    drawn_ = now;
+  }
+}
+
+}  // namespace portbench::report

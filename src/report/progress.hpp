@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+
+namespace portbench::report {
+
+/// The bar, the count, the time left at the pace so far, and what runs now; cut to `columns`.
+std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds,
+                          const std::string& current, std::size_t columns);
+
+/// Progress on standard error: a bar on a terminal, and elsewhere a line now and then.
+class Progress {
+ public:
+  explicit Progress(std::size_t total);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void start(const std::string& name);
+  void finish_one() { ++done_; }
+  void redraw();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::size_t total_;
+  std::size_t done_ = 0;
+  std::string current_;
+  bool on_terminal_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point drawn_ = started_;
+};
+
+}  // namespace portbench::report

@@ -1,0 +1,358 @@
+#include "portbench/results/codec.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/input_file.hpp"
+#include "portbench/bench/text.hpp"
+
+namespace portbench::results {
+namespace {
+
+using bench::UsageError;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+/// JSON has no NaN or infinity, and a wrong answer is often one of them.
+Json any_number(double value) { return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value)); }
+
+void require(bool holds, const char* expected) {
+  if (!holds) throw UsageError(std::string("expected ") + expected);
+}
+
+// Each `get` reads one value, strictly: no number wraps, and none is negative unless it may be.
+
+void get(const Json& json, std::string& text) {
+  require(json.is_string(), "a string");
+  text = json.get<std::string>();
+}
+
+void get(const Json& json, bool& flag) {
+  require(json.is_boolean(), "true or false");
+  flag = json.get<bool>();
+}
+
+void get(const Json& json, double& number) {
+  require(json.is_number() && json.get<double>() >= 0, "a number, not below 0");
+  number = json.get<double>();
+}
+
+template <std::integral T>
+void get(const Json& json, T& count) {
+  // Tools that hold all numbers as doubles write 1000 back as 1000.0.
+  const bool whole = json.is_number_float() && json.get<double>() >= 0 && json.get<double>() < 0x1p63 &&
+                     json.get<double>() == std::floor(json.get<double>());
+  const bool counts = json.is_number_unsigned() || (json.is_number_integer() && json.get<std::int64_t>() >= 0);
+  require((counts || whole) && std::in_range<T>(json.get<std::uint64_t>()), "a whole number, not negative or too large");
+  count = json.get<T>();
+}
+
+void get(const Json& json, Warning& warning);
+void get(const Json& json, Timing& timing);
+void get(const Json& json, machine::Cpu& cpu);
+void get(const Json& json, machine::Gpu& gpu);
+void get(const Json& json, bench::Mismatch& mismatch);
+void get(const Json& json, bench::Outcome& outcome) { decode(json, outcome); }
+
+template <class T>
+void get(const Json& json, std::map<std::string, T>& values);
+
+template <class T>
+void get(const Json& json, std::optional<T>& value) {
+  get(json, value.emplace());
+}
+
+template <class T>
+void get(const Json& json, std::vector<T>& values) {
+  require(json.is_array(), "a list");
+  for (const Json& item : json) get(item, values.emplace_back());
+}
+
+template <class T>
+void get(const Json& json, std::map<std::string, T>& values) {
+  require(json.is_object(), "an object");
+  for (const auto& [key, item] : json.items()) get(item, values[key]);
+}
+
+/// The members of an object. One that is absent or null leaves its field as it is.
+class Members {
+ public:
+  explicit Members(const Json& json) : json_(json) { require(json.is_object(), "an object"); }
+
+  template <class Read>
+  const Members& visit(const char* key, const Read& read) const {
+    const auto found = json_.find(key);
+    try {
+      if (found != json_.end() && !found->is_null()) read(*found);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", key, error.what()));
+    }
+    return *this;
+  }
+
+  template <class T>
+  const Members& operator()(const char* key, T& field) const {
+    return visit(key, [&](const Json& json) { get(json, field); });
+  }
+
+  const Members& need(const char* key) const {
+    if (!json_.contains(key) || json_[key].is_null()) throw UsageError(fmt::format("{} is missing", key));
+    return *this;
+  }
+
+ private:
+  const Json& json_;
+};
+
+auto any_number_into(double& field) {
+  return [&field](const Json& json) {
+    require(json.is_number() || json.is_string(), "a number");
+    field = json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr) : json.get<double>();
+  };
+}
+
+void get(const Json& json, Warning& warning) { Members{json}("code", warning.code)("message", warning.message); }
+
+void get(const Json& json, Timing& timing) {
+  Members{json}.need("median")("median", timing.median);
+  timing.best = timing.low = timing.high = timing.median;
+  Members{json}("best", timing.best)("low", timing.low)("high", timing.high)("samples", timing.samples);
+}
+
+void get(const Json& json, bench::Mismatch& mismatch) {
+  Members{json}("what", mismatch.what)
+      .visit("index", [&](const Json& index) {
+        require(index.is_number_integer(), "a whole number");
+        mismatch.index = index.get<std::int64_t>();
+      })
+      .visit("expected", any_number_into(mismatch.expected))
+      .visit("actual", any_number_into(mismatch.actual));
+}
+
+void get(const Json& json, machine::Cpu& cpu) {
+  const Members members(json);
+  members("model", cpu.model)("architecture", cpu.architecture)("cores", cpu.cores);
+  members("hardware_threads", cpu.hardware_threads)("numa_nodes", cpu.numa_nodes);
+  members("quota_cores", cpu.quota_cores)("cache_bytes", cpu.cache_bytes)("caches", cpu.caches);
+  members("memory_bytes", cpu.memory_bytes)("peak_bytes_per_second", cpu.peak_bytes_per_second);
+}
+
+void get(const Json& json, machine::Gpu& gpu) {
+  const Members members(json);
+  members("index", gpu.index)("name", gpu.name)("uuid", gpu.uuid)("architecture", gpu.architecture);
+  members("driver", gpu.driver)("multiprocessors", gpu.multiprocessors)("ecc", gpu.ecc);
+  members("memory_bytes", gpu.memory_bytes)("cache_bytes", gpu.cache_bytes);
+  members("peak_bytes_per_second", gpu.peak_bytes_per_second)("unavailable", gpu.obstacle);
+}
+
+Json encode_gpu(const machine::Gpu& gpu) {
+  return {{"index", gpu.index},
+          {"name", gpu.name},
+          {"uuid", gpu.uuid},
+          {"architecture", gpu.architecture},
+          {"driver", gpu.driver},
+          {"multiprocessors", gpu.multiprocessors},
+          {"memory_bytes", gpu.memory_bytes},
+          {"cache_bytes", gpu.cache_bytes},
+          {"ecc", gpu.ecc},
+          {"peak_bytes_per_second", or_null(gpu.peak_bytes_per_second)},
+          {"unavailable", or_null(gpu.obstacle)}};
+}
+
+Json encode_timing(const Timing& timing) {
+  return {{"median", timing.median}, {"best", timing.best}, {"low", timing.low},
+          {"high", timing.high}, {"samples", timing.samples}};
+}
+
+/// Counts are written as numbers, and everything else as text.
+Json encode_params(const std::map<std::string, std::string>& params) {
+  Json json = Json::object();
+  for (const auto& [name, value] : params) {
+    const auto count = static_cast<std::int64_t>(std::strtoll(value.c_str(), nullptr, 10));
+    json[name] = std::to_string(count) == value ? Json(count) : Json(value);
+  }
+  return json;
+}
+
+}  // namespace
+
+Json encode(const bench::Case& spec) {
+  return {{"id", spec.id},
+          {"kernel", spec.kernel},
+          {"backend", or_null(spec.backend)},
+          {"impl", or_null(spec.impl)},
+          {"type", or_null(spec.type)},
+          {"layout", or_null(spec.layout)},
+          {"rank", or_null(spec.rank)},
+          {"size", or_null(spec.size)},
+          {"extents", spec.extents},
+          {"traits", spec.traits},
+          {"threads", or_null(spec.threads)},
+          {"params", encode_params(spec.params)},
+          {"cache", spec.cold_cache ? "cold" : "warm"},
+          {"device", or_null(spec.device)},
+          {"elements", spec.rank ? Json(spec.elements()) : Json()}};
+}
+
+void decode(const Json& json, bench::Case& spec) {
+  const Members members(json);
+  std::string cache;
+  members.need("id")("id", spec.id)("kernel", spec.kernel)("backend", spec.backend)("impl", spec.impl);
+  members("type", spec.type)("layout", spec.layout)("rank", spec.rank)("size", spec.size);
+  members("extents", spec.extents)("traits", spec.traits)("threads", spec.threads);
+  members("device", spec.device)("cache", cache);
+  members.visit("params", [&](const Json& params) {
+    require(params.is_object(), "an object");
+    for (const auto& [name, value] : params.items()) {
+      spec.params[name] = value.is_string() ? value.get<std::string>() : to_text(value);
+    }
+  });
+  members.visit("extents", [&](const Json&) { return spec.elements(); });  // refuses an overflow
+  spec.cold_cache = cache == "cold";
+}
+
+Json encode(const bench::Outcome& outcome) {
+  Json json{{"checked", outcome.checked}, {"max_error", outcome.max_error}, {"tolerance", outcome.tolerance}};
+  if (const auto& mismatch = outcome.mismatch) {
+    json["mismatch"] = {{"what", mismatch->what}, {"index", or_null(mismatch->index)},
+                        {"expected", any_number(mismatch->expected)}, {"actual", any_number(mismatch->actual)}};
+  }
+  return json;
+}
+
+void decode(const Json& json, bench::Outcome& outcome) {
+  outcome.max_error = HUGE_VAL;  // which is written as null
+  Members{json}("checked", outcome.checked)("max_error", outcome.max_error)("tolerance", outcome.tolerance)(
+      "mismatch", outcome.mismatch);
+}
+
+Json encode(const Build& build) {
+  return {{"version", build.version}, {"commit", or_null(build.commit)},
+          {"compilers", build.compilers}, {"flags", build.flags}};
+}
+
+void decode(const Json& json, Build& build) {
+  const Members members(json);
+  members("version", build.version)("commit", build.commit);
+  members("compilers", build.compilers)("flags", build.flags);
+}
+
+Json encode(const machine::Machine& machine) {
+  const machine::Cpu& cpu = machine.cpu;
+  Json gpus = Json::array();
+  for (const machine::Gpu& gpu : machine.gpus) gpus.push_back(encode_gpu(gpu));
+  return {{"label", machine.label},
+          {"host", or_null(machine.host)},
+          {"os", or_null(machine.os)},
+          {"cpu",
+           {{"model", or_null(cpu.model)},
+            {"architecture", or_null(cpu.architecture)},
+            {"cores", cpu.cores},
+            {"hardware_threads", cpu.hardware_threads},
+            {"numa_nodes", cpu.numa_nodes},
+            {"quota_cores", or_null(cpu.quota_cores)},
+            {"cache_bytes", or_null(cpu.cache_bytes)},
+            {"caches", cpu.caches},
+            {"memory_bytes", cpu.memory_bytes},
+            {"peak_bytes_per_second", or_null(cpu.peak_bytes_per_second)}}},
+          {"gpus", gpus},
+          {"gpus_unavailable", or_null(machine.gpu_obstacle)}};
+}
+
+void decode(const Json& json, machine::Machine& machine) {
+  const Members members(json);
+  members("label", machine.label)("host", machine.host)("os", machine.os)("cpu", machine.cpu);
+  members("gpus", machine.gpus)("gpus_unavailable", machine.gpu_obstacle);
+}
+
+Json encode(const Run& run) {
+  return {{"started", run.started}, {"command", run.command}, {"seed", run.seed},
+          {"injected_fault", or_null(run.injected_fault)}, {"environment", run.environment},
+          {"sweeps", run.sweeps}};
+}
+
+void decode(const Json& json, Run& run) {
+  const Members members(json);
+  members("started", run.started)("command", run.command)("seed", run.seed);
+  members("injected_fault", run.injected_fault)("environment", run.environment)("sweeps", run.sweeps);
+}
+
+Json encode(const CaseResult& result) {
+  Json warnings = Json::array();
+  for (const Warning& warning : result.warnings) {
+    warnings.push_back({{"code", warning.code}, {"message", warning.message}});
+  }
+  Json json = encode(result.spec);
+  json["host"] = or_null(result.host);
+  json["mpi_rank"] = or_null(result.mpi_rank);
+  json["status"] = name_of(result.status);
+  json["reason"] = or_null(result.reason);
+  json["bytes"] = or_null(result.bytes);
+  json["items"] = or_null(result.items);
+  json["seconds"] = result.seconds ? encode_timing(*result.seconds) : Json();
+  json["bytes_per_second"] = or_null(result.bytes_per_second());
+  json["items_per_second"] = or_null(result.items_per_second());
+  json["fraction_of_peak"] = or_null(result.fraction_of_peak);
+  json["check"] = result.check ? encode(*result.check) : Json();
+  json["binding"] = result.binding;
+  json["metrics"] = result.metrics;
+  json["warnings"] = warnings;
+  return json;
+}
+
+void decode(const Json& json, CaseResult& result) {
+  decode(json, result.spec);
+  const Members members(json);
+  members.need("status").visit("status", [&](const Json& status) {
+    std::string name;
+    get(status, name);
+    name = bench::choose("status", name, status_names);
+    result.status = static_cast<Status>(std::ranges::find(status_names, name) - status_names.begin());
+  });
+  members("host", result.host)("mpi_rank", result.mpi_rank)("reason", result.reason);
+  members("bytes", result.bytes)("items", result.items)("seconds", result.seconds);
+  members("fraction_of_peak", result.fraction_of_peak)("check", result.check);
+  members("binding", result.binding)("warnings", result.warnings);
+  members.visit("metrics", [&](const Json& metrics) {
+    require(metrics.is_object(), "an object");
+    for (const auto& [name, value] : metrics.items()) {
+      if (!value.is_null()) any_number_into(result.metrics[name])(value);
+    }
+  });
+}
+
+std::string to_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json from_text(std::string_view text) {
+  // The parser's own hook for this takes quadratic time on long lists.
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string && c == '\\') ++i;
+    if (!in_string && (c == '}' || c == ']')) --depth;
+    if (!in_string && (c == '{' || c == '[') && ++depth > bench::max_nesting) {
+      throw UsageError(fmt::format("nesting is over the limit of {} deep", bench::max_nesting));
+    }
+  }
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    throw UsageError("cut short, or not JSON in UTF-8: " + bench::without_error_code(error.what()));
+  }
+}
+
+}  // namespace portbench::results

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "portbench/results/result.hpp"
+
+// Records to JSON and back, for the result file and the worker protocol. Decoding throws
+// UsageError, which names the key at fault.
+namespace portbench::results {
+
+using Json = nlohmann::ordered_json;
+
+Json encode(const bench::Case& spec);
+Json encode(const bench::Outcome& outcome);
+Json encode(const Build& build);
+Json encode(const machine::Machine& machine);
+Json encode(const Run& run);
+Json encode(const CaseResult& result);
+
+void decode(const Json& json, bench::Case& spec);
+void decode(const Json& json, bench::Outcome& outcome);
+void decode(const Json& json, Build& build);
+void decode(const Json& json, machine::Machine& machine);
+void decode(const Json& json, Run& run);
+void decode(const Json& json, CaseResult& result);
+
+/// Strict JSON, on one line unless it is indented. Bytes that are no UTF-8 are replaced.
+std::string to_text(const Json& json, int indent = -1);
+
+/// Throws UsageError for what is no JSON, or is nested past the limit.
+Json from_text(std::string_view text);
+
+}  // namespace portbench::results

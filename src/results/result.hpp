@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "portbench/bench/case.hpp"
+#include "portbench/bench/outcome.hpp"
+#include "portbench/machine/machine.hpp"
+#include "portbench/results/timing.hpp"
+
+namespace portbench::results {
+
+enum class Status { passed, wrong, error, skipped, unchecked };
+
+/// In the order of Status.
+inline const std::vector<std::string> status_names{"passed", "wrong", "error", "skipped", "unchecked"};
+inline const std::string& name_of(Status status) { return status_names[static_cast<std::size_t>(status)]; }
+
+struct Warning {
+  std::string code;
+  std::string message;
+};
+
+struct CaseResult {
+  bench::Case spec;  ///< its `threads` are those that really ran
+  std::string host;
+  std::optional<int> mpi_rank;
+  Status status = Status::error;
+  std::string reason;
+  std::optional<std::int64_t> bytes;
+  std::optional<std::int64_t> items;
+  std::optional<Timing> seconds;  ///< never for a wrong answer
+  std::optional<double> fraction_of_peak;
+  std::optional<bench::Outcome> check;
+  std::vector<std::string> binding;  ///< the CPUs of each thread
+  bench::Metrics metrics;
+  std::vector<Warning> warnings;
+
+  /// By the median. Nothing without a time, or for a kernel that moves no bytes.
+  std::optional<double> bytes_per_second() const;
+  std::optional<double> items_per_second() const;
+};
+
+struct Build {
+  std::string version;
+  std::string commit;
+  std::map<std::string, std::string> compilers;
+  std::map<std::string, std::string> flags;
+};
+
+Build this_build();
+
+/// A sweep's values by key, as they were typed.
+using Sweep = std::map<std::string, std::vector<std::string>>;
+
+struct Run {
+  std::string started;  ///< in UTC, as 2026-01-31T12:00:00Z
+  std::vector<std::string> command;
+  std::uint64_t seed = 1;
+  std::string injected_fault;
+  std::map<std::string, std::string> environment;
+  std::vector<Sweep> sweeps;  ///< enough to make the plan again
+};
+
+struct Result {
+  bool complete = false;
+  Build build;
+  machine::Machine machine;
+  Run run;
+  std::vector<CaseResult> cases;
+};
+
+/// "y at index 17 is 3.5, expected 2.25".
+std::string describe(const bench::Mismatch& mismatch);
+
+/// For each case, the time of the fastest other implementation of it over its own time.
+std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseResult>& cases);
+
+}  // namespace portbench::results

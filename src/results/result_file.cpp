@@ -1,0 +1,109 @@
+#include "portbench/results/result_file.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/input_file.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/results/codec.hpp"
+
+namespace portbench::results {
+namespace {
+
+using bench::UsageError;
+namespace fs = std::filesystem;
+
+constexpr const char* format_name = "portbench-result";
+constexpr const char* journal_extension = ".journal";
+constexpr std::int64_t max_result_bytes = std::int64_t{512} << 20U;
+
+Json header_of(const Result& result) {
+  return {{"format", format_name}, {"format_version", format_version}, {"complete", result.complete},
+          {"build", encode(result.build)}, {"machine", encode(result.machine)}, {"run", encode(result.run)}};
+}
+
+template <class Read>
+auto at_place(const std::string& place, const Read& read) {
+  try {
+    return read();
+  } catch (const UsageError& error) {
+    throw UsageError(place + ": " + error.what());
+  }
+}
+
+Result decode_header(const Json& json) {
+  if (!json.is_object() || json.value("format", Json()) != format_name) {
+    throw UsageError(fmt::format(R"(not a portbench result: it lacks "format": "{}")", format_name));
+  }
+  const Json version = json.value("format_version", Json());
+  if (!version.is_number() || version < 1) throw UsageError("format_version should be a number from 1");
+  if (version > format_version) {
+    throw UsageError(fmt::format("its format version is {}, and this portbench reads up to {}; use a newer one",
+                                 to_text(version), format_version));
+  }
+  Result result;
+  result.complete = json.value("complete", Json()) == true;
+  const auto part = [&](const char* key, auto& field) {
+    at_place(key, [&] { decode(json.value(key, Json::object()), field); });
+  };
+  part("build", result.build);
+  part("machine", result.machine);
+  part("run", result.run);
+  return result;
+}
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+  std::string text = to_text(header_of(result), 2);
+  text.resize(text.size() - std::string_view("\n}").size());
+  text += ",\n  \"cases\": [";
+  for (const CaseResult& each : result.cases) {
+    text += &each == result.cases.data() ? "\n    " : ",\n    ";
+    text += to_text(encode(each));
+  }
+  return text + "\n  ]\n}\n";
+}
+
+std::string journal_header(const Result& result) { return to_text(header_of(result)) + "\n"; }
+std::string journal_line(const CaseResult& finished) { return to_text(encode(finished)) + "\n"; }
+fs::path journal_path(const fs::path& result_file) { return result_file.string() + journal_extension; }
+
+Result parse_result(std::string_view text) {
+  if (bench::trim(text).empty()) throw UsageError("the file is empty");
+  const Json json = from_text(text);
+  Result result = decode_header(json);
+  if (!json.contains("cases") || !json["cases"].is_array()) throw UsageError("cases should be a list");
+  for (const Json& each : json["cases"]) {
+    const std::string place = fmt::format("cases[{}]", result.cases.size());
+    at_place(place, [&] { decode(each, result.cases.emplace_back()); });
+  }
+  return result;
+}
+
+Result parse_journal(std::string_view text) {
+  std::vector<std::string> lines = bench::split(text, '\n');
+  lines.pop_back();
+  if (lines.empty()) throw UsageError("the journal is empty");
+  Result result = decode_header(from_text(lines.front()));
+  for (std::size_t n = 1; n < lines.size(); ++n) {
+    if (lines[n].empty()) continue;
+    at_place(fmt::format("line {}", n + 1), [&] { decode(from_text(lines[n]), result.cases.emplace_back()); });
+  }
+  return result;
+}
+
+Result read_result(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path journal = journal_path(fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored) : path);
+  const bool has_journal = fs::exists(journal, ignored) && !fs::is_empty(journal, ignored);
+  const fs::path& source = has_journal ? journal : path;
+  const std::string text = bench::read_input(source, "result file", max_result_bytes);
+  return at_place(source.string(), [&] {
+    return source.extension() == journal_extension ? parse_journal(text) : parse_result(text);
+  });
+}
+
+}  // namespace portbench::results

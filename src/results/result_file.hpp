@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "portbench/results/result.hpp"
+
+namespace portbench::results {
+
+inline constexpr int format_version = 1;
+
+/// The result file's text. Each case takes one line, so that files diff and grep well.
+std::string to_json(const Result& result);
+
+/// The journal is a result without cases on its first line, then a case a line.
+std::string journal_header(const Result& result);
+std::string journal_line(const CaseResult& finished);
+std::filesystem::path journal_path(const std::filesystem::path& result_file);
+
+// These throw UsageError.
+Result parse_result(std::string_view text);
+/// A last line without its end was cut by a kill, and is left out.
+Result parse_journal(std::string_view text);
+/// Reads the file or, if a run towards it was killed or is under way, that run's journal.
+Result read_result(const std::filesystem::path& path);
+
+}  // namespace portbench::results

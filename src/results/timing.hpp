@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+namespace portbench::results {
+
+/// Seconds a run, with one list for each process.
+using Samples = std::vector<std::vector<double>>;
+
+struct Timing {
+  double median = 0;
+  double best = 0;
+  double low = 0;  ///< with `high`, a 95% interval for the median
+  double high = 0;
+  Samples samples;
+
+  /// Half the interval's width, over the median.
+  double spread() const { return median > 0 ? (high - low) / (2 * median) : 0; }
+};
+
+/// Needs a sample in each list. The interval comes from order statistics, and assumes no
+/// distribution; below six values it is their range. Samples of one process say little about the
+/// next, so with several it also covers the interval of the processes' medians.
+Timing summarise(Samples samples);
+
+}  // namespace portbench::results
