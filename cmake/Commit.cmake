@@ -1,4 +1,5 @@
 # Script: writes the commit id of SOURCE, or COMMIT if it is given, to the header OUTPUT.
+cmake_minimum_required(VERSION 3.25)
 if(NOT COMMIT AND EXISTS "${SOURCE}/.git")
   execute_process(COMMAND git describe --always --abbrev=12 --dirty --exclude=*
                   WORKING_DIRECTORY "${SOURCE}" OUTPUT_VARIABLE COMMIT

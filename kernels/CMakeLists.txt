@@ -1,22 +1,30 @@
+# Nothing here looks at floating-point exception flags, and keeping them stops the checks' loops
+# from being vectorised.
+set_source_files_properties(support/pattern.cpp support/reference.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-trapping-math)
+
 portbench_module(kernels
   SOURCES
     catalog.cpp
     baselines/cblas.cpp
     baselines/shared_library.cpp
+    conformance/expect.cpp
     support/array.cpp
     support/array_spec.cpp
     support/array_workload.cpp
     support/geometry.cpp
     support/job.cpp
     support/pattern.cpp
+    support/permutation.cpp
     support/reference.cpp
     support/sum_check.cpp
   PUBLIC portbench::portable portbench::bench
-  PRIVATE ${CMAKE_DL_LIBS})
+  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 
 # Each of these is compiled once for the CPU back ends, by the host compiler alone, and once more
 # by nvcc. Through nvcc, a CPU loop would be neither inlined nor vectorised.
-set(for_each_compiler blas/family.cpp stream/family.cpp support/target.cpp)
+set(for_each_compiler blas/family.cpp stream/family.cpp view/family.cpp conformance/family.cpp
+  support/target.cpp)
 target_sources(portbench_kernels PRIVATE ${for_each_compiler} backend/host.cpp)
 
 if(portbench_has_cuda)
@@ -25,6 +33,8 @@ if(portbench_has_cuda)
     file(CONFIGURE OUTPUT "${wrapper}" CONTENT "#include \"portbench/kernels/${source}\"\n")
     target_sources(portbench_kernels PRIVATE "${wrapper}")
   endforeach()
+  # The host code in these only sets up and launches.
+  target_compile_options(portbench_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O1>")
   target_sources(portbench_kernels PRIVATE backend/cuda.cu baselines/cub.cu baselines/cublas.cpp)
   set_source_files_properties(baselines/cublas.cpp PROPERTIES
     COMPILE_DEFINITIONS "PORTBENCH_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")

@@ -9,11 +9,17 @@ template <class Exec>
 void add_blas(bench::Catalog& catalog);
 template <class Exec>
 void add_stream(bench::Catalog& catalog);
+template <class Exec>
+void add_view(bench::Catalog& catalog);
+template <class Exec>
+void add_conformance(bench::Catalog& catalog);
 
 template <class Exec>
 void add_families(bench::Catalog& catalog) {
   add_blas<Exec>(catalog);
   add_stream<Exec>(catalog);
+  add_view<Exec>(catalog);
+  add_conformance<Exec>(catalog);
 }
 
 // Each adds its back ends, then the families for them.

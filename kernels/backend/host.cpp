@@ -4,6 +4,20 @@
 
 namespace portbench::kernels {
 
+std::unique_ptr<Target> make_host_target(Allocate allocate) {
+  class HostSide final : public TargetOn<HostBackend> {
+   public:
+    explicit HostSide(Allocate how) : TargetOn(OpenMP()), allocate_(how) {}
+    Buffer allocate(const std::string& label, std::size_t bytes) override {
+      return allocate_(label, bytes);
+    }
+
+   private:
+    Allocate allocate_;
+  };
+  return std::make_unique<HostSide>(allocate);
+}
+
 void add_host_backends(bench::Catalog& catalog) {
   using HostTarget = TargetOn<HostBackend>;
   catalog.add_backend({.name = "serial", .open = [](const bench::Case&) {

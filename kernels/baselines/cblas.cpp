@@ -25,7 +25,9 @@ template <class T>
 class Cblas final : public Vendor<T> {
  public:
   Cblas(const HostBackend& exec, const Rows& rows)
-      : exec_(exec), count_(rows.elements()), step_(rows.count > 1 ? static_cast<int>(rows.pitch) : 1) {}
+      : exec_(exec),
+        count_(rows.elements()),
+        step_(rows.count > 1 ? static_cast<int>(rows.pitch) : 1) {}
 
   void copy(T* out, const T* x) override {
     each_piece([&](int n, Index at) { copy_(n, x + at, step_, out + at, step_); });
@@ -65,8 +67,9 @@ class Cblas final : public Vendor<T> {
 
   template <class Call>
   void each_piece(const Call& call) const {
-    exec_.on_each_thread(
-        [&](int thread) { each_piece(detail::share_of(count_, thread, exec_.concurrency()), call); });
+    exec_.on_each_thread([&](int thread) {
+      each_piece(detail::share_of(count_, thread, exec_.concurrency()), call);
+    });
   }
 
   template <class Function>

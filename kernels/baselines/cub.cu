@@ -84,8 +84,8 @@ class Cub final : public Vendor<T> {
 
   template <class F, class... Inputs>
   void transform(T* out, const F& function, Inputs... inputs) {
-    detail::check_cuda(cub::DeviceTransform::Transform(cuda::std::make_tuple(inputs...), out, count_,
-                                                       function, exec_.stream()),
+    detail::check_cuda(cub::DeviceTransform::Transform(cuda::std::make_tuple(inputs...), out,
+                                                       count_, function, exec_.stream()),
                        "running cub::DeviceTransform");
   }
 
@@ -103,10 +103,10 @@ class Cub final : public Vendor<T> {
   void reduce(Iterator input, const F& function, void* sum) {
     auto bytes = static_cast<std::size_t>(storage_.size());
     const auto call = [&] {
-      detail::check_cuda(
-          cub::DeviceReduce::TransformReduce(storage_.data(), bytes, input, static_cast<double*>(sum),
-                                             count_, cuda::std::plus<>{}, function, 0.0, exec_.stream()),
-          "running cub::DeviceReduce");
+      detail::check_cuda(cub::DeviceReduce::TransformReduce(
+                             storage_.data(), bytes, input, static_cast<double*>(sum), count_,
+                             cuda::std::plus<>{}, function, 0.0, exec_.stream()),
+                         "running cub::DeviceReduce");
     };
     if (storage_.data() == nullptr) {
       call();

@@ -43,7 +43,9 @@ template <class T>
 class Cublas final : public Vendor<T> {
  public:
   Cublas(const Cuda& exec, const Rows& rows)
-      : handle_(handle_for(exec)), count_(rows.elements()), step_(rows.count > 1 ? rows.pitch : 1) {}
+      : handle_(handle_for(exec)),
+        count_(rows.elements()),
+        step_(rows.count > 1 ? rows.pitch : 1) {}
 
   void copy(T* out, const T* x) override { check(copy_(handle_, count_, x, step_, out, step_)); }
 

@@ -29,8 +29,8 @@ template <bool InPlace, class Op, class T, std::size_t Count>
 void raw_update(const Cuda& exec, const Rows& rows, const Op& op, T* out,
                 const std::array<const T*, Count>& in) {
   detail::launch(exec, raw_update_kernel<InPlace, Op, T, Count>,
-                 detail::divide_up(rows.elements(), raw_threads), raw_threads, rows, rows.elements(),
-                 op, out, in);
+                 detail::divide_up(rows.elements(), raw_threads), raw_threads, rows,
+                 rows.elements(), op, out, in);
 }
 
 template <class T, std::size_t Count>
@@ -55,7 +55,8 @@ void raw_dot(const Cuda& exec, const Rows& rows, const std::array<const T*, Coun
   detail::check_cuda(cudaMemsetAsync(result, 0, sizeof(double), exec.stream()), "zeroing a sum");
   const Index blocks = std::min<Index>(detail::divide_up(rows.elements(), raw_threads),
                                        exec.concurrency() / raw_threads);
-  detail::launch(exec, raw_dot_kernel<T, Count>, blocks, raw_threads, rows, rows.elements(), in, result);
+  detail::launch(exec, raw_dot_kernel<T, Count>, blocks, raw_threads, rows, rows.elements(), in,
+                 result);
 }
 
 template <class Body>
@@ -67,6 +68,21 @@ template <class Body>
 void raw_for(const Cuda& exec, Index count, const Body& body) {
   detail::launch(exec, raw_for_kernel<Body>, detail::divide_up(count, raw_threads), raw_threads,
                  count, body);
+}
+
+PORTBENCH_FUNCTION Index running_thread() {
+#ifdef __CUDA_ARCH__
+  return raw_thread();
+#else
+  return 0;
+#endif
+}
+
+template <class T>
+PORTBENCH_FUNCTION void raw_atomic_add([[maybe_unused]] T* address, [[maybe_unused]] T amount) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(address, amount);
+#endif
 }
 
 template <class Statement>

@@ -24,7 +24,8 @@ PORTBENCH_CLONES void raw_update_loop(Rows rows, detail::Share share, Op op, T* 
   if (rows.count == 1) {
     for (Index i = share.begin; i < share.end; ++i) raw_assign<InPlace>(op, out, in, i);
   } else if (rows.length == 1) {
-    for (Index r = share.begin; r < share.end; ++r) raw_assign<InPlace>(op, out, in, r * rows.pitch);
+    for (Index r = share.begin; r < share.end; ++r)
+      raw_assign<InPlace>(op, out, in, r * rows.pitch);
   } else {
     for (Index r = share.begin; r < share.end; ++r) {
       for (Index i = 0; i < rows.length; ++i) raw_assign<InPlace>(op, out, in, r * rows.pitch + i);
@@ -81,6 +82,15 @@ void raw_for(const HostBackend& exec, Index count, const Body& body) {
   }
 #pragma omp parallel for num_threads(exec.concurrency()) schedule(static) firstprivate(body)
   for (Index i = 0; i < count; ++i) body(i);
+}
+
+/// Which thread of the back end runs this.
+inline Index running_thread() { return omp_get_thread_num(); }
+
+template <class T>
+inline void raw_atomic_add(T* address, T amount) {
+#pragma omp atomic
+  *address += amount;
 }
 
 /// One statement where the back end's memory can be reached.

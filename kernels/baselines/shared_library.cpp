@@ -18,7 +18,8 @@ SharedLibrary::SharedLibrary(std::vector<std::string> names, const char* variabl
     if (handle_ != nullptr && dlsym(handle_, symbol.c_str()) != nullptr) return;
   }
   if (chosen != nullptr) {
-    throw bench::Unavailable(std::string(variable) + "=" + chosen + " is no library with " + symbol);
+    throw bench::Unavailable(std::string(variable) + "=" + chosen + " is no library with " +
+                             symbol);
   }
   throw bench::Unavailable(advice + ", or set " + variable + " to its path");
 }

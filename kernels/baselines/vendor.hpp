@@ -51,6 +51,9 @@ inline std::string vendor_obstacle(const bench::Case& wanted) {
   if (is_blas(wanted.impl) && !wanted.type.starts_with('f')) {
     return wanted.impl + " has no routines for " + wanted.type;
   }
+  if (is_vendor(wanted.impl) && wanted.special_values) {
+    return "the rules for special values do not bind " + wanted.impl;
+  }
   // BLAS takes one increment, which covers rank 1.
   const int strided_ranks = is_blas(wanted.impl) ? 1 : 0;
   if (is_vendor(wanted.impl) && wanted.layout == "stride" && wanted.rank > strided_ranks) {
@@ -76,7 +79,8 @@ std::shared_ptr<Vendor<T>> open_vendor(const HostBackend& exec, const std::strin
 }
 
 template <class T>
-std::shared_ptr<Vendor<T>> open_vendor(const Cuda& exec, const std::string& impl, const Rows& rows) {
+std::shared_ptr<Vendor<T>> open_vendor(const Cuda& exec, const std::string& impl,
+                                       const Rows& rows) {
   if (impl == "cub") return open_cub<T>(exec, rows);
   if constexpr (std::is_floating_point_v<T>) {
     if (impl == "cublas") return open_cublas<T>(exec, rows);

@@ -7,8 +7,11 @@ namespace portbench::kernels {
 
 /// for (i) y[i] = alpha * x[i] + beta * y[i];
 struct Axpby {
-  static constexpr ArrayKernel kernel{.name = "axpby", .family = "blas",
-                                      .summary = "y = alpha x + beta y", .inputs = 1, .outputs = 1,
+  static constexpr ArrayKernel kernel{.name = "axpby",
+                                      .family = "blas",
+                                      .summary = "y = alpha x + beta y",
+                                      .inputs = 1,
+                                      .outputs = 1,
                                       .passes = 3};
   static constexpr std::array names{"y", "x"};
   static constexpr int roundings = 2;

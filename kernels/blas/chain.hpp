@@ -9,11 +9,14 @@ namespace portbench::kernels {
 struct Chain {
   static constexpr bool integers = false;
 
-  static bench::KernelSpec spec() {
-    return array_spec({.name = "chain", .family = "blas",
-                       .summary = "a solver step: a dot that feeds an axpby on the device",
-                       .inputs = 1, .outputs = 1, .passes = 5});
-  }
+  static constexpr ArrayKernel kernel{
+      .name = "chain",
+      .family = "blas",
+      .summary = "a solver step: a dot that feeds an axpby on the device",
+      .inputs = 1,
+      .outputs = 1,
+      .passes = 5};
+  static bench::KernelSpec spec() { return array_spec(kernel); }
 
   template <class Exec, class T>
   class On final : public ArrayWorkload {
@@ -30,7 +33,7 @@ struct Chain {
       if (is_blas(impl)) return bind_vendor<T>(impl);
       if (is_vendor(impl)) return bind_vendor<double>(impl);
       if (impl != "raw") {
-        return with_view_types<T, Space, true, true>(
+        return with_view_types<T, Space, kernel.forms()>(
             wanted(), impl, [&](auto types) { return bind_views(impl, types); });
       }
       return [this, rows = x_.geometry().rows(), x = x_.data<const T>(), y = y_.data<T>()] {
@@ -51,13 +54,10 @@ struct Chain {
       const bench::Outcome exact = passes.exact_pass();
       const bench::Outcome rounded = passes.rounded_pass();
       const double alpha = static_cast<T>(chain_alpha(finalise().elements, dot_.get(0)));
-      bench::Outcome outcome = y_.verify(
-          [&](std::span<const Index> indices, std::span<double> expected) {
-            std::ranges::transform(indices, expected.begin(), [&](Index i) {
-              return alpha * x_.pattern()(i) + chain_beta * y_.pattern()(i);
-            });
-          },
-          rounding_tolerance(y_.type(), 2));
+      const auto step = [alpha](double x, double y) { return alpha * x + chain_beta * y; };
+      bench::Outcome outcome =
+          y_.verify(reference_from(step, std::array{x_.pattern(), y_.pattern()}),
+                    rounding_tolerance(y_.type(), 2));
       for (const auto& other : {rounded, exact, verify_untouched()}) outcome.require(other);
       return outcome;
     }
@@ -97,7 +97,8 @@ struct Chain {
           });
         }
       }
-      const IndexedUpdate<ChainUpdate<T>, true, Output, Input, 1> update{{alpha.data()}, term.y, {term.x}};
+      const IndexedUpdate<ChainUpdate<T>, true, Output, Input, 1> update{
+          {alpha.data()}, term.y, {term.x}};
       return make_run([this, term, alpha, update] {
         parallel_reduce(exec_, indices_of(term.x), term, Sum<double>{}, alpha, finalise());
         parallel_for(exec_, indices_of(term.y), update);

@@ -28,11 +28,13 @@ struct Dot {
   static constexpr bool integers = false;
   static constexpr bool self = Arrays == 1;
 
-  static bench::KernelSpec spec() {
-    return array_spec({.name = self ? "dot_self" : "dot", .family = "blas",
-                       .summary = self ? "the sum of x x" : "the sum of x y", .inputs = Arrays,
-                       .outputs = 0, .passes = Arrays});
-  }
+  static constexpr ArrayKernel kernel{.name = self ? "dot_self" : "dot",
+                                      .family = "blas",
+                                      .summary = self ? "the sum of x x" : "the sum of x y",
+                                      .inputs = Arrays,
+                                      .outputs = 0,
+                                      .passes = Arrays};
+  static bench::KernelSpec spec() { return array_spec(kernel); }
 
   template <class Exec, class T>
   class On final : public ArrayWorkload {
@@ -46,11 +48,10 @@ struct Dot {
       in.back() = y_.data<T>();
       if (impl == "raw") return [this, rows, in] { raw_dot(exec_, rows, in, sum_.data<double>()); };
       if (is_vendor(impl)) {
-        return [vendor = open_vendor<T>(exec_, impl, rows), in, sum = sum_of(impl).template data<T>()] {
-          vendor->dot(in.front(), in.back(), sum);
-        };
+        return [vendor = open_vendor<T>(exec_, impl, rows), in,
+                sum = sum_of(impl).template data<T>()] { vendor->dot(in.front(), in.back(), sum); };
       }
-      return with_view_types<T, Space, true, false>(
+      return with_view_types<T, Space, kernel.forms()>(
           wanted(), impl, [&](auto types) { return bind_views(impl, types); });
     }
 
@@ -83,9 +84,12 @@ struct Dot {
       if constexpr (Types::rank == dynamic_rank && self) {
         if (impl == "tuned") return make_run([this, term, sum] { dot_into(exec_, sum, term.x); });
       } else if constexpr (Types::rank == dynamic_rank) {
-        if (impl == "tuned") return make_run([this, term, sum] { dot_into(exec_, sum, term.x, term.y); });
+        if (impl == "tuned")
+          return make_run([this, term, sum] { dot_into(exec_, sum, term.x, term.y); });
       }
-      return make_run([this, term, sum] { parallel_reduce(exec_, indices_of(term.x), term, Sum<double>{}, sum); });
+      return make_run([this, term, sum] {
+        parallel_reduce(exec_, indices_of(term.x), term, Sum<double>{}, sum);
+      });
     }
 
     const Exec& exec_;

@@ -7,8 +7,12 @@ namespace portbench::kernels {
 
 /// for (i) y[i] = alpha * y[i];
 struct Scale {
-  static constexpr ArrayKernel kernel{.name = "scale", .family = "blas", .summary = "y = alpha y",
-                                      .inputs = 0, .outputs = 1, .passes = 2};
+  static constexpr ArrayKernel kernel{.name = "scale",
+                                      .family = "blas",
+                                      .summary = "y = alpha y",
+                                      .inputs = 0,
+                                      .outputs = 1,
+                                      .passes = 2};
   static constexpr std::array names{"y"};
   static constexpr int roundings = 0;
 

@@ -6,8 +6,13 @@ namespace portbench::kernels {
 
 /// for (i) c[i] = a[i] + b[i];
 struct Add {
-  static constexpr ArrayKernel kernel{.name = "add", .family = "stream", .summary = "c = a + b",
-                                      .inputs = 2, .outputs = 1, .passes = 3, .in_cblas = false};
+  static constexpr ArrayKernel kernel{.name = "add",
+                                      .family = "stream",
+                                      .summary = "c = a + b",
+                                      .inputs = 2,
+                                      .outputs = 1,
+                                      .passes = 3,
+                                      .vendors = Vendors::gpu};
   static constexpr std::array names{"c", "a", "b"};
   static constexpr int roundings = 1;
 

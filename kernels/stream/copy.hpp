@@ -6,8 +6,13 @@ namespace portbench::kernels {
 
 /// for (i) c[i] = a[i];
 struct Copy {
-  static constexpr ArrayKernel kernel{.name = "copy", .family = "stream", .summary = "c = a",
-                                      .inputs = 1, .outputs = 1, .passes = 2, .integers = true};
+  static constexpr ArrayKernel kernel{.name = "copy",
+                                      .family = "stream",
+                                      .summary = "c = a",
+                                      .inputs = 1,
+                                      .outputs = 1,
+                                      .passes = 2,
+                                      .integers = true};
   static constexpr std::array names{"c", "a"};
   static constexpr int roundings = 0;
 
@@ -18,7 +23,9 @@ struct Copy {
     return a;
   }
 
-  static void tuned(const auto& exec, const auto& c, const auto& a) { transform(exec, c, Copy{}, a); }
+  static void tuned(const auto& exec, const auto& c, const auto& a) {
+    transform(exec, c, Copy{}, a);
+  }
 
   template <class T>
   static void vendor(Vendor<T>& library, T* c, const T* a) {

@@ -2,6 +2,7 @@
 
 #include "portbench/kernels/support/array_workload.hpp"
 #include "portbench/kernels/support/kernel.hpp"
+#include "portbench/kernels/support/reference.hpp"
 #include "portbench/portable/parallel.hpp"
 
 namespace portbench::kernels {
@@ -53,11 +54,7 @@ struct Launch {
       body_.marks = marks_.data<double>();
       run();
       body_.marks = nullptr;
-      return marks_.verify(
-          [](std::span<const Index> indices, std::span<double> expected) {
-            std::ranges::copy(indices, expected.begin());
-          },
-          0);
+      return marks_.verify(reference_by_index([](Index i) { return static_cast<double>(i); }), 0);
     }
 
    private:

@@ -6,8 +6,12 @@ namespace portbench::kernels {
 
 /// for (i) b[i] = scalar * c[i];
 struct Mul {
-  static constexpr ArrayKernel kernel{.name = "mul", .family = "stream", .summary = "b = s c",
-                                      .inputs = 1, .outputs = 1, .passes = 2};
+  static constexpr ArrayKernel kernel{.name = "mul",
+                                      .family = "stream",
+                                      .summary = "b = s c",
+                                      .inputs = 1,
+                                      .outputs = 1,
+                                      .passes = 2};
   static constexpr std::array names{"b", "c"};
   static constexpr int roundings = 1;
   static constexpr float scalar = 0.4375F;
@@ -19,7 +23,9 @@ struct Mul {
     return T{scalar} * c;
   }
 
-  static void tuned(const auto& exec, const auto& b, const auto& c) { transform(exec, b, Mul{}, c); }
+  static void tuned(const auto& exec, const auto& b, const auto& c) {
+    transform(exec, b, Mul{}, c);
+  }
 
   template <class T>
   static void vendor(Vendor<T>& library, T* b, const T* c) {

@@ -6,8 +6,13 @@ namespace portbench::kernels {
 
 /// for (i) a[i] = b[i] + scalar * c[i];
 struct Triad {
-  static constexpr ArrayKernel kernel{.name = "triad", .family = "stream", .summary = "a = b + s c",
-                                      .inputs = 2, .outputs = 1, .passes = 3, .in_cblas = false};
+  static constexpr ArrayKernel kernel{.name = "triad",
+                                      .family = "stream",
+                                      .summary = "a = b + s c",
+                                      .inputs = 2,
+                                      .outputs = 1,
+                                      .passes = 3,
+                                      .vendors = Vendors::gpu};
   /// The output first.
   static constexpr std::array names{"a", "b", "c"};
   /// The most that any operand goes through, which sets the tolerance.

@@ -14,9 +14,11 @@ Array::Array(Target& target, std::string name, ArrayForm form, std::uint64_t see
       name_(std::move(name)),
       form_(std::move(form)),
       geometry_(form_.extents, form_.layout),
-      key_(Pattern::mix(Pattern::mix(seed + 1) + ordinal + 1)),
+      key_(mix(mix(seed + 1) + ordinal + 1)),
       sentinel_(201 + 5 * ordinal),
-      buffer_(target.allocate(name_, geometry_.span() * size_of(type()) + 2 * guard_bytes)) {}
+      input_(Pattern::input(type(), key_)),
+      buffer_(target.allocate(
+          name_, (form_.offset + geometry_.span()) * size_of(type()) + 2 * guard_bytes)) {}
 
 Shape<> Array::shape() const {
   const Extents extents(form_.extents);
@@ -38,8 +40,8 @@ std::byte* Array::address(Index position) const {
 
 void Array::fill(const Pattern& pattern) {
   pattern_ = pattern;
-  target_->fill(
-      {data<std::byte>(), type(), geometry_, guard_elements(), guard_elements(), pattern, sentinel_});
+  target_->fill({data<std::byte>(), type(), geometry_, guard_elements() + form_.offset,
+                 guard_elements(), pattern, sentinel_});
 }
 
 bench::Outcome Array::verify(const Reference& reference, double tolerance) const {
@@ -55,22 +57,21 @@ bench::Outcome Array::verify(const Reference& reference, double tolerance) const
 }
 
 bench::Outcome Array::verify_unchanged() const {
-  return verify(
-      [this](std::span<const Index> indices, std::span<double> expected) {
-        std::ranges::transform(indices, expected.begin(), pattern_);
-      },
-      0);
+  return verify([this](std::span<const Index> indices,
+                       std::span<double> expected) { pattern_.evaluate(indices, expected.data()); },
+                0);
 }
 
 bench::Outcome Array::verify_guards() const {
-  bench::Outcome outcome = verify_guard(-guard_elements(), "before");
-  outcome.require(verify_guard(geometry_.span(), "after"));
+  bench::Outcome outcome =
+      verify_guard(-guard_elements() - form_.offset, guard_elements() + form_.offset, "before");
+  outcome.require(verify_guard(geometry_.span(), guard_elements(), "after"));
   return outcome;
 }
 
-bench::Outcome Array::verify_guard(Index begin, const std::string& side) const {
-  std::vector<double> values(guard_elements());
-  widen(type(), target_->read(address(begin), guard_bytes), values);
+bench::Outcome Array::verify_guard(Index begin, Index count, const std::string& side) const {
+  std::vector<double> values(count);
+  widen(type(), target_->read(address(begin), count * size_of(type())), values);
   const auto wrong = std::ranges::find_if(values, [&](double v) { return v != sentinel_; });
   if (wrong == values.end()) return {};
   return {.mismatch = {{"the guard band " + side + " " + name_, begin + (wrong - values.begin()),

@@ -15,6 +15,7 @@ struct ArrayForm {
   ElementType type = ElementType::f64;
   std::vector<Index> extents;
   std::string layout = "right";
+  Index offset = 0;  ///< elements between an aligned address and the first element
 };
 
 /// Sets `expected[k]` for each logical index `indices[k]`. Many threads call it at once.
@@ -31,6 +32,7 @@ class Array {
 
   const std::string& name() const { return name_; }
   ElementType type() const { return form_.type; }
+  const ArrayForm& form() const { return form_; }
   const Geometry& geometry() const { return geometry_; }
   std::uint64_t key() const { return key_; }
   /// What the last `fill` wrote.
@@ -38,7 +40,7 @@ class Array {
 
   template <class T>
   T* data() const {
-    return reinterpret_cast<T*>(buffer_.data + guard_bytes);
+    return reinterpret_cast<T*>(buffer_.data + guard_bytes + form_.offset * size_of(type()));
   }
 
   /// The elements as the view type `V`, laid out by the library.
@@ -48,7 +50,10 @@ class Array {
   }
 
   void fill(const Pattern& pattern);
-  void fill_input() { fill(Pattern::input(type(), key_)); }
+  /// The values that runs start from: `Pattern::input` unless they are set.
+  void set_input(const Pattern& input) { input_ = input; }
+  const Pattern& input() const { return input_; }
+  void fill_input() { fill(input_); }
   void fill_poison() { fill(Pattern::poison(type(), key_)); }
 
   /// Compares every element with the reference, and every gap and guard with the sentinel.
@@ -65,7 +70,7 @@ class Array {
   Shape<> shape() const;
   Index guard_elements() const { return guard_bytes / static_cast<Index>(size_of(type())); }
   std::byte* address(Index position) const;
-  bench::Outcome verify_guard(Index begin, const std::string& side) const;
+  bench::Outcome verify_guard(Index begin, Index count, const std::string& side) const;
 
   Target* target_;
   std::string name_;
@@ -73,6 +78,7 @@ class Array {
   Geometry geometry_;
   std::uint64_t key_;
   double sentinel_;
+  Pattern input_;
   Pattern pattern_;
   Buffer buffer_;
 };

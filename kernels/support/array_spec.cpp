@@ -30,17 +30,26 @@ std::string compiled_combinations() {
 std::string obstacle(const ArrayKernel& kernel, const bench::Case& wanted) {
   const Traits traits = traits_of(wanted);
   if (has(traits, Traits::random_access) && kernel.inputs == 0) {
-    return "random_access applies to operands that are only read, and " + wanted.kernel + " has none";
+    return "random_access applies to operands that are only read, and " + wanted.kernel +
+           " has none";
   }
   if (has(traits, Traits::atomic) && kernel.outputs == 0) {
     return "atomic applies to operands that are written, and " + wanted.kernel + " has none";
   }
-  if (!bench::contains(compiled_traits, traits)) {
-    return "the benchmarks are built for single traits and " + compiled_combinations();
+  if (!bench::contains(compiled_traits, without(traits, Traits::unmanaged))) {
+    return "the benchmarks are built for single traits and " + compiled_combinations() +
+           ", each also with unmanaged";
   }
   const int rank = wanted.rank.value_or(0);
-  if (wanted.impl == "static" && (rank < 1 || rank > max_static_rank)) {
-    return "static is built for ranks 1 to " + std::to_string(max_static_rank);
+  const auto [lowest, highest] = kernel.static_ranks;
+  if (wanted.impl == "static" && (rank < lowest || rank > highest)) {
+    return "static is built for ranks " + std::to_string(lowest) + " to " + std::to_string(highest);
+  }
+  const auto misaligned = [&](int offset) {
+    return offset * bench::element_bytes(wanted.type) % alignment_bytes != 0;
+  };
+  if (has(traits, Traits::aligned) && std::ranges::any_of(wanted.offsets, misaligned)) {
+    return "an aligned view cannot start at this offset";
   }
   return vendor_obstacle(wanted);
 }
@@ -53,6 +62,14 @@ Traits traits_of(const bench::Case& wanted) {
     if (bench::contains(wanted.traits, bench::trait_names[n])) set = set | nth_trait(n);
   }
   return set;
+}
+
+void add_obstacle(bench::KernelSpec& spec,
+                  std::function<std::string(const bench::Case&)> obstacle) {
+  spec.obstacle = [first = std::move(obstacle), rest = spec.obstacle](const bench::Case& wanted) {
+    const std::string reason = first(wanted);
+    return reason.empty() && rest ? rest(wanted) : reason;
+  };
 }
 
 std::int64_t array_footprint_bytes(const bench::Case& wanted) {
@@ -73,16 +90,23 @@ bench::KernelSpec array_spec(const ArrayKernel& kernel) {
       .name = kernel.name,
       .family = kernel.family,
       .summary = kernel.summary,
-      .impls = {{"tuned"}, {"indexed"}, {"static"}, {"raw"}, {"cublas", {"cuda"}}, {"cub", {"cuda"}}},
+
       .types = kernel.integers ? bench::type_names : std::vector<std::string>{"f32", "f64"},
       .layouts = bench::layout_names,
       .ranks = {1, 0, 2, 3, 4, 5, 6, 7},
       .takes_traits = true,
       .arrays = kernel.inputs + kernel.outputs,
   };
-  if (kernel.in_cblas) spec.impls.push_back({"cblas", {"serial", "openmp"}});
+  if (kernel.has_tuned) spec.impls.push_back({"tuned"});
+  spec.impls.push_back({"indexed"});
+  if (kernel.static_ranks.lowest <= kernel.static_ranks.highest) spec.impls.push_back({"static"});
+  spec.impls.push_back({"raw"});
+  if (kernel.vendors != Vendors::none)
+    spec.impls.insert(spec.impls.end(), {{"cublas", {"cuda"}}, {"cub", {"cuda"}}});
+  if (kernel.vendors == Vendors::all) spec.impls.push_back({"cblas", {"serial", "openmp"}});
   spec.traffic = [kernel](const bench::Case& wanted) {
-    const std::int64_t bytes = checked_product(wanted.elements(), bench::element_bytes(wanted.type));
+    const std::int64_t bytes =
+        checked_product(wanted.elements(), bench::element_bytes(wanted.type));
     return bench::Traffic{
         checked_product(bytes, kernel.passes), wanted.elements(),
         checked_product(array_footprint_bytes(wanted), kernel.inputs + kernel.outputs)};

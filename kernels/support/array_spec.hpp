@@ -9,23 +9,28 @@
 
 namespace portbench::kernels {
 
-/// The sets of traits that benchmarks are compiled for. The library takes any; each set here costs
-/// about a ninth of the kernels' build time.
-inline constexpr std::array compiled_traits{
-    Traits::none,
-    Traits::unmanaged,
-    Traits::random_access,
-    Traits::atomic,
-    Traits::restrict,
-    Traits::aligned,
-    Traits::unmanaged | Traits::random_access,
-    Traits::unmanaged | Traits::atomic,
-    Traits::restrict | Traits::aligned,
-};
-
-inline constexpr int max_static_rank = 3;
+/// The sets of traits that loops are compiled for, each with or without `unmanaged`. The library
+/// takes any; each set here costs about a sixth of the kernels' build time.
+inline constexpr std::array compiled_traits{Traits::none,    Traits::random_access,
+                                            Traits::atomic,  Traits::restrict,
+                                            Traits::aligned, Traits::restrict | Traits::aligned};
 
 Traits traits_of(const bench::Case& wanted);
+
+enum class Vendors { none, gpu, all };
+
+/// The ranks that `static` is compiled for; none if `highest` is below `lowest`.
+struct StaticRanks {
+  int lowest = 1;
+  int highest = 3;
+};
+
+/// Which view types a kernel's loops are compiled for.
+struct ViewForms {
+  bool has_inputs;
+  bool has_outputs;
+  StaticRanks ranks;
+};
 
 /// A kernel over arrays of one shape.
 struct ArrayKernel {
@@ -34,14 +39,21 @@ struct ArrayKernel {
   const char* summary;
   int inputs;  ///< arrays that are only read
   int outputs;
-  int passes;  ///< how often a run reads or writes a whole array
+  int passes;             ///< how often a run reads or writes a whole array
   bool integers = false;  ///< it also takes i32 and u8
-  bool in_cblas = true;   ///< cuBLAS and CUB have every operation
+  Vendors vendors = Vendors::all;
+  bool has_tuned = true;
+  StaticRanks static_ranks = {};
+
+  constexpr ViewForms forms() const { return {inputs > 0, outputs > 0, static_ranks}; }
 };
 
 /// All layouts, ranks and traits, with the implementations `tuned`, `indexed`, `static`, `raw` and
-/// the vendors'.
+/// the vendors'. A kernel narrows what it gets.
 bench::KernelSpec array_spec(const ArrayKernel& kernel);
+
+/// Adds a reason why a case may not exist, which is asked before the spec's others.
+void add_obstacle(bench::KernelSpec& spec, std::function<std::string(const bench::Case&)> obstacle);
 
 /// What one array of the case takes, with its gaps and guard bands.
 std::int64_t array_footprint_bytes(const bench::Case& wanted);

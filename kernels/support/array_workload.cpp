@@ -54,9 +54,16 @@ ArrayForm ArrayWorkload::form() const {
   return {element_type(wanted_.type), wanted_.extents, wanted_.layout};
 }
 
-Array& ArrayWorkload::add_array(const std::string& name, Role role, const ArrayForm& form) {
-  operands_.push_back({Array(target_, name, form, seed_, static_cast<int>(operands_.size())), role});
-  return operands_.back().array;
+Array& ArrayWorkload::add_array(const std::string& name, Role role, ArrayForm form, Target* where) {
+  const std::size_t ordinal = operands_.size();
+  const std::vector<int>& offsets = wanted_.offsets;
+  if (role != Role::scalar && !offsets.empty()) form.offset = offsets[ordinal % offsets.size()];
+  operands_.push_back({Array(where != nullptr ? *where : target_, name, std::move(form), seed_,
+                             static_cast<int>(ordinal)),
+                       role});
+  Array& array = operands_.back().array;
+  if (wanted_.special_values) array.set_input(Pattern::special(array.type(), array.key(), false));
+  return array;
 }
 
 void ArrayWorkload::reset() {
@@ -76,6 +83,22 @@ bench::Outcome ArrayWorkload::verify_untouched() const {
     if (role == Role::scalar) outcome.require(array.verify_guards());
   }
   return outcome;
+}
+
+bench::Outcome ArrayWorkload::check_exact(const bench::Run& run, const Array& output,
+                                          const Reference& reference) {
+  reset();
+  run();
+  bench::Outcome outcome = output.verify(reference, 0);
+  outcome.require(verify_untouched());
+  return outcome;
+}
+
+bench::Outcome ArrayWorkload::check_copy(const bench::Run& run, const Array& output,
+                                         const Array& source) {
+  return check_exact(run, output, [&](std::span<const Index> indices, std::span<double> expected) {
+    source.input().evaluate(indices, expected.data());
+  });
 }
 
 bench::Run ArrayWorkload::spoil(const bench::Run& run, Kind fault) {

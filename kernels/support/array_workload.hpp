@@ -33,13 +33,19 @@ class ArrayWorkload : public bench::Workload {
   ArrayForm form() const;
 
   Array& add_array(const std::string& name, Role role) { return add_array(name, role, form()); }
-  Array& add_array(const std::string& name, Role role, const ArrayForm& form);
+  /// It starts at the case's offset for this array. `where` defaults to the back end's own memory.
+  Array& add_array(const std::string& name, Role role, ArrayForm form, Target* where = nullptr);
   Array& add_scalar(const std::string& name, ElementType type) {
     return add_array(name, Role::scalar, {.type = type});
   }
 
   /// The inputs' elements, gaps and guard bands, and the scalars' guard bands.
   bench::Outcome verify_untouched() const;
+
+  /// The whole check of a kernel that rounds nothing: reset, run, compare, and `verify_untouched`.
+  bench::Outcome check_exact(const bench::Run& run, const Array& output,
+                             const Reference& reference);
+  bench::Outcome check_copy(const bench::Run& run, const Array& output, const Array& source);
 
  private:
   struct Operand {

@@ -46,7 +46,8 @@ struct Elementwise {
     Data(Target& target, const bench::Case& wanted, std::uint64_t seed)
         : ArrayWorkload(target, wanted, seed),
           output_(add_array(Op::names[0], in_place ? Role::updated : Role::output)) {
-      for (std::size_t k = 0; k != inputs; ++k) inputs_[k] = &add_array(Op::names[k + 1], Role::input);
+      for (std::size_t k = 0; k != inputs; ++k)
+        inputs_[k] = &add_array(Op::names[k + 1], Role::input);
     }
 
     bench::Outcome check(const std::string& /*impl*/, const bench::Run& run) override {
@@ -55,11 +56,8 @@ struct Elementwise {
       std::array<Pattern, inputs + in_place> patterns;
       for (std::size_t k = 0; k != inputs; ++k) patterns[k] = inputs_[k]->pattern();
       if constexpr (in_place) patterns[inputs] = output_.pattern();
-      const auto reference = [&](std::span<const Index> indices, std::span<double> expected) {
-        std::ranges::transform(indices, expected.begin(), [&](Index i) {
-          return std::apply([i](const auto&... value) { return Op::reference(value(i)...); }, patterns);
-        });
-      };
+      const Reference reference =
+          reference_from([](auto... values) { return Op::reference(values...); }, patterns);
       auto outcome = output_.verify(reference, rounding_tolerance(output_.type(), Op::roundings));
       outcome.require(verify_untouched());
       return outcome;
@@ -87,26 +85,30 @@ struct Elementwise {
       const std::array<const T*, inputs> from{this->inputs_[K]->template data<T>()...};
       const Rows rows = this->output_.geometry().rows();
       if (impl == "raw") {
-        return [this, rows, output, from] { raw_update<in_place>(exec_, rows, Op{}, output, from); };
+        return
+            [this, rows, output, from] { raw_update<in_place>(exec_, rows, Op{}, output, from); };
       }
-      if (is_vendor(impl)) {
-        return [vendor = open_vendor<T>(exec_, impl, rows), output, from] {
-          Op::vendor(*vendor, output, from[K]...);
-        };
+      if constexpr (Op::kernel.vendors != Vendors::none) {
+        if (is_vendor(impl)) {
+          return [vendor = open_vendor<T>(exec_, impl, rows), output, from] {
+            Op::vendor(*vendor, output, from[K]...);
+          };
+        }
       }
-      return with_view_types<T, typename Exec::memory_space, (inputs > 0), true>(
+      return with_view_types<T, typename Exec::memory_space, Op::kernel.forms()>(
           this->wanted(), impl, [&](auto types) { return bind_views(impl, types, operands); });
     }
 
     template <class Types, std::size_t... K>
     PORTBENCH_SET_UP bench::Run bind_views(const std::string& impl, Types /*types*/,
-                          std::index_sequence<K...> /*operands*/) {
+                                           std::index_sequence<K...> /*operands*/) {
       using Input = Types::Input;
       using Output = Types::Output;
       const IndexedUpdate<Op, in_place, Output, Input, inputs> body{
           {}, this->output_.template view<Output>(), {this->inputs_[K]->template view<Input>()...}};
       if constexpr (Types::rank == dynamic_rank) {
-        if (impl == "tuned") return make_run([this, body] { Op::tuned(exec_, body.output, body.inputs[K]...); });
+        if (impl == "tuned")
+          return make_run([this, body] { Op::tuned(exec_, body.output, body.inputs[K]...); });
       }
       return make_run([this, body] { parallel_for(exec_, indices_of(body.output), body); });
     }

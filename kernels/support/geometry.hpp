@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -30,13 +31,22 @@ class Geometry {
 
   Index elements() const { return rows_.elements(); }
   /// From the first element to one past the last.
-  Index span() const { return elements() == 0 ? 0 : (rows_.count - 1) * rows_.pitch + rows_.length; }
+  Index span() const {
+    return elements() == 0 ? 0 : (rows_.count - 1) * rows_.pitch + rows_.length;
+  }
   Rows rows() const { return rows_; }
 
   /// The position of the element that comes `ordinal`-th in memory.
   Index position_of(Index ordinal) const {
     return ordinal / rows_.length * rows_.pitch + ordinal % rows_.length;
   }
+
+  /// Consecutive positions, whose logical indices are `first`, `first + step` and so on.
+  struct Run {
+    Index first;  ///< or `gap`
+    Index step;
+    Index count;
+  };
 
   /// Walks through memory like an odometer.
   class Cursor {
@@ -51,17 +61,22 @@ class Geometry {
       }
     }
 
-    /// The logical index here, or `gap`; then moves on by one position.
-    PORTBENCH_FUNCTION Index next() {
-      const Index here = digits_[0] < geometry_.used_ ? logical_ : gap;
+    /// Takes up to `most` positions, as far as they are all elements in one row, or all gap.
+    PORTBENCH_FUNCTION Run next(Index most) {
+      const Wheel& fastest = geometry_.wheels_[0];
+      const bool in_gap = digits_[0] >= geometry_.used_;
+      const Index count = std::min(most, (in_gap ? fastest.period : geometry_.used_) - digits_[0]);
+      const Run run{in_gap ? gap : logical_, fastest.weight, count};
       for (int w = 0; w < geometry_.wheel_count_; ++w) {
         const Wheel& wheel = geometry_.wheels_[w];
-        logical_ += wheel.weight;
-        if (++digits_[w] < wheel.period) break;
+        const Index steps = w == 0 ? count : 1;
+        logical_ += steps * wheel.weight;
+        digits_[w] += steps;
+        if (digits_[w] < wheel.period) break;
         digits_[w] = 0;
         logical_ -= wheel.period * wheel.weight;
       }
-      return here;
+      return run;
     }
 
    private:

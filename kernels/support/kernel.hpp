@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "portbench/bench/catalog.hpp"
+#include "portbench/bench/errors.hpp"
 #include "portbench/kernels/backend/compiled.hpp"
 #include "portbench/kernels/support/target.hpp"
 
@@ -24,8 +25,12 @@ void add(bench::Catalog& catalog) {
   const auto make = [](bench::Device& device, const bench::Case& wanted, std::uint64_t seed) {
     return with_type<K::integers>(
         element_type(wanted.type), [&]<class T>(T) -> std::unique_ptr<bench::Workload> {
-          return std::make_unique<typename K::template On<Exec, T>>(
-              static_cast<TargetOn<Exec>&>(device), wanted, seed);
+          if constexpr (requires { typename K::template On<Exec, T>; }) {
+            return std::make_unique<typename K::template On<Exec, T>>(
+                static_cast<TargetOn<Exec>&>(device), wanted, seed);
+          } else {
+            throw bench::RunError(wanted.kernel + " is not built for " + wanted.type);
+          }
         });
   };
   for (const char* backend : backend_names(static_cast<const Exec*>(nullptr))) {

@@ -1,14 +1,16 @@
 #include "portbench/kernels/support/reference.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace portbench::kernels {
 namespace {
-
-constexpr Index piece_length = 1024;
 
 /// Threads cost more than they save on fewer pieces.
 constexpr Index parallel_from_pieces = 64;
@@ -16,46 +18,85 @@ constexpr Index parallel_from_pieces = 64;
 struct Findings {
   Index checked = 0;
   double max_error = 0;
-  Index wrong_position = INT64_MAX;
   std::optional<bench::Mismatch> mismatch;
 };
 
+/// Whether every value is within `limit` of what is expected. NaN and infinity never are.
+PORTBENCH_CLONES bool all_within(const double* actual, const double* expected, Index count,
+                                 double limit) {
+  Index outside = 0;
+#pragma omp simd reduction(+ : outside)
+  for (Index k = 0; k < count; ++k) {
+    outside += std::abs(actual[k] - expected[k]) - limit * std::abs(expected[k]) <= 0 ? 0 : 1;
+  }
+  return outside == 0;
+}
+
+/// The elements among some positions, with the gaps between them taken out.
+struct Piece {
+  Index elements = 0;
+  std::array<Index, piece_length> indices;
+  std::array<double, piece_length> actual;
+};
+
+void gather_piece(const Comparison& with, const std::byte* data, Index begin, Index count,
+                  Piece& piece, Findings& findings) {
+  widen(with.type, data, std::span(piece.actual).first(count));
+  Geometry::Cursor cursor(with.geometry, begin);
+  for (Index place = 0; place < count;) {
+    const Geometry::Run run = cursor.next(count - place);
+    const double* const values = &piece.actual[place];
+    if (run.first != Geometry::gap) {
+      for (Index k = 0; k < run.count; ++k)
+        piece.indices[piece.elements + k] = run.first + k * run.step;
+      if (piece.elements < place) std::copy_n(values, run.count, &piece.actual[piece.elements]);
+      piece.elements += run.count;
+    }
+    for (Index k = 0; run.first == Geometry::gap && k < run.count && !findings.mismatch; ++k) {
+      if (values[k] != with.sentinel) {
+        findings.mismatch = {"a gap in " + with.name, begin + place + k, with.sentinel, values[k]};
+      }
+    }
+    place += run.count;
+  }
+}
+
 void compare_piece(const Comparison& with, const std::byte* data, Index begin, Index count,
                    Findings& findings) {
-  std::array<double, piece_length> actual;
+  Piece piece;
+  gather_piece(with, data, begin, count, piece, findings);
   std::array<double, piece_length> expected;
-  std::array<Index, piece_length> indices;
-  std::array<Index, piece_length> places;
-  widen(with.type, data, std::span(actual).first(count));
+  with.reference(std::span(piece.indices).first(piece.elements),
+                 std::span(expected).first(piece.elements));
+  findings.checked += piece.elements;
+  const double limit = std::min(findings.max_error, with.tolerance);
+  if (all_within(piece.actual.data(), expected.data(), piece.elements, limit)) return;
 
-  const auto report = [&](Index place, bench::Mismatch mismatch) {
-    if (begin + place >= findings.wrong_position) return;
-    findings.wrong_position = begin + place;
-    findings.mismatch = std::move(mismatch);
-  };
-  Index elements = 0;
-  Geometry::Cursor cursor(with.geometry, begin);
-  for (Index place = 0; place < count; ++place) {
-    const Index index = cursor.next();
-    if (index != Geometry::gap) {
-      indices[elements] = index;
-      places[elements++] = place;
-    } else if (actual[place] != with.sentinel && begin + place < findings.wrong_position) {
-      report(place, {"a gap in " + with.name, begin + place, with.sentinel, actual[place]});
-    }
-  }
-  with.reference(std::span(indices).first(elements), std::span(expected).first(elements));
-  for (Index k = 0; k < elements; ++k) {
-    const double value = actual[places[k]];
-    const double limit = std::min(findings.max_error, with.tolerance) * std::abs(expected[k]);
-    if (std::abs(value - expected[k]) <= limit && std::isfinite(limit)) continue;
-    const double error = relative_error(expected[k], value);
+  // Among subnormal numbers, a rounding's error is absolute.
+  const double underflow = with.tolerance == 0 ? 0 : with_type(with.type, []<class T>(T) {
+    return 2.0 * std::numeric_limits<T>::denorm_min();
+  });
+  for (Index k = 0; k < piece.elements; ++k) {
+    if (std::abs(piece.actual[k] - expected[k]) <= underflow) continue;
+    const double error = relative_error(expected[k], piece.actual[k]);
     findings.max_error = std::max(findings.max_error, error);
-    if (error > with.tolerance && begin + places[k] < findings.wrong_position) {
-      report(places[k], {with.name, indices[k], expected[k], value});
+    if (error > with.tolerance && !findings.mismatch) {
+      findings.mismatch = {with.name, piece.indices[k], expected[k], piece.actual[k]};
     }
   }
-  findings.checked += elements;
+}
+
+double dot_piece(const Pattern& x, const Pattern& y, Index begin, Index count) {
+  std::array<Index, piece_length> indices;
+  std::array<double, piece_length> left;
+  std::array<double, piece_length> right;
+  std::iota(indices.begin(), indices.begin() + count, begin);
+  x.evaluate(std::span(indices).first(count), left.data());
+  y.evaluate(std::span(indices).first(count), right.data());
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (Index k = 0; k < count; ++k) sum += left[k] * right[k];
+  return sum;
 }
 
 }  // namespace
@@ -80,7 +121,7 @@ double rounding_tolerance(ElementType type, int roundings) {
 void Comparison::add(const std::byte* data, Index begin, Index count,
                      bench::Outcome& outcome) const {
   const Index pieces = (count + piece_length - 1) / piece_length;
-  Index wrong_position = outcome.mismatch ? -1 : INT64_MAX;
+  int wrong_thread = outcome.mismatch ? -1 : INT_MAX;  // threads take positions in order
 #pragma omp parallel if (pieces >= parallel_from_pieces)
   {
     Findings mine;
@@ -94,8 +135,8 @@ void Comparison::add(const std::byte* data, Index begin, Index count,
     {
       outcome.checked += mine.checked;
       outcome.max_error = std::max(outcome.max_error, mine.max_error);
-      if (mine.wrong_position < wrong_position) {
-        wrong_position = mine.wrong_position;
+      if (mine.mismatch && omp_get_thread_num() < wrong_thread) {
+        wrong_thread = omp_get_thread_num();
         outcome.mismatch = mine.mismatch;
       }
     }
@@ -108,9 +149,7 @@ double reference_dot(const Pattern& x, const Pattern& y, Index begin, Index end)
 #pragma omp parallel for reduction(+ : total) if (pieces >= parallel_from_pieces)
   for (Index piece = 0; piece < pieces; ++piece) {
     const Index first = begin + piece * piece_length;
-    double sum = 0;
-    for (Index i = first; i < std::min(end, first + piece_length); ++i) sum += x(i) * y(i);
-    total += sum;
+    total += dot_piece(x, y, first, std::min(piece_length, end - first));
   }
   return static_cast<double>(total);
 }

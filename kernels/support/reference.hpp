@@ -1,12 +1,38 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "portbench/kernels/support/array.hpp"
 
 // The plain host code that results are held against.
 namespace portbench::kernels {
+
+/// The most indices that a Reference gets at once.
+inline constexpr Index piece_length = 512;
+
+/// The reference `function(patterns(i)...)`.
+template <class F, std::size_t Count>
+Reference reference_from(F function, const std::array<Pattern, Count>& patterns) {
+  return [function, patterns](std::span<const Index> indices, std::span<double> expected) {
+    std::array<std::array<double, piece_length>, Count> values;
+    for (std::size_t k = 0; k != Count; ++k) patterns[k].evaluate(indices, values[k].data());
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+      expected[i] =
+          std::apply([&](const auto&... operand) { return function(operand[i]...); }, values);
+    }
+  };
+}
+
+/// The reference `function(i)`, of the logical index.
+template <class F>
+Reference reference_by_index(F function) {
+  return [function](std::span<const Index> indices, std::span<double> expected) {
+    for (std::size_t i = 0; i < indices.size(); ++i) expected[i] = function(indices[i]);
+  };
+}
 
 /// Reads `values.size()` elements of `type`. Every one is exact as a double.
 void widen(ElementType type, const std::byte* data, std::span<double> values);

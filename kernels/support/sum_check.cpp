@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "portbench/kernels/support/reference.hpp"
 
@@ -11,7 +12,8 @@ double sum_tolerance(ElementType precision, Index terms) {
   const auto count = static_cast<double>(terms);
   // The worst case grows with the count, and in float it would accept anything from 2^24 terms on.
   // Rounding errors that behave as independent stay below ten times its root (Higham and Mary).
-  const double roundings = precision == ElementType::f32 ? std::min(count, 10 * std::sqrt(count)) : count;
+  const double roundings =
+      precision == ElementType::f32 ? std::min(count, 10 * std::sqrt(count)) : count;
   return (roundings + 1) * unit_roundoff(precision) +
          std::min<double>(count, reference_sum_roundings) * unit_roundoff(ElementType::f64);
 }
@@ -19,17 +21,17 @@ double sum_tolerance(ElementType precision, Index terms) {
 bench::Outcome SumCheck::exact_pass() const {
   // Products of mixed sign keep every partial sum far below 2^24, where a float stops being exact.
   // Squares do not, so in float they take several passes, each with 2^24 ones among zeros.
-  const Index elements = x.geometry().elements();
-  const bool in_windows = &x == &y && precision == ElementType::f32;
+  const Index elements = x_.geometry().elements();
+  const bool in_windows = &x_ == &y_ && precision_ == ElementType::f32;
   const Index window = in_windows ? Index{1} << 24U : std::max<Index>(elements, 1);
   for (Index begin = 0; begin == 0 || begin < elements; begin += window) {
-    Pattern pattern = Pattern::odd_integers(in_windows ? 1 : 2, x.key());
+    Pattern pattern = Pattern::odd_integers(in_windows ? 1 : 2, x_.key());
     pattern.begin = begin;
     pattern.end = std::min(elements, begin + window);
-    x.fill(pattern);
-    if (&y != &x) y.fill(Pattern::odd_integers(2, y.key()));
-    const double expected = reference_dot(x.pattern(), y.pattern(), begin, pattern.end);
-    const double actual = compute();
+    x_.fill(pattern);
+    if (&y_ != &x_) y_.fill(Pattern::odd_integers(2, y_.key()));
+    const double expected = reference_dot(x_.pattern(), y_.pattern(), begin, pattern.end);
+    const double actual = compute_();
     if (actual != expected) {
       return {.mismatch = {{"the exact sum of small integers", std::nullopt, expected, actual}}};
     }
@@ -38,13 +40,27 @@ bench::Outcome SumCheck::exact_pass() const {
 }
 
 bench::Outcome SumCheck::rounded_pass() const {
-  const Index elements = x.geometry().elements();
-  x.fill_input();
-  if (&y != &x) y.fill_input();
-  const double expected = reference_dot(x.pattern(), y.pattern(), 0, elements);
-  const double actual = compute();
+  if (x_.input().special_count == 0) return pass_on(x_.input(), y_.input());
+  // One NaN or infinity decides the sum, and would hide what the other special values do.
+  const bench::Outcome swamped = pass_on(x_.input(), y_.input());
+  bench::Outcome outcome = pass_on(Pattern::special(x_.type(), x_.key(), true),
+                                   Pattern::special(y_.type(), y_.key(), true));
+  outcome.require(swamped);
+  return outcome;
+}
+
+bench::Outcome SumCheck::pass_on(const Pattern& left, const Pattern& right) const {
+  const Index elements = x_.geometry().elements();
+  x_.fill(left);
+  if (&y_ != &x_) y_.fill(right);
+  const double expected = reference_dot(x_.pattern(), y_.pattern(), 0, elements);
+  const double actual = compute_();
   bench::Outcome outcome{elements, relative_error(expected, actual),
-                         sum_tolerance(precision, elements)};
+                         sum_tolerance(precision_, elements)};
+  // Products that underflow are off by an absolute amount.
+  const double underflow =
+      static_cast<double>(elements) * std::numeric_limits<double>::denorm_min();
+  if (std::abs(actual - expected) <= underflow) outcome.max_error = 0;
   if (outcome.max_error > outcome.tolerance) {
     outcome.mismatch = {"the sum", std::nullopt, expected, actual};
   }

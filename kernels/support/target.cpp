@@ -21,14 +21,24 @@ struct FillPiece {
     for (; position < std::min<Index>(end, 0); ++position) data[position] = sentinel;
     if (position < std::min(end, span)) {
       Geometry::Cursor cursor(filling.geometry, position);
-      for (; position < std::min(end, span); ++position) {
-        const Index index = cursor.next();
-        data[position] = index == Geometry::gap ? sentinel : static_cast<T>(filling.pattern(index));
+      while (position < std::min(end, span)) {
+        const Geometry::Run run = cursor.next(std::min(end, span) - position);
+        for (Index k = 0; k < run.count; ++k) {
+          data[position++] = run.first == Geometry::gap
+                                 ? sentinel
+                                 : static_cast<T>(filling.pattern(run.first + k * run.step));
+        }
       }
     }
     for (; position < end; ++position) data[position] = sentinel;
   }
 };
+
+template <class Space>
+Buffer allocate_in(const std::string& label, std::size_t bytes) {
+  const View<std::byte, 1, Space> view(label, {static_cast<Index>(bytes)}, Contents::uninitialised);
+  return {view.data(), detail::Handle<true>(view.owner())};
+}
 
 struct WriteIndex {
   double* data;
@@ -79,8 +89,7 @@ std::optional<std::int64_t> TargetOn<Exec>::free_bytes() const {
 
 template <class Exec>
 Buffer TargetOn<Exec>::allocate(const std::string& label, std::size_t bytes) {
-  const View<std::byte, 1, Space> view(label, {static_cast<Index>(bytes)}, Contents::uninitialised);
-  return {view.data(), detail::Handle<true>(view.owner())};
+  return allocate_in<Space>(label, bytes);
 }
 
 template <class Exec>
@@ -109,6 +118,15 @@ template <class Exec>
 void TargetOn<Exec>::write(std::byte* to, const void* from, std::size_t bytes) {
   exec_.copy_bytes(to, from, bytes);
   exec_.fence();
+}
+
+template <class Exec>
+Target& TargetOn<Exec>::host_side(bool pinned) {
+  std::unique_ptr<Target>& side = host_sides_[pinned ? 1 : 0];
+  if (!side)
+    side = make_host_target(pinned ? allocate_in<typename Exec::staging_space>
+                                   : allocate_in<HostSpace>);
+  return *side;
 }
 
 template class TargetOn<CompiledBackend>;

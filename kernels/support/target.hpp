@@ -38,7 +38,13 @@ class Target : public bench::Device {
   /// Waits for all work, and gives these bytes where the host can read them until the next call.
   virtual const std::byte* read(const std::byte* from, std::size_t bytes) = 0;
   virtual void write(std::byte* to, const void* from, std::size_t bytes) = 0;
+
+  /// For arrays on the host's side of a transfer.
+  virtual Target& host_side(bool pinned) = 0;
 };
+
+using Allocate = Buffer (*)(const std::string& label, std::size_t bytes);
+std::unique_ptr<Target> make_host_target(Allocate allocate);
 
 template <class Exec>
 class TargetOn : public Target {
@@ -56,6 +62,7 @@ class TargetOn : public Target {
   void fill(const Filling& filling) override;
   const std::byte* read(const std::byte* from, std::size_t bytes) override;
   void write(std::byte* to, const void* from, std::size_t bytes) override;
+  Target& host_side(bool pinned) override;
 
  private:
   using Space = Exec::memory_space;
@@ -63,6 +70,7 @@ class TargetOn : public Target {
   Exec exec_;
   Exec::Timer timer_;
   View<std::byte, 1, typename Exec::staging_space> staging_;
+  std::array<std::unique_ptr<Target>, 2> host_sides_;
   View<double, 1, Space> eviction_;
   View<double, 0, Space> eviction_sum_{"eviction sum"};
 };

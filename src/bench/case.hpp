@@ -25,6 +25,9 @@ struct Case {
   std::map<std::string, std::string> params;
   std::optional<int> device;
   bool cold_cache = false;
+  /// Elements between an aligned address and the start of each array in turn, repeating.
+  std::vector<int> offsets;
+  bool special_values = false;  ///< the inputs include zeros, subnormals, infinities and NaN
 
   /// The product of the extents; 0 for a kernel without arrays.
   std::int64_t elements() const;
@@ -36,7 +39,9 @@ struct Case {
 struct Traffic {
   std::int64_t bytes = 0;  ///< that the operation must read and write, as STREAM counts them
   std::int64_t items = 0;
-  std::int64_t footprint_bytes = 0;  ///< allocated in the back end's memory
+  std::int64_t footprint_bytes = 0;       ///< allocated in the back end's memory
+  std::int64_t host_footprint_bytes = 0;  ///< allocated on the host besides
+  bool crosses_bus = false;               ///< the bytes are no measure of one memory
 };
 
 inline const std::vector<std::string> type_names{"f32", "f64", "i32", "u8"};

@@ -17,6 +17,10 @@ const Spec& find_named(const std::vector<Spec>& specs, const std::string& name) 
 
 }  // namespace
 
+bool Implementation::runs_on(const std::string& backend) const {
+  return backends.empty() || std::ranges::find(backends, backend) != backends.end();
+}
+
 void Catalog::add_backend(BackendSpec backend) { backends_.push_back(std::move(backend)); }
 
 void Catalog::add_kernel(KernelSpec kernel, const std::string& backend, Factory factory) {

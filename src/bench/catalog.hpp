@@ -15,6 +15,8 @@ namespace portbench::bench {
 struct Implementation {
   std::string name;
   std::vector<std::string> backends;  ///< empty: all of them
+
+  bool runs_on(const std::string& backend) const;
 };
 
 /// A kernel's own axis.
@@ -22,7 +24,8 @@ struct Parameter {
   std::string name;
   std::string summary;
   std::vector<std::string> defaults;
-  std::vector<std::string> choices;
+  std::vector<std::string> choices;  ///< with `highest` set, only those that validation tries
+  std::int64_t highest = 0;          ///< if set, any count from 1 to this is valid
 };
 
 /// What a kernel declares: its axes, their defaults, and the cost of a run.
@@ -35,12 +38,24 @@ struct KernelSpec {
   std::vector<std::string> layouts;
   std::vector<int> ranks;  ///< the first is the default; without ranks there is no size
   bool takes_traits = false;
+  /// The last extents, if the kernel dictates them. A size then decides the others.
+  std::vector<std::int64_t> fixed_extents;
+  /// What `auto` means, for a kernel whose cost is not that of streaming through memory.
+  std::optional<std::int64_t> auto_elements;
   int arrays = 0;  ///< of the case's size, for sizes given as a share of memory
   std::vector<Parameter> params;
 
   std::function<Traffic(const Case&)> traffic;
   /// Why a combination of the axes does not exist, or nothing if it does.
   std::function<std::string(const Case&)> obstacle;
+};
+
+/// A rule of the library, with code that tries it. `run` throws if the rule is broken.
+struct Check {
+  std::string name;
+  std::string backend;
+  std::function<void(Device&)> run;
+  std::int64_t footprint_bytes = 0;  ///< set for the large ones, which only a deep validation runs
 };
 
 struct BackendSpec {
@@ -54,11 +69,14 @@ struct BackendSpec {
 /// Every kernel and back end of an executable.
 class Catalog {
  public:
-  using Factory = std::function<std::unique_ptr<Workload>(Device&, const Case&, std::uint64_t seed)>;
+  using Factory =
+      std::function<std::unique_ptr<Workload>(Device&, const Case&, std::uint64_t seed)>;
 
   void add_backend(BackendSpec backend);
   void add_kernel(KernelSpec kernel, const std::string& backend, Factory factory);
+  void add_check(Check check) { checks_.push_back(std::move(check)); }
 
+  const std::vector<Check>& checks() const { return checks_; }
   const std::vector<BackendSpec>& backends() const { return backends_; }
   const std::vector<KernelSpec>& kernels() const { return kernels_; }
 
@@ -70,6 +88,7 @@ class Catalog {
  private:
   std::vector<BackendSpec> backends_;
   std::vector<KernelSpec> kernels_;
+  std::vector<Check> checks_;
   std::map<std::pair<std::string, std::string>, Factory> factories_;
 };
 

@@ -16,6 +16,12 @@ class RunError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A named check found that the library breaks one of its rules.
+class BrokenRule : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// An implementation's library is not installed here.
 class Unavailable : public RunError {
  public:

@@ -27,7 +27,8 @@ std::string read_input(const std::filesystem::path& path, std::string_view what,
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              std::fclose);
   if (!file) throw unreadable();
-  if (std::filesystem::is_regular_file(path)) require_within_limit(std::filesystem::file_size(path));
+  if (std::filesystem::is_regular_file(path))
+    require_within_limit(std::filesystem::file_size(path));
   std::string text;
   std::array<char, 65536> block{};
   while (std::feof(file.get()) == 0) {

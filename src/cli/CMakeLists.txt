@@ -2,6 +2,7 @@ portbench_module(cli
   SOURCES
     arguments.cpp
     devices.cpp
+    execution.cpp
     exit_code.cpp
     export.cpp
     list.cpp
@@ -9,6 +10,7 @@ portbench_module(cli
     program.cpp
     resume.cpp
     run.cpp
+    validate.cpp
   PUBLIC portbench::measure portbench::report
   PRIVATE CLI11::CLI11 fmt::fmt)
 

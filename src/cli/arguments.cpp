@@ -17,22 +17,29 @@ constexpr const char* examples = R"(Examples:
   portbench run --backend cuda --kernel blas --impl all
   portbench run --kernel axpby --layout left,right --rank 1,3,7 --size 256MiB
   portbench run layouts --out layouts.json       a built-in config
+  portbench validate --backend cuda              qualify a compiler, a driver or a GPU
   portbench export layouts.json --format csv)";
 
 class Parser {
  public:
   Parser() {
     const results::Build build = results::this_build();
-    app_.set_version_flag("--version", "portbench " + build.version + (build.commit.empty() ? "" : " (" + build.commit + ")"));
+    app_.set_version_flag("--version", "portbench " + build.version +
+                                           (build.commit.empty() ? "" : " (" + build.commit + ")"));
     app_.footer(examples);
     app_.require_subcommand(0, 1);
     app_.allow_extras();  // so that the nearest valid name can be offered
 
     CLI::App& run = add_selecting_command("run", "Check and time each case");
     add_switch(run, "resume", "Finish the run whose result file --out names");
+    CLI::App& validate =
+        add_selecting_command("validate", "Check only, on awkward shapes and values");
+    add_switch(validate, "deep", "Add more combinations, and sizes past 2^31 and 2^32 elements");
+    add_switch(validate, "self-test", "Plant wrong answers, and count how many the checks catch");
     CLI::App& list = add_selecting_command("list", "Show the cases that run would take");
     add_switch(list, "kernels", "Show each kernel with its axes instead");
-    add_key(*app_.add_subcommand("devices", "Show the machine, and why a back end is unavailable"), "format");
+    add_key(*app_.add_subcommand("devices", "Show the machine, and why a back end is unavailable"),
+            "format");
     CLI::App& exporter = *app_.add_subcommand("export", "Print a stored result in another format");
     exporter.add_option("FILE", arguments_.input, "A result file")->required();
     add_key(exporter, "format");
@@ -49,7 +56,8 @@ class Parser {
       throw bench::UsageError(std::string(error.what()) + "; see --help");
     }
     refuse_extras(app_);
-    if (app_.get_subcommands().empty()) throw bench::UsageError("no command was given; try 'portbench run', or see --help");
+    if (app_.get_subcommands().empty())
+      throw bench::UsageError("no command was given; try 'portbench run', or see --help");
     const CLI::App& command = *app_.get_subcommands().front();
     refuse_extras(command);
     arguments_.command = command.get_name();
@@ -64,7 +72,11 @@ class Parser {
     CLI::App& command = *app_.add_subcommand(name, summary);
     command.add_option("CONFIG", arguments_.input, "A JSON file, or the name of a built-in config");
     for (const plan::Key& key : plan::keys()) {
-      add_key(command, key.name).group(key.scope == Scope::axis ? "Selection (the cases are the product of the lists)" : "Settings");
+      const bool validates = std::string_view(name) == "validate";
+      const bool hidden =
+          validates ? key.use == plan::Key::Use::timing : key.use == plan::Key::Use::validation;
+      const char* const group = key.scope == Scope::axis ? "Selection" : "Settings";
+      add_key(command, key.name).group(hidden ? "" : group);
     }
     return command;
   }
@@ -81,7 +93,8 @@ class Parser {
   }
 
   void add_switch(CLI::App& command, const std::string& name, const std::string& help) {
-    command.add_flag_callback("--" + name, [this, name] { arguments_.switches.insert(name); }, help);
+    command.add_flag_callback(
+        "--" + name, [this, name] { arguments_.switches.insert(name); }, help);
   }
 
   static void refuse_extras(const CLI::App& command) {
@@ -99,16 +112,21 @@ class Parser {
       }
       bench::choose("command", extra, choices);
     }
-    throw bench::UsageError("'" + extra + "' was not expected; commands and flags are in lower case, and a list has commas but no spaces");
+    throw bench::UsageError("'" + extra +
+                            "' was not expected; commands and flags are in lower case, and a list "
+                            "has commas but no spaces");
   }
 
-  CLI::App app_{"Benchmarks and validates the building blocks of performance-portable codes.", "portbench"};
+  CLI::App app_{"Benchmarks and validates the building blocks of performance-portable codes.",
+                "portbench"};
   Arguments arguments_;
   std::map<std::string, std::vector<std::string>> flags_;
 };
 
 }  // namespace
 
-std::optional<Arguments> parse_arguments(int argc, char** argv) { return Parser().parse(argc, argv); }
+std::optional<Arguments> parse_arguments(int argc, char** argv) {
+  return Parser().parse(argc, argv);
+}
 
 }  // namespace portbench::cli

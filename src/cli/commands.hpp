@@ -7,6 +7,7 @@
 namespace portbench::cli {
 
 ExitCode run_command(const Arguments& arguments, const bench::Catalog& catalog);
+ExitCode validate_command(const Arguments& arguments, const bench::Catalog& catalog);
 ExitCode list_command(const Arguments& arguments, const bench::Catalog& catalog);
 ExitCode devices_command(const Arguments& arguments, const bench::Catalog& catalog);
 ExitCode export_command(const Arguments& arguments);

@@ -13,6 +13,8 @@ ExitCode exit_code_for(const std::vector<results::CaseResult>& cases) {
   return any(results::Status::error) ? ExitCode::could_not_run : ExitCode::passed;
 }
 
-ExitCode exit_code_for_signal(int signal) { return signal == SIGINT ? ExitCode::interrupted : ExitCode::terminated; }
+ExitCode exit_code_for_signal(int signal) {
+  return signal == SIGINT ? ExitCode::interrupted : ExitCode::terminated;
+}
 
 }  // namespace portbench::cli

@@ -14,8 +14,11 @@ std::vector<results::CaseResult> cases_of(const plan::Plan& plan) {
   for (const plan::Group& group : plan.groups) {
     for (const plan::PlannedCase& planned : group.cases) {
       const Status otherwise = planned.fate == Fate::skip ? Status::skipped : Status::error;
-      cases.push_back({.spec = planned.spec, .status = planned.fate == Fate::run ? Status::unchecked : otherwise,
-                       .reason = planned.reason, .bytes = planned.traffic.bytes, .items = planned.traffic.items});
+      cases.push_back({.spec = planned.spec,
+                       .status = planned.fate == Fate::run ? Status::unchecked : otherwise,
+                       .reason = planned.reason,
+                       .bytes = planned.traffic.bytes,
+                       .items = planned.traffic.items});
     }
   }
   return cases;
@@ -37,7 +40,7 @@ ExitCode list_command(const Arguments& arguments, const bench::Catalog& catalog)
     return ExitCode::passed;
   }
   const plan::Request request = plan::make_request(arguments.input, arguments.flags);
-  const std::string format = read_format(request.front(), result_formats);
+  const std::string format = read_format(request.front(), {"table", "json", "csv", "markdown"});
   const plan::Plan plan = plan::make_plan(request, catalog, machine::describe_machine());
   for (const std::string& note : plan.notes) tell(note);
   const std::vector<results::CaseResult> cases = cases_of(plan);

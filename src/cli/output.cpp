@@ -10,6 +10,7 @@
 #include "portbench/bench/text.hpp"
 #include "portbench/report/case_table.hpp"
 #include "portbench/report/csv.hpp"
+#include "portbench/report/junit.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::cli {
@@ -20,29 +21,36 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-bool wants_colour() { return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb"; }
+bool wants_colour() {
+  return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+}
 
 }  // namespace
 
 std::string read_format(const plan::Entries& entries, const std::vector<std::string>& choices) {
   const plan::Value* const value = plan::single_value(entries, "format");
   if (value == nullptr) return "table";
-  return value->read([&](const std::string& text) { return bench::choose("format", text, choices); });
+  return value->read(
+      [&](const std::string& text) { return bench::choose("format", text, choices); });
 }
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw bench::RunError("cannot write to standard output: " + std::generic_category().message(errno));
+    throw bench::RunError("cannot write to standard output: " +
+                          std::generic_category().message(errno));
   }
 }
 
 void print(const report::Document& document, const std::string& format) {
-  print(format == "markdown" ? report::to_markdown(document) : report::to_terminal(document, wants_colour()));
+  print(format == "markdown" ? report::to_markdown(document)
+                             : report::to_terminal(document, wants_colour()));
 }
 
 void print(const results::Result& result, const std::string& format) {
   if (format == "json") {
     print(results::to_json(result));
+  } else if (format == "junit") {
+    print(report::to_junit(result));
   } else if (format == "csv") {
     print(report::to_csv(result));
   } else {
@@ -50,6 +58,8 @@ void print(const results::Result& result, const std::string& format) {
   }
 }
 
-void tell(std::string_view message) { std::fputs(("portbench: " + report::printable(message) + "\n").c_str(), stderr); }
+void tell(std::string_view message) {
+  std::fputs(("portbench: " + report::printable(message) + "\n").c_str(), stderr);
+}
 
 }  // namespace portbench::cli

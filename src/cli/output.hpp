@@ -11,7 +11,7 @@
 // Standard output holds only the result. Everything else goes to standard error.
 namespace portbench::cli {
 
-inline const std::vector<std::string> result_formats{"table", "json", "csv", "markdown"};
+inline const std::vector<std::string> result_formats{"table", "json", "csv", "markdown", "junit"};
 inline const std::vector<std::string> listing_formats{"table", "json", "markdown"};
 
 /// The format that the entries name, or `table`.

@@ -18,6 +18,7 @@ ExitCode dispatch(const Arguments& arguments, const bench::Catalog& catalog) {
   machine::restore_start_affinity();
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit is a failed write like any other
   if (arguments.command == "run") return run_command(arguments, catalog);
+  if (arguments.command == "validate") return validate_command(arguments, catalog);
   if (arguments.command == "list") return list_command(arguments, catalog);
   if (arguments.command == "devices") return devices_command(arguments, catalog);
   return export_command(arguments);

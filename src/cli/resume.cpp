@@ -17,8 +17,8 @@ std::string hardware_of(const machine::Machine& machine) {
 
 void require_same(const char* what, const std::string& before, const std::string& now) {
   if (before == now) return;
-  throw bench::UsageError("cannot resume: the " + std::string(what) + " was '" + before + "' and is now '" + now +
-                          "'; start a new run instead");
+  throw bench::UsageError("cannot resume: the " + std::string(what) + " was '" + before +
+                          "' and is now '" + now + "'; start a new run instead");
 }
 
 }  // namespace
@@ -36,7 +36,8 @@ std::vector<results::Sweep> to_sweeps(const plan::Request& request) {
 }
 
 plan::Request from_sweeps(const std::vector<results::Sweep>& sweeps, const std::string& source) {
-  if (sweeps.empty()) throw bench::UsageError(source + " does not say what was to run; give the selection again");
+  if (sweeps.empty())
+    throw bench::UsageError(source + " does not say what was to run; give the selection again");
   plan::Request request;
   for (const results::Sweep& sweep : sweeps) {
     plan::Entries& entries = request.emplace_back();
@@ -60,12 +61,15 @@ void carry_over(results::Result earlier, results::Result& result, plan::Plan& pl
     for (const plan::PlannedCase& planned : group.cases) to_run.insert(identity_of(planned.spec));
   }
   for (results::CaseResult& finished : earlier.cases) {
-    if (finished.status == results::Status::error && to_run.contains(identity_of(finished.spec))) continue;
+    if (finished.status == results::Status::error && to_run.contains(identity_of(finished.spec)))
+      continue;
     to_run.erase(identity_of(finished.spec));
     result.cases.push_back(std::move(finished));
   }
   for (plan::Group& group : plan.groups) {
-    std::erase_if(group.cases, [&](const plan::PlannedCase& planned) { return !to_run.contains(identity_of(planned.spec)); });
+    std::erase_if(group.cases, [&](const plan::PlannedCase& planned) {
+      return !to_run.contains(identity_of(planned.spec));
+    });
   }
   std::erase_if(plan.groups, [](const plan::Group& group) { return group.cases.empty(); });
 }

@@ -22,8 +22,8 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) void save_start_m
 }
 
 // Only this section runs before the constructors of shared libraries.
-__attribute__((section(".preinit_array"), used)) void (*const early_hook)(int, char**, char**) =
-    save_start_mask;
+__attribute__((section(".preinit_array"), used)) void (*const early_hook)(int, char**,
+                                                                          char**) = save_start_mask;
 
 std::string own_cpus() {
   Mask mask{};

@@ -44,7 +44,8 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
     const bool unified = controllers.empty();
     if (!unified && !bench::contains(bench::split(controllers, ','), controller)) continue;
     folders.push_back(root / "sys/fs/cgroup" / (unified ? "" : controller));
-    for (const fs::path& part : fs::path(path).relative_path()) folders.push_back(folders.back() / part);
+    for (const fs::path& part : fs::path(path).relative_path())
+      folders.push_back(folders.back() / part);
   }
   return folders;
 }

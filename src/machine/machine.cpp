@@ -17,7 +17,8 @@ Gpu describe_gpu(const CudaDevice& device, int driver_version) {
       .name = device.name,
       .uuid = device.uuid,
       .architecture = "sm_" + std::to_string(device.capability),
-      .driver = std::to_string(driver_version / 1000) + "." + std::to_string(driver_version % 1000 / 10),
+      .driver =
+          std::to_string(driver_version / 1000) + "." + std::to_string(driver_version % 1000 / 10),
       .multiprocessors = device.multiprocessors,
       .memory_bytes = device.memory_bytes,
       .cache_bytes = device.cache_bytes,

@@ -14,7 +14,7 @@ struct Cpu {
   int cores = 0;
   int hardware_threads = 0;
   int numa_nodes = 0;
-  std::optional<double> quota_cores;  ///< the cgroup's share of processor time
+  std::optional<double> quota_cores;        ///< the cgroup's share of processor time
   std::optional<std::int64_t> cache_bytes;  ///< all the last-level caches together
   int caches = 0;                           ///< how many that is
   std::int64_t memory_bytes = 0;            ///< the machine's, or the cgroup's limit if lower

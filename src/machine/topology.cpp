@@ -44,7 +44,8 @@ Cpu describe_topology() {
   for (const auto level : {HWLOC_OBJ_L4CACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L2CACHE}) {
     std::int64_t bytes = 0;
     for (int i = 0; i < count(level); ++i) {
-      bytes += static_cast<std::int64_t>(hwloc_get_obj_by_type(topology.get(), level, i)->attr->cache.size);
+      bytes += static_cast<std::int64_t>(
+          hwloc_get_obj_by_type(topology.get(), level, i)->attr->cache.size);
     }
     if (bytes > 0) {
       cpu.cache_bytes = bytes;

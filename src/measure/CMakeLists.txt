@@ -7,6 +7,7 @@ portbench_module(measure
     protocol.cpp
     sample.cpp
     supervisor.cpp
+    validation.cpp
     worker.cpp
     worker_process.cpp
   PUBLIC portbench::plan portbench::results

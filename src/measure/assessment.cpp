@@ -21,20 +21,26 @@ std::int64_t reachable_cache_bytes(const results::CaseResult& result, const plan
   return all / cpu.caches * std::min(result.spec.threads.value_or(1), cpu.caches);
 }
 
-void assess_memory(results::CaseResult& result, const bench::Traffic& traffic, const machine::Machine& machine) {
+void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
+                   const machine::Machine& machine) {
   const auto rate = result.bytes_per_second();
-  if (!rate) return;
+  if (!rate || (traffic.crosses_bus && result.spec.device)) return;
   const plan::Memory memory = plan::memory_of(result.spec, machine);
   const std::int64_t cache = reachable_cache_bytes(result, memory, machine.cpu);
-  const std::int64_t touched = std::min(traffic.footprint_bytes, traffic.bytes);
+  const std::int64_t touched =
+      traffic.crosses_bus ? 2 * traffic.bytes : std::min(traffic.footprint_bytes, traffic.bytes);
   if (touched <= cache) {
-    result.warnings.push_back({"fits_in_cache", fmt::format("the data fit in the {} cache, so this is not the memory's speed",
-                                                            bench::format_bytes(cache))});
+    result.warnings.push_back(
+        {"fits_in_cache",
+         fmt::format("the data fit in the {} cache, so this is not the memory's speed",
+                     bench::format_bytes(cache))});
     return;
   }
   if (touched < plan::cache_multiple * cache && !result.spec.cold_cache) {
-    result.warnings.push_back({"near_cache", fmt::format("the data are under {} times the {} cache, which may flatter the memory",
-                                                         plan::cache_multiple, bench::format_bytes(cache))});
+    result.warnings.push_back(
+        {"near_cache",
+         fmt::format("the data are under {} times the {} cache, which may flatter the memory",
+                     plan::cache_multiple, bench::format_bytes(cache))});
   }
   if (memory.peak_bytes_per_second) result.fraction_of_peak = *rate / *memory.peak_bytes_per_second;
 }
@@ -42,12 +48,18 @@ void assess_memory(results::CaseResult& result, const bench::Traffic& traffic, c
 void assess_threads(results::CaseResult& result, const machine::Cpu& cpu) {
   if (!result.spec.threads) return;
   const int threads = *result.spec.threads;
-  double room = std::min<double>(cpu.hardware_threads, std::max(cpu.quota_cores.value_or(threads), 1.0));
+  double room =
+      std::min<double>(cpu.hardware_threads, std::max(cpu.quota_cores.value_or(threads), 1.0));
   const std::set<std::string> places(result.binding.begin(), result.binding.end());
-  const auto one_cpu = [](const std::string& place) { return place.find_first_of(",-") == std::string::npos; };
-  if (!places.empty() && std::ranges::all_of(places, one_cpu)) room = std::min(room, static_cast<double>(places.size()));
+  const auto one_cpu = [](const std::string& place) {
+    return place.find_first_of(",-") == std::string::npos;
+  };
+  if (!places.empty() && std::ranges::all_of(places, one_cpu))
+    room = std::min(room, static_cast<double>(places.size()));
   if (threads > room) {
-    result.warnings.push_back({"oversubscribed", fmt::format("{} threads share {:g} CPUs; lower --threads", threads, room)});
+    result.warnings.push_back(
+        {"oversubscribed",
+         fmt::format("{} threads share {:g} CPUs; lower --threads", threads, room)});
   }
 }
 
@@ -63,7 +75,8 @@ void assess(results::CaseResult& result, const bench::Traffic& traffic, const be
   assess_memory(result, traffic, machine);
   assess_threads(result, machine.cpu);
   if (result.seconds->spread() > noisy_spread) {
-    result.warnings.push_back({"noisy", "the median is uncertain by over 5%; stop other work or raise --max-time"});
+    result.warnings.push_back(
+        {"noisy", "the median is uncertain by over 5%; stop other work or raise --max-time"});
   }
 }
 

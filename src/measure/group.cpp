@@ -47,9 +47,11 @@ class GroupRun {
       : sampling_(group.sampling), prepare_(prepare), link_(link) {
     for (const plan::PlannedCase& planned : group.cases) {
       Track& track = tracks_.emplace_back(Track{&planned});
-      track.result = {.spec = planned.spec, .bytes = planned.traffic.bytes, .items = planned.traffic.items};
+      track.result = {
+          .spec = planned.spec, .bytes = planned.traffic.bytes, .items = planned.traffic.items};
       if (planned.fate != plan::PlannedCase::Fate::run) {
-        track.close(planned.fate == plan::PlannedCase::Fate::skip ? Status::skipped : Status::error, planned.reason);
+        track.close(planned.fate == plan::PlannedCase::Fate::skip ? Status::skipped : Status::error,
+                    planned.reason);
       }
     }
   }
@@ -68,7 +70,8 @@ class GroupRun {
     for (Track& track : tracks_) {
       if (track.open) {
         track.result.status = Status::passed;
-        track.result.seconds = results::summarise(std::move(track.finished));
+        if (sampling_.samples != 0)
+          track.result.seconds = results::summarise(std::move(track.finished));
       }
       results.push_back(std::move(track.result));
     }
@@ -94,13 +97,15 @@ class GroupRun {
       for (Track* track : tracks) {
         track->wall_seconds += answer.wall_seconds;
         if (answer.reply.unavailable) {
-          track->close(track->planned->optional ? Status::skipped : Status::error, answer.reply.error);
+          track->close(track->planned->optional ? Status::skipped : Status::error,
+                       answer.reply.error);
         }
       }
       if (answer.reply.error.empty() || answer.reply.unavailable) return answer;
       error = answer.reply.error;  // a CUDA error may be sticky, so this worker goes too
     } catch (const TimedOut&) {
-      error = fmt::format("timed out after {} s; if it is only slow, raise --timeout", sampling_.timeout_seconds);
+      error = fmt::format("timed out after {} s; if it is only slow, raise --timeout",
+                          sampling_.timeout_seconds);
     } catch (const WorkerLost& lost) {
       error = lost.what();
     }
@@ -110,15 +115,20 @@ class GroupRun {
 
   void run_process() {
     const Reply ready = call(open_tracks(), prepare_).reply;
+    if (prepare_.op == Op::verify) {
+      if (!ready.broken.empty()) tracks_.front().close(Status::wrong, ready.broken);
+      return;
+    }
     for (Track* track : open_tracks()) {
       if (ready.threads) track->result.spec.threads = ready.threads;
       track->result.binding = ready.binding;
-      calibrate(*track);
+      if (sampling_.samples != 0) calibrate(*track);
     }
     for (std::size_t round = 0; !enough(round); ++round) {
       // The order rotates, so that no implementation always follows the same other one.
       std::vector<Track*> turn = open_tracks();
-      std::rotate(turn.begin(), turn.begin() + static_cast<std::ptrdiff_t>(round % turn.size()), turn.end());
+      std::rotate(turn.begin(), turn.begin() + static_cast<std::ptrdiff_t>(round % turn.size()),
+                  turn.end());
       for (Track* track : turn) track->samples.push_back(sample(*track));
     }
     for (Track* track : open_tracks()) check(*track);
@@ -132,7 +142,8 @@ class GroupRun {
     return answer.reply.seconds.value_or(0);
   }
 
-  /// Finds how many runs make a sample. The first run loads modules and libraries, and is not timed.
+  /// Finds how many runs make a sample. The first run loads modules and libraries, and is not
+  /// timed.
   void calibrate(Track& track) {
     Request& request = track.next_sample;
     request = {.op = Op::sample, .impl = track.planned->spec.impl, .runs = 1, .warmups = 1};
@@ -140,8 +151,11 @@ class GroupRun {
       const double seconds = sample(track);
       if (seconds >= self_warming_seconds && !track.planned->spec.device) request.warmups = 0;
       const auto runs = static_cast<double>(request.runs);
-      if (!track.open || prepare_.evict_bytes > 0 || runs * seconds >= 0.8 * sample_seconds || request.runs == most_runs) break;
-      const double wanted = std::min(std::ceil(sample_seconds / std::max(seconds, 1e-12)), 100 * runs);
+      if (!track.open || prepare_.evict_bytes > 0 || runs * seconds >= 0.8 * sample_seconds ||
+          request.runs == most_runs)
+        break;
+      const double wanted =
+          std::min(std::ceil(sample_seconds / std::max(seconds, 1e-12)), 100 * runs);
       request.runs = std::min(static_cast<std::int64_t>(wanted), most_runs);
     }
     track.samples.clear();
@@ -155,9 +169,12 @@ class GroupRun {
     if (rounds < fewest_samples) return false;
     const double limit = sampling_.max_seconds / sampling_.processes;
     const auto out_of_time = [&](const Track* track) { return track->sampling_seconds >= limit; };
-    const auto tight = [](const Track* track) { return results::summarise({track->samples}).spread() <= tight_spread; };
+    const auto tight = [](const Track* track) {
+      return results::summarise({track->samples}).spread() <= tight_spread;
+    };
     // All take the same number of samples, so that drift cancels in their ratios.
-    return std::ranges::any_of(open, out_of_time) || (rounds >= settled_samples && std::ranges::all_of(open, tight));
+    return std::ranges::any_of(open, out_of_time) ||
+           (rounds >= settled_samples && std::ranges::all_of(open, tight));
   }
 
   void check(Track& track) {
@@ -188,7 +205,8 @@ class GroupRun {
 
 }  // namespace
 
-std::vector<results::CaseResult> measure_group(const plan::Group& group, const Request& prepare, Link& link) {
+std::vector<results::CaseResult> measure_group(const plan::Group& group, const Request& prepare,
+                                               Link& link) {
   return GroupRun(group, prepare, link).run();
 }
 

@@ -11,7 +11,9 @@ namespace portbench::measure {
 inline constexpr double tight_spread = 0.01;
 
 /// Samples a group's implementations in turn, then checks each. `prepare` is the request that sets
-/// its data up. A crash or a hang costs the one case that met it. Gives a result for each case.
-std::vector<results::CaseResult> measure_group(const plan::Group& group, const Request& prepare, Link& link);
+/// its data up, or that runs a named check. A crash or a hang costs the one case that met it. Gives
+/// a result for each case.
+std::vector<results::CaseResult> measure_group(const plan::Group& group, const Request& prepare,
+                                               Link& link);
 
 }  // namespace portbench::measure

@@ -12,14 +12,19 @@ using results::Json;
 using Op = Request::Op;
 
 // In the order of Request::Op.
-const std::vector<std::string> op_names{"describe", "prepare", "sample", "check", "release"};
+const std::vector<std::string> op_names{"describe", "prepare", "sample",
+                                        "check",    "release", "verify"};
+
+bool has_case(const Request& request) {
+  return request.op == Op::prepare || request.op == Op::verify;
+}
 
 }  // namespace
 
 std::string to_line(const Request& request) {
   Json json{{"op", op_names[static_cast<std::size_t>(request.op)]}};
+  if (has_case(request)) json["case"] = results::encode(request.spec);
   if (request.op == Op::prepare) {
-    json["case"] = results::encode(request.spec);
     json["seed"] = request.seed;
     json["fault"] = request.fault.text();
     json["evict_bytes"] = request.evict_bytes;
@@ -37,7 +42,7 @@ Request parse_request(const std::string& line) {
   Request request;
   const std::string op = bench::choose("request", json.at("op").get<std::string>(), op_names);
   request.op = static_cast<Op>(std::ranges::find(op_names, op) - op_names.begin());
-  if (request.op == Op::prepare) results::decode(json.at("case"), request.spec);
+  if (has_case(request)) results::decode(json.at("case"), request.spec);
   request.seed = json.value("seed", request.seed);
   request.fault = bench::Fault::parse(json.value("fault", ""));
   request.evict_bytes = json.value("evict_bytes", request.evict_bytes);
@@ -58,6 +63,7 @@ std::string to_line(const Reply& reply) {
   if (!reply.binding.empty()) json["binding"] = reply.binding;
   if (reply.seconds) json["seconds"] = *reply.seconds;
   if (reply.outcome) json["check"] = results::encode(*reply.outcome);
+  if (!reply.broken.empty()) json["broken"] = reply.broken;
   if (!reply.metrics.empty()) json["metrics"] = reply.metrics;
   return results::to_text(json) + "\n";
 }
@@ -74,6 +80,7 @@ Reply parse_reply(const std::string& line) {
   reply.binding = json.value("binding", reply.binding);
   if (json.contains("seconds")) reply.seconds = json["seconds"].get<double>();
   if (json.contains("check")) results::decode(json["check"], reply.outcome.emplace());
+  reply.broken = json.value("broken", "");
   reply.metrics = json.value("metrics", reply.metrics);
   return reply;
 }

@@ -15,10 +15,10 @@ namespace portbench::measure {
 inline constexpr int protocol_version = 1;
 
 struct Request {
-  enum class Op { describe, prepare, sample, check, release };
+  enum class Op { describe, prepare, sample, check, release, verify };
   Op op = Op::describe;
 
-  // prepare
+  // prepare; and verify, which runs the named check that stands as the kernel
   bench::Case spec;
   std::uint64_t seed = 1;
   bench::Fault fault;
@@ -49,6 +49,9 @@ struct Reply {
   // check
   std::optional<bench::Outcome> outcome;
   bench::Metrics metrics;
+
+  // verify
+  std::string broken;  ///< how the rule is broken; empty if it holds
 };
 
 /// One line, with its end.

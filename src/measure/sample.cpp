@@ -19,7 +19,8 @@ class SampleReporter final : public benchmark::BenchmarkReporter {
 };
 
 /// On a GPU the untimed runs also keep the queue full, so the first timed launch costs no gap.
-double time_batch(bench::Device& device, const bench::Run& run, const SampleSpec& spec, std::int64_t runs) {
+double time_batch(bench::Device& device, const bench::Run& run, const SampleSpec& spec,
+                  std::int64_t runs) {
   for (int i = 0; i < spec.warmups; ++i) run();
   if (spec.evict_bytes > 0) device.evict_cache(spec.evict_bytes);
   device.start_timer();
@@ -44,7 +45,10 @@ double take_sample(bench::Device& device, const bench::Run& run, const SampleSpe
       }
     }
   };
-  benchmark::RegisterBenchmark("sample", body)->Iterations(spec.runs)->Repetitions(1)->UseManualTime();
+  benchmark::RegisterBenchmark("sample", body)
+      ->Iterations(spec.runs)
+      ->Repetitions(1)
+      ->UseManualTime();
   SampleReporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter, "sample");
   benchmark::ClearRegisteredBenchmarks();

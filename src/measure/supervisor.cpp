@@ -13,26 +13,31 @@ namespace {
 /// Caches do not evict in strict order of age, so reading their own size is not enough.
 std::int64_t eviction_bytes(const bench::Case& wanted, const machine::Machine& machine) {
   if (!wanted.cold_cache) return 0;
-  return plan::cache_multiple * plan::memory_of(wanted, machine).cache_bytes.value_or(plan::assumed_cache_bytes);
+  return plan::cache_multiple *
+         plan::memory_of(wanted, machine).cache_bytes.value_or(plan::assumed_cache_bytes);
 }
 
 }  // namespace
 
-void run_plan(const plan::Plan& plan, const bench::Catalog& catalog, const machine::Machine& machine,
-              const Listener& listener) {
+void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
+              const machine::Machine& machine, const Listener& listener) {
   const Environment user = current_environment();
   std::optional<WorkerProcess> worker;
   for (const plan::Group& group : plan.groups) {
     listener.starting(group);
     const bench::Case& first = group.cases.front().spec;
-    const WorkerCommand command{.environment = worker_environment(user, first, catalog.backend(first.backend), machine.cpu)};
+    const WorkerCommand command{.environment = worker_environment(
+                                    user, first, catalog.backend(first.backend), machine.cpu)};
     if (!worker || worker->command() != command) worker.emplace(command, listener.waiting);
 
-    const Request prepare{Request::Op::prepare, first, plan.settings.seed, plan.settings.fault, eviction_bytes(first, machine)};
+    const Request prepare{group.is_named_check ? Request::Op::verify : Request::Op::prepare, first,
+                          plan.settings.seed, fault_of(group, plan.settings),
+                          eviction_bytes(first, machine)};
     std::vector<results::CaseResult> results = measure_group(group, prepare, *worker);
     for (std::size_t i = 0; i < results.size(); ++i) {
-      assess(results[i], group.cases[i].traffic, plan.settings.fault, machine);
-      listener.finished(std::move(results[i]));
+      assess(results[i], group.cases[i].traffic,
+             group.is_named_check ? bench::Fault{} : prepare.fault, machine);
+      listener.finished(group, std::move(results[i]));
     }
   }
 }

@@ -10,12 +10,12 @@ namespace portbench::measure {
 struct Listener {
   std::function<void(const plan::Group&)> starting;
   std::function<void()> waiting;
-  std::function<void(results::CaseResult)> finished;
+  std::function<void(const plan::Group&, results::CaseResult)> finished;
 };
 
 /// Measures every group of the plan, one worker at a time, so that no idle one disturbs another.
 /// Throws Interrupted after Ctrl-C or SIGTERM.
-void run_plan(const plan::Plan& plan, const bench::Catalog& catalog, const machine::Machine& machine,
-              const Listener& listener);
+void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
+              const machine::Machine& machine, const Listener& listener);
 
 }  // namespace portbench::measure

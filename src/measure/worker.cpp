@@ -20,13 +20,13 @@ namespace {
 using Kind = bench::Fault::Kind;
 
 /// Linux hands out memory that it does not have and kills later, so the sum is done beforehand.
-void require_memory(std::int64_t needed, const bench::Device& device) {
-  const std::optional<std::int64_t> on_device = device.free_bytes();
+void require_memory(std::int64_t needed, std::optional<std::int64_t> on_device) {
+  if (needed == 0) return;
   const std::int64_t available = on_device ? *on_device : machine::read_limits().available_bytes;
   if (needed <= available) return;
-  throw bench::RunError(fmt::format("needs {} bytes ({}) of {} memory, and {} is available; choose a smaller --size",
-                                    needed, bench::format_bytes(needed), on_device ? "GPU" : "host",
-                                    bench::format_bytes(available)));
+  throw bench::RunError(fmt::format(
+      "needs {} bytes ({}) of {} memory, and {} is available; choose a smaller --size", needed,
+      bench::format_bytes(needed), on_device ? "GPU" : "host", bench::format_bytes(available)));
 }
 
 /// The faults that end the worker.
@@ -52,6 +52,8 @@ Reply Worker::answer(const Request& request) {
         return sample(request);
       case Request::Op::check:
         return check(request);
+      case Request::Op::verify:
+        return verify(request);
       case Request::Op::release:
         release();
     }
@@ -70,7 +72,8 @@ Reply Worker::describe() const {
 }
 
 void Worker::open_device(const bench::Case& wanted) {
-  if (device_ && wanted.backend == prepared_.spec.backend && wanted.device == prepared_.spec.device) return;
+  if (device_ && wanted.backend == prepared_.spec.backend && wanted.device == prepared_.spec.device)
+    return;
   device_.reset();
   const bench::BackendSpec& backend = catalog_.backend(wanted.backend);
   if (!backend.open) throw bench::RunError("this build has no " + wanted.backend + " code");
@@ -82,7 +85,9 @@ Reply Worker::prepare(const Request& request) {
   open_device(request.spec);
   prepared_ = request;
   const bench::Traffic traffic = catalog_.kernel(request.spec.kernel).traffic(request.spec);
-  require_memory(bench::checked_sum(traffic.footprint_bytes, request.evict_bytes), *device_);
+  require_memory(bench::checked_sum(traffic.footprint_bytes, request.evict_bytes),
+                 device_->free_bytes());
+  require_memory(traffic.host_footprint_bytes, std::nullopt);
   device_->annotate("set-up");
   workload_ = catalog_.make(*device_, request.spec, request.seed);
   needs_reset_ = true;
@@ -107,8 +112,9 @@ Reply Worker::sample(const Request& request) {
   if (needs_reset_) workload_->reset();
   needs_reset_ = false;
   device_->annotate(prepared_.spec.kernel + " " + request.impl);
-  return {.seconds = take_sample(*device_, run,
-                                 {request.runs, request.warmups, prepared_.evict_bytes, prepared_.fault.factor})};
+  return {.seconds = take_sample(
+              *device_, run,
+              {request.runs, request.warmups, prepared_.evict_bytes, prepared_.fault.factor})};
 }
 
 Reply Worker::check(const Request& request) {
@@ -126,6 +132,22 @@ Reply Worker::check(const Request& request) {
   return reply;
 }
 
+Reply Worker::verify(const Request& request) {
+  release();
+  open_device(request.spec);
+  prepared_ = request;
+  for (const bench::Check& check : catalog_.checks()) {
+    if (check.name != request.spec.kernel || check.backend != request.spec.backend) continue;
+    try {
+      check.run(*device_);
+      return {};
+    } catch (const bench::BrokenRule& broken) {
+      return {.broken = broken.what()};
+    }
+  }
+  throw bench::RunError("this build has no check " + request.spec.kernel);
+}
+
 void Worker::release() {
   runs_.clear();
   workload_.reset();
@@ -134,8 +156,10 @@ void Worker::release() {
 void serve(const bench::Catalog& catalog) {
   prctl(PR_SET_NAME, "portbench");
   // Replies get a descriptor of their own, so that what a library prints cannot get among them.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> replies(fdopen(dup(STDOUT_FILENO), "w"), std::fclose);
-  if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) throw bench::RunError("the worker has no output");
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> replies(fdopen(dup(STDOUT_FILENO), "w"),
+                                                                std::fclose);
+  if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+    throw bench::RunError("the worker has no output");
   Worker worker(catalog);
   for (std::string line; std::getline(std::cin, line);) {
     Reply reply;
@@ -144,7 +168,8 @@ void serve(const bench::Catalog& catalog) {
     } catch (const std::exception& error) {
       reply.error = std::string("bad request: ") + error.what();
     }
-    if (std::fputs(to_line(reply).c_str(), replies.get()) < 0 || std::fflush(replies.get()) != 0) return;
+    if (std::fputs(to_line(reply).c_str(), replies.get()) < 0 || std::fflush(replies.get()) != 0)
+      return;
   }
 }
 

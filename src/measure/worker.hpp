@@ -22,6 +22,7 @@ class Worker {
   Reply prepare(const Request& request);
   Reply sample(const Request& request);
   Reply check(const Request& request);
+  Reply verify(const Request& request);
   void release();
   void open_device(const bench::Case& wanted);
   const bench::Run& run_of(const std::string& impl);

@@ -33,11 +33,13 @@ constexpr std::size_t longest_reply_bytes = std::size_t{1} << 20U;
 }
 
 /// Between fork and exec, where only async-signal-safe calls are allowed.
-[[noreturn]] void become_worker(const char* executable, char* const* arguments, char* const* variables,
-                                int socket, pid_t supervisor) {
+[[noreturn]] void become_worker(const char* executable, char* const* arguments,
+                                char* const* variables, int socket, pid_t supervisor) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  std::signal(SIGINT, SIG_IGN);  // Ctrl-C reaches the whole group, and is the supervisor's to handle
-  if (getppid() == supervisor && dup2(socket, STDIN_FILENO) >= 0 && dup2(socket, STDOUT_FILENO) >= 0) {
+  std::signal(SIGINT,
+              SIG_IGN);  // Ctrl-C reaches the whole group, and is the supervisor's to handle
+  if (getppid() == supervisor && dup2(socket, STDIN_FILENO) >= 0 &&
+      dup2(socket, STDOUT_FILENO) >= 0) {
     execve(executable, arguments, variables);
   }
   _exit(127);
@@ -59,7 +61,8 @@ void WorkerProcess::start() {
   const bench::Descriptor inherited(fcntl(theirs.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 
   std::vector<std::string> texts{program_invocation_name, "worker"};
-  for (const auto& [name, value] : command_.environment) texts.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : command_.environment)
+    texts.push_back(fmt::format("{}={}", name, value));
   const std::array<char*, 3> arguments{texts[0].data(), texts[1].data(), nullptr};
   std::vector<char*> variables;
   for (std::size_t i = 2; i < texts.size(); ++i) variables.push_back(texts[i].data());
@@ -70,7 +73,8 @@ void WorkerProcess::start() {
   child_ = fork();
   if (child_ < 0) fail("start a worker");
   if (child_ == 0) {
-    become_worker(command_.executable.c_str(), arguments.data(), variables.data(), inherited.get(), supervisor);
+    become_worker(command_.executable.c_str(), arguments.data(), variables.data(), inherited.get(),
+                  supervisor);
   }
 }
 
@@ -79,7 +83,8 @@ Answer WorkerProcess::call(const Request& request, double timeout_seconds) {
   if (child_ < 0) start();
   busy_ = true;
   const std::string line = to_line(request);
-  if (send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL) != std::ssize(line)) report_death();
+  if (send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL) != std::ssize(line))
+    report_death();
   Answer answer;
   const std::string text = receive_line(timeout_seconds, answer.wall_seconds);
   try {
@@ -103,7 +108,8 @@ std::string WorkerProcess::receive_line(double timeout_seconds, double& waited_s
     const Clock::time_point before = Clock::now();
     const int ready = poll(&wanted, 1, poll_milliseconds);
     // Time spent suspended, by Ctrl-Z or a scheduler, is not the case's.
-    waited_seconds += std::min(std::chrono::duration<double>(Clock::now() - before).count(), 2e-3 * poll_milliseconds);
+    waited_seconds += std::min(std::chrono::duration<double>(Clock::now() - before).count(),
+                               2e-3 * poll_milliseconds);
     throw_if_interrupted();
     if (ready <= 0) {
       if (while_waiting_) while_waiting_();
@@ -122,7 +128,8 @@ int WorkerProcess::stop(int grace_milliseconds) {
   int status = 0;
   for (int waited = 0; waitpid(child_, &status, WNOHANG) == 0; ++waited) {
     if (waited == grace_milliseconds) kill(child_, SIGKILL);
-    if (waited > grace_milliseconds + exit_milliseconds) break;  // stuck in a driver; go on without it
+    if (waited > grace_milliseconds + exit_milliseconds)
+      break;  // stuck in a driver; go on without it
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   child_ = -1;
@@ -139,9 +146,11 @@ void WorkerProcess::report_death() {
   // A scheduler signals every process of a job, and the worker may be the first to go.
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) poll(nullptr, 0, poll_milliseconds);
   throw_if_interrupted();
-  if (!WIFSIGNALED(status)) throw WorkerLost(fmt::format("the worker ended with exit code {}", WEXITSTATUS(status)));
+  if (!WIFSIGNALED(status))
+    throw WorkerLost(fmt::format("the worker ended with exit code {}", WEXITSTATUS(status)));
   const int signal = WTERMSIG(status);
-  throw WorkerLost(fmt::format("the worker crashed with signal {} ({}){}", signal, strsignal(signal),
+  throw WorkerLost(fmt::format("the worker crashed with signal {} ({}){}", signal,
+                               strsignal(signal),
                                signal == SIGKILL ? "; the system may have run out of memory" : ""));
 }
 

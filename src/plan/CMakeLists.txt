@@ -11,18 +11,22 @@ configure_file(builtin_configs.cpp.in builtin_configs.cpp @ONLY)
 
 portbench_module(plan
   SOURCES
+    awkward_shapes.cpp
     config_file.cpp
+    covering.cpp
     expansion.cpp
     extents.cpp
     json_document.cpp
     keys.cpp
     numbers.cpp
     plan.cpp
+    planner.cpp
     request.cpp
     selection.cpp
     settings.cpp
     size.cpp
     sizing.cpp
+    trials.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/builtin_configs.cpp"
   PUBLIC portbench::bench portbench::machine
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

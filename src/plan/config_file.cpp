@@ -33,9 +33,11 @@ class ConfigReader {
     Request request;
     std::size_t values = 0;
     for (const JsonNode& sweep : sweeps_->children) {
-      request.push_back(overridden(shared, read_entries(sweep, fmt::format("sweeps[{}]", request.size()))));
+      request.push_back(
+          overridden(shared, read_entries(sweep, fmt::format("sweeps[{}]", request.size()))));
       for (const auto& entry : request.back()) values += entry.second.size();
-      if (values > max_config_bytes) fail(sweep, "sweeps", "the plan is over the limit of 100,000 cases");
+      if (values > max_config_bytes)
+        fail(sweep, "sweeps", "the plan is over the limit of 100,000 cases");
     }
     return request;
   }
@@ -45,7 +47,8 @@ class ConfigReader {
     return fmt::format("{}:{}{}{}", source_, node.line, path.empty() ? "" : ": ", path);
   }
 
-  [[noreturn]] void fail(const JsonNode& node, const std::string& path, const std::string& problem) const {
+  [[noreturn]] void fail(const JsonNode& node, const std::string& path,
+                         const std::string& problem) const {
     throw UsageError(place(node, path) + ": " + problem);
   }
 
@@ -54,7 +57,8 @@ class ConfigReader {
     std::set<std::string> seen;
     for (const JsonNode& member : node.children) {
       if (!seen.insert(bench::lower_case(bench::trim(member.key))).second) {
-        fail(member, path, fmt::format("the key '{}' is repeated; give its values as one list", member.key));
+        fail(member, path,
+             fmt::format("the key '{}' is repeated; give its values as one list", member.key));
       }
     }
   }
@@ -90,7 +94,8 @@ class ConfigReader {
     require_object_with_distinct_keys(object, path);
     for (const JsonNode& member : object.children) {
       const std::string name = bench::lower_case(bench::trim(member.key));
-      entries[std::string(param_prefix) + name] = read_values(member, fmt::format("{}.{}", path, name), true);
+      entries[std::string(param_prefix) + name] =
+          read_values(member, fmt::format("{}.{}", path, name), true);
     }
   }
 
@@ -124,7 +129,8 @@ Request parse_config(const std::string& text, const std::string& source) {
 Request load_config(const std::string& name) {
   const std::filesystem::path path(name);
   std::error_code ignored;
-  const bool is_file = std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored);
+  const bool is_file =
+      std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored);
   if (is_file || (path.has_parent_path() && path.parent_path() != "configs")) {
     return parse_config(bench::read_input(path, "config", max_config_bytes), name);
   }

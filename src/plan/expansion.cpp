@@ -48,12 +48,14 @@ void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selecti
     });
     return;
   }
-  multiply(variants, or_default(selection.ranks, kernel.ranks.front()), [](Case& spec, int rank) { spec.rank = rank; });
+  multiply(variants, ranks_of(selection, kernel, {kernel.ranks.front()}),
+           [](Case& spec, int rank) { spec.rank = rank; });
   multiply(variants, or_default(selection.sizes, Size{}), [&](Case& spec, const Size& size) {
     if (spec.rank == 0) return;  // one element whatever the size; the plan drops the repeats
     std::optional<std::int64_t> budget;
     if (selection.memory_per_core_bytes && !spec.device) {
-      budget = bench::checked_product(*selection.memory_per_core_bytes, machine.cpu.default_threads());
+      budget =
+          bench::checked_product(*selection.memory_per_core_bytes, machine.cpu.default_threads());
     }
     spec.size = size.text();
     spec.extents = resolve_size(size, spec, kernel, memory_of(spec, machine), budget);
@@ -61,6 +63,36 @@ void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selecti
 }
 
 }  // namespace
+
+std::vector<int> ranks_of(const Selection& selection, const bench::KernelSpec& kernel,
+                          const std::vector<int>& otherwise) {
+  return selection.ranks.empty() || kernel.ranks.size() == 1 ? otherwise : selection.ranks;
+}
+
+std::string mismatch(const bench::KernelSpec& kernel, const Case& wanted) {
+  const auto impl = std::ranges::find(kernel.impls, wanted.impl, &bench::Implementation::name);
+  if (impl == kernel.impls.end()) return kernel.name + " has no " + wanted.impl + " implementation";
+  if (!impl->runs_on(wanted.backend))
+    return wanted.impl + " runs only on " + bench::join(impl->backends, " and ");
+  if (!wanted.type.empty() && !bench::contains(kernel.types, wanted.type)) {
+    return kernel.name + " takes " + bench::join(kernel.types, ", ") + ", not " + wanted.type;
+  }
+  return {};
+}
+
+std::string obstacle(const bench::KernelSpec& kernel, const Case& wanted) {
+  if (wanted.rank && !bench::contains(kernel.ranks, *wanted.rank)) {
+    return kernel.name + " has no rank " + std::to_string(*wanted.rank);
+  }
+  if (!std::equal(kernel.fixed_extents.rbegin(), kernel.fixed_extents.rend(),
+                  wanted.extents.rbegin())) {
+    return kernel.name + " needs extents that end in " + extents_text(kernel.fixed_extents);
+  }
+  if (!wanted.layout.empty() && !bench::contains(kernel.layouts, wanted.layout)) {
+    return kernel.name + " has no " + wanted.layout + " layout";
+  }
+  return kernel.obstacle ? kernel.obstacle(wanted) : "";
+}
 
 void require_within_case_limit(std::size_t cases) {
   if (cases > max_cases) throw bench::UsageError("the plan is over the limit of 100,000 cases");
@@ -70,7 +102,8 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
                            const machine::Machine& machine) {
   std::vector<std::string> names = selection.backends.named;
   for (const bench::BackendSpec& backend : catalog.backends()) {
-    if (selection.backends.all && !bench::contains(names, backend.name)) names.push_back(backend.name);
+    if (selection.backends.all && !bench::contains(names, backend.name))
+      names.push_back(backend.name);
   }
   std::vector<Site> sites;
   for (const std::string& name : names) {
@@ -79,8 +112,13 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
     if (backend.is_gpu) {
       for (const int device : devices_of(selection, machine)) {
         const std::string why = machine.obstacle_for_gpu(device);
-        const bool device_named = !machine.gpus.empty() && bench::contains(selection.devices.named, device);
-        sites.push_back({&backend, {}, device, named || device_named, why.empty() ? why : bench::join({name, why}, ": ")});
+        const bool device_named =
+            !machine.gpus.empty() && bench::contains(selection.devices.named, device);
+        sites.push_back({&backend,
+                         {},
+                         device,
+                         named || device_named,
+                         why.empty() ? why : bench::join({name, why}, ": ")});
       }
     } else if (backend.takes_threads && !selection.threads.empty()) {
       for (const int threads : selection.threads) sites.push_back({&backend, threads, {}, named});
@@ -93,8 +131,10 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
 
 std::vector<Variant> variants_of(const Selection& selection, const bench::KernelSpec& kernel,
                                  const Site& site, const machine::Machine& machine) {
-  std::vector<Variant> variants{
-      {{.kernel = kernel.name, .backend = site.backend->name, .threads = site.threads, .device = site.device}}};
+  std::vector<Variant> variants{{{.kernel = kernel.name,
+                                  .backend = site.backend->name,
+                                  .threads = site.threads,
+                                  .device = site.device}}};
   if (!kernel.types.empty()) {
     multiply(variants, or_default(selection.types, preferred(kernel.types, "f64")),
              [](Case& spec, const std::string& type) { spec.type = type; });
@@ -112,6 +152,8 @@ std::vector<Variant> variants_of(const Selection& selection, const bench::Kernel
     multiply_by_shapes(variants, selection, kernel, machine);
     multiply(variants, or_default<std::string>(selection.caches, "warm"),
              [](Case& spec, const std::string& cache) { spec.cold_cache = cache == "cold"; });
+    multiply(variants, or_default(selection.offsets, {}),
+             [](Case& spec, const std::vector<int>& offsets) { spec.offsets = offsets; });
   }
   if (kernel.takes_traits) {
     multiply(variants, or_default(selection.traits, {}),

@@ -26,11 +26,24 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
 struct Variant {
   bench::Case spec;
   bool by_extents = false;
+  bench::Fault planted;
+  /// Set for a large trial: only these run it, and only if it fits in memory.
+  std::vector<std::string> impls;
 };
 
 /// The product of those axes that the kernel has.
 std::vector<Variant> variants_of(const Selection& selection, const bench::KernelSpec& kernel,
                                  const Site& site, const machine::Machine& machine);
+
+/// The ranks asked for, else `otherwise`. A kernel with one rank lacks the axis.
+std::vector<int> ranks_of(const Selection& selection, const bench::KernelSpec& kernel,
+                          const std::vector<int>& otherwise);
+
+/// Why the kernel has no implementation or type of this name here, or nothing if it does.
+std::string mismatch(const bench::KernelSpec& kernel, const bench::Case& wanted);
+
+/// Why this combination of the kernel's axes does not exist, or nothing if it does.
+std::string obstacle(const bench::KernelSpec& kernel, const bench::Case& wanted);
 
 void require_within_case_limit(std::size_t cases);
 

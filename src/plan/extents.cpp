@@ -24,11 +24,13 @@ void finish(Extents& extents, std::int64_t rest) {
   const auto cost = [&](std::int64_t shorter) {
     const std::int64_t longer = divide_up(rest, shorter);
     const std::int64_t excess = (shorter - rest % shorter) % shorter;
-    const bool repeats = shorter == longer || bench::contains(extents, shorter) || bench::contains(extents, longer);
+    const bool repeats =
+        shorter == longer || bench::contains(extents, shorter) || bench::contains(extents, longer);
     return std::tuple(excess > rest / 25, repeats, excess);
   };
   std::int64_t best = start;
-  for (std::int64_t shorter = start; shorter > std::max<std::int64_t>(start - 2 * candidates, 0); --shorter) {
+  for (std::int64_t shorter = start; shorter > std::max<std::int64_t>(start - 2 * candidates, 0);
+       --shorter) {
     const bool settled = shorter <= start - candidates && !std::get<1>(cost(best));
     if (!settled && (shorter > 1 || rest < 4) && cost(shorter) < cost(best)) best = shorter;
   }
@@ -41,7 +43,8 @@ void finish(Extents& extents, std::int64_t rest) {
 Extents parse_extents(std::string_view text) {
   const std::vector<std::string> parts = bench::split(bench::lower_case(text), 'x');
   if (parts.size() > highest_rank) {
-    throw bench::UsageError(fmt::format("'{}' has {} extents; the limit is {}", text, parts.size(), highest_rank));
+    throw bench::UsageError(
+        fmt::format("'{}' has {} extents; the limit is {}", text, parts.size(), highest_rank));
   }
   Extents extents;
   std::int64_t product = 1;

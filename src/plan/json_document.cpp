@@ -29,8 +29,12 @@ class Builder final : public nlohmann::json_sax<Json> {
   bool null() override { return add(Kind::null, "null"); }
   bool boolean(bool value) override { return add(Kind::boolean, value ? "true" : "false"); }
   bool number_integer(number_integer_t n) override { return add(Kind::number, std::to_string(n)); }
-  bool number_unsigned(number_unsigned_t n) override { return add(Kind::number, std::to_string(n)); }
-  bool number_float(number_float_t /*n*/, const string_t& typed) override { return add(Kind::number, typed); }
+  bool number_unsigned(number_unsigned_t n) override {
+    return add(Kind::number, std::to_string(n));
+  }
+  bool number_float(number_float_t /*n*/, const string_t& typed) override {
+    return add(Kind::number, typed);
+  }
   bool string(string_t& value) override { return add(Kind::string, value); }
   bool binary(binary_t& /*value*/) override { return false; }
   bool start_object(std::size_t /*size*/) override { return open(Kind::object); }

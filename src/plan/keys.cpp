@@ -7,6 +7,7 @@ namespace portbench::plan {
 namespace {
 
 using enum Key::Scope;
+using enum Key::Use;
 
 constexpr auto all_keys = std::to_array<Key>({
     {"backend", axis, "LIST", "serial, openmp, cuda, or all that are available (the default)"},
@@ -15,24 +16,33 @@ constexpr auto all_keys = std::to_array<Key>({
     {"type", axis, "LIST", "f32, f64 (the default); for some kernels i32, u8"},
     {"layout", axis, "LIST", "left, right (the default), stride"},
     {"rank", axis, "LIST", "0 to 7"},
-    {"traits", axis, "LIST", "none, unmanaged, random_access, atomic, restrict, aligned; join with +"},
+    {"traits", axis, "LIST",
+     "none, unmanaged, random_access, atomic, restrict, aligned; join with +"},
     {"size", axis, "LIST", "1e6, 2^20, 64MiB, 75%, 1KiB:1GiB:x4, or auto (the default)"},
     {"extents", axis, "LIST", "Such as 2x3x4, in place of --rank and --size"},
     {"threads", axis, "LIST", "OpenMP thread counts (default: all usable cores)"},
     {"device", axis, "LIST", "GPU numbers, or all (default: 0)"},
     {"param", axis, "NAME=LIST", "A kernel's own axis; may be repeated"},
-    {"cache", axis, "LIST", "warm (the default), or cold: evict the cache before each timed run"},
-    {"samples", sweep, "N", "Take exactly N samples a process (default: until the median is tight)"},
-    {"max_time", sweep, "SECONDS", "Stop sampling a case after this long (default: 1)"},
+    {"offset", axis, "LIST",
+     "Start arrays this many elements past alignment; 1:0 gives each its own"},
+    {"values", axis, "LIST", "plain, or special: zeros, subnormals, infinities and NaN",
+     validation},
+    {"check", axis, "LIST", "Named checks, or all; see 'list --kernels'", validation},
+    {"cache", axis, "LIST", "warm (the default), or cold: evict the cache before each timed run",
+     timing},
+    {"samples", sweep, "N", "Take exactly N samples a process (default: until the median is tight)",
+     timing},
+    {"max_time", sweep, "SECONDS", "Stop sampling a case after this long (default: 1)", timing},
     {"timeout", sweep, "SECONDS", "Give a case up after this long (default: 300 past --max-time)"},
-    {"processes", sweep, "N", "Measure each case in N fresh processes (default: 1)"},
-    {"memory_per_core", sweep, "BYTES", "Keep auto sizes on the CPU within this much a usable core"},
+    {"processes", sweep, "N", "Measure each case in N fresh processes (default: 1)", timing},
+    {"memory_per_core", sweep, "BYTES", "Keep auto sizes on the CPU within this much a usable core",
+     timing},
     {"seed", run, "N", "Seed of the input data (default: 1)"},
-    {"peak", run, "RATE", "The CPU's memory peak, such as 204.8GB/s"},
+    {"peak", run, "RATE", "The CPU's memory peak, such as 204.8GB/s", timing},
     {"label", run, "TEXT", "A name for this machine (default: the host name)"},
     {"inject_fault", run, "FAULT", "element, nan, tail, noop, overrun, crash, hang or slow=FACTOR"},
-    {"out", run, "FILE", "The result file (default: a new name in results/)"},
-    {"format", run, "NAME", "table (the default), json, csv or markdown"},
+    {"out", run, "FILE", "The result file (default for run: a new name in results/)"},
+    {"format", run, "NAME", "table (the default), json, csv, markdown or junit"},
 });
 
 }  // namespace

@@ -14,10 +14,13 @@ struct Key {
     run,    ///< one value for the whole run
   };
 
+  enum class Use { any, timing, validation };
+
   std::string_view name;
   Scope scope;
   std::string_view placeholder;
   std::string_view help;
+  Use use = Use::any;  ///< decides which commands' help shows it
 
   /// `--max-time` for `max_time`.
   std::string flag() const;

@@ -18,11 +18,17 @@ using bench::UsageError;
 template <class T>
 using Units = std::vector<std::pair<std::string, T>>;
 
-const Units<std::int64_t> byte_units{
-    {"B", 1},
-    {"KiB", 1LL << 10}, {"MiB", 1LL << 20}, {"GiB", 1LL << 30}, {"TiB", 1LL << 40}, {"PiB", 1LL << 50},
-    {"kB", 1'000}, {"MB", 1'000'000}, {"GB", 1'000'000'000}, {"TB", 1'000'000'000'000},
-    {"PB", 1'000'000'000'000'000}};
+const Units<std::int64_t> byte_units{{"B", 1},
+                                     {"KiB", 1LL << 10},
+                                     {"MiB", 1LL << 20},
+                                     {"GiB", 1LL << 30},
+                                     {"TiB", 1LL << 40},
+                                     {"PiB", 1LL << 50},
+                                     {"kB", 1'000},
+                                     {"MB", 1'000'000},
+                                     {"GB", 1'000'000'000},
+                                     {"TB", 1'000'000'000'000},
+                                     {"PB", 1'000'000'000'000'000}};
 
 template <class T>
 T unit_value(const Units<T>& units, std::string_view typed) {
@@ -34,7 +40,9 @@ T unit_value(const Units<T>& units, std::string_view typed) {
 }
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool all_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+bool all_digits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
+}
 
 /// Exact arithmetic on one typed number.
 class Exact {
@@ -44,10 +52,13 @@ class Exact {
   std::int64_t times(std::int64_t scale) const {
     if (text_.starts_with('-')) fail("is negative");
     if (text_.find(',') != std::string_view::npos) {
-      fail("has a comma; write numbers without separators, with a decimal point, and several as a list");
+      fail(
+          "has a comma; write numbers without separators, with a decimal point, and several as a "
+          "list");
     }
     const std::size_t caret = text_.find('^');
-    const Wide value = caret == std::string_view::npos ? decimal(scale) : product(power(caret), scale);
+    const Wide value =
+        caret == std::string_view::npos ? decimal(scale) : product(power(caret), scale);
     if (value > std::numeric_limits<std::int64_t>::max()) too_large();
     return static_cast<std::int64_t>(value);
   }
@@ -102,7 +113,8 @@ class Exact {
     Wide value = product(digits(mantissa), scale);
     for (; exponent > 0; --exponent) value = product(value, 10);
     for (; exponent < 0; ++exponent, value /= 10) {
-      if (value % 10 != 0) fail(scale == 1 ? "is not a whole number" : "of this unit is not a whole number of bytes");
+      if (value % 10 != 0)
+        fail(scale == 1 ? "is not a whole number" : "of this unit is not a whole number of bytes");
     }
     return value;
   }
@@ -110,7 +122,8 @@ class Exact {
   std::string_view text_;
 };
 
-double parse_positive(std::string_view text, const Units<double>& units, double plain, double highest) {
+double parse_positive(std::string_view text, const Units<double>& units, double plain,
+                      double highest) {
   const Quantity quantity = split_unit(text);
   const auto number = bench::to_number(quantity.number);
   if (!number || *number <= 0) throw UsageError(fmt::format("'{}' is not a number above 0", text));
@@ -131,7 +144,9 @@ Quantity split_unit(std::string_view text) {
   return {std::string(text.substr(0, last + 1)), std::string(bench::trim(text.substr(last + 1)))};
 }
 
-std::int64_t parse_scaled(std::string_view text, std::int64_t scale) { return Exact(text).times(scale); }
+std::int64_t parse_scaled(std::string_view text, std::int64_t scale) {
+  return Exact(text).times(scale);
+}
 
 std::int64_t parse_count(std::string_view text, std::int64_t lowest, std::int64_t highest) {
   const std::int64_t value = parse_scaled(text, 1);
@@ -144,7 +159,8 @@ std::int64_t parse_count(std::string_view text, std::int64_t lowest, std::int64_
 
 std::int64_t parse_bytes(std::string_view text) {
   const Quantity quantity = split_unit(text);
-  return parse_scaled(quantity.number, quantity.unit.empty() ? 1 : unit_value(byte_units, quantity.unit));
+  return parse_scaled(quantity.number,
+                      quantity.unit.empty() ? 1 : unit_value(byte_units, quantity.unit));
 }
 
 std::string bytes_text(std::int64_t bytes) {
@@ -163,7 +179,7 @@ double parse_seconds(std::string_view text) {
 }
 
 double parse_bytes_per_second(std::string_view text) {
-  const Units<double> units{{"GB/s", 1e9}, {"TB/s", 1e12}, {"MB/s", 1e6}, {"B/s", 1},
+  const Units<double> units{{"GB/s", 1e9},     {"TB/s", 1e12},    {"MB/s", 1e6},    {"B/s", 1},
                             {"GiB/s", 0x1p30}, {"TiB/s", 0x1p40}, {"MiB/s", 0x1p20}};
   return parse_positive(text, units, 1e9, 1e15);
 }

@@ -31,6 +31,8 @@ struct PlannedCase {
 struct Group {
   Sampling sampling;
   std::vector<PlannedCase> cases;
+  bench::Fault planted;         ///< by a self-test
+  bool is_named_check = false;  ///< its one case's `kernel` is the name of a check
 };
 
 struct Plan {
@@ -41,6 +43,21 @@ struct Plan {
 
 /// Checks a request and expands it. Throws UsageError for bad input or a selection that matches
 /// nothing, and RunError if all of it needs a back end that is unavailable.
-Plan make_plan(const Request& request, const bench::Catalog& catalog, const machine::Machine& machine);
+Plan make_plan(const Request& request, const bench::Catalog& catalog,
+               const machine::Machine& machine);
+
+struct Validation {
+  bool deep = false;
+  bool self_test = false;
+};
+
+/// The same for checking without timing. Without a kernel in the request, the named checks come
+/// too.
+Plan make_validation_plan(const Request& request, const bench::Catalog& catalog,
+                          const machine::Machine& machine, Validation depth);
+
+inline bench::Fault fault_of(const Group& group, const Settings& settings) {
+  return group.planted.kind != bench::Fault::Kind::none ? group.planted : settings.fault;
+}
 
 }  // namespace portbench::plan

@@ -9,7 +9,8 @@ namespace {
 
 void append_list(std::vector<Value>& values, std::string_view list, const std::string& place) {
   for (std::string& item : bench::split(list, ',')) {
-    if (item.empty()) throw bench::UsageError(place + ": the list '" + std::string(list) + "' has an empty item");
+    if (item.empty())
+      throw bench::UsageError(place + ": the list '" + std::string(list) + "' has an empty item");
     values.push_back({std::move(item), place});
   }
 }
@@ -20,7 +21,8 @@ void append_param(Entries& entries, const std::string& assignment) {
     throw bench::UsageError("--param: '" + assignment + "' should read NAME=VALUES");
   }
   const std::string name = bench::lower_case(bench::trim(assignment.substr(0, equals)));
-  append_list(entries[std::string(param_prefix) + name], assignment.substr(equals + 1), "--param " + name);
+  append_list(entries[std::string(param_prefix) + name], assignment.substr(equals + 1),
+              "--param " + name);
 }
 
 }  // namespace
@@ -55,7 +57,8 @@ Entries overridden(Entries base, const Entries& stronger) {
 
 Request make_request(const std::string& config, const Entries& flags) {
   if (config.empty() && flags.contains("kernel")) return {flags};
-  Request request = config.empty() ? parse_config(builtin_configs().at("tour"), "tour") : load_config(config);
+  Request request =
+      config.empty() ? parse_config(builtin_configs().at("tour"), "tour") : load_config(config);
   for (Entries& sweep : request) sweep = overridden(sweep, flags);
   return request;
 }

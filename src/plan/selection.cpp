@@ -37,24 +37,29 @@ auto read_each(const Entries& entries, const std::string& key, const Read& read)
   });
 }
 
-Names read_names(const Entries& entries, const std::string& key, std::string_view what, const Names& choices) {
-  return read_each(entries, key, [&](const std::string& text) { return bench::choose(what, text, choices); });
+Names read_names(const Entries& entries, const std::string& key, std::string_view what,
+                 const Names& choices) {
+  return read_each(entries, key,
+                   [&](const std::string& text) { return bench::choose(what, text, choices); });
 }
 
-Choice<std::string> read_choice(const Entries& entries, const std::string& key, std::string_view what, Names choices) {
+Choice<std::string> read_choice(const Entries& entries, const std::string& key,
+                                std::string_view what, Names choices) {
   choices.emplace_back("all");
   Choice<std::string> choice{read_names(entries, key, what, choices)};
   choice.all = std::erase(choice.named, "all") > 0;
   return choice;
 }
 
-std::vector<int> read_counts(const Entries& entries, const std::string& key, int lowest, int highest) {
+std::vector<int> read_counts(const Entries& entries, const std::string& key, int lowest,
+                             int highest) {
   return read_each(entries, key, [&](const std::string& text) {
     return static_cast<int>(parse_count(text, lowest, highest));
   });
 }
 
-std::vector<const bench::KernelSpec*> read_kernels(const Entries& entries, const bench::Catalog& catalog) {
+std::vector<const bench::KernelSpec*> read_kernels(const Entries& entries,
+                                                   const bench::Catalog& catalog) {
   Names choices{"all"};
   for (const auto& kernel : catalog.kernels()) {
     add_name(choices, kernel.family);
@@ -77,16 +82,27 @@ Names parse_traits(const std::string& text) {
   Names choices = bench::trait_names;
   choices.insert(choices.begin(), "none");
   Names given;
-  for (const std::string& part : bench::split(text, '+')) given.push_back(bench::choose("trait", part, choices));
+  for (const std::string& part : bench::split(text, '+'))
+    given.push_back(bench::choose("trait", part, choices));
   Names traits = bench::trait_names;
   std::erase_if(traits, [&](const std::string& trait) { return !bench::contains(given, trait); });
   return traits;
 }
 
+/// All zeros come back as none, so that they give the same id.
+std::vector<int> parse_offsets(const std::string& text) {
+  std::vector<int> offsets;
+  for (const std::string& part : bench::split(text, ':'))
+    offsets.push_back(static_cast<int>(parse_count(part, 0, 4096)));
+  if (std::ranges::max(offsets) == 0) offsets.clear();
+  return offsets;
+}
+
 Choice<int> read_devices(const Entries& entries) {
   constexpr int every = -1;
   Choice<int> devices{read_each(entries, "device", [](const std::string& text) {
-    return bench::lower_case(text) == "all" ? int{every} : static_cast<int>(parse_count(text, 0, 1023));
+    return bench::lower_case(text) == "all" ? int{every}
+                                            : static_cast<int>(parse_count(text, 0, 1023));
   })};
   devices.all = std::erase(devices.named, every) > 0;
   return devices;
@@ -98,14 +114,19 @@ void read_params(const Entries& entries, const bench::Catalog& catalog, Selectio
   for (const auto& kernel : catalog.kernels()) {
     for (const auto& param : kernel.params) {
       add_name(names, param.name);
-      if (bench::contains(selection.kernels, &kernel) || !declared.contains(param.name)) declared[param.name] = &param;
+      if (bench::contains(selection.kernels, &kernel) || !declared.contains(param.name))
+        declared[param.name] = &param;
     }
   }
   for (const auto& [key, values] : entries) {
     if (!key.starts_with(param_prefix)) continue;
     const std::string name = Value{key.substr(param_prefix.size()), values.front().place}.read(
         [&](const std::string& text) { return bench::choose("parameter", text, names); });
-    selection.params[name] = read_names(entries, key, "value", declared.at(name)->choices);
+    const bench::Parameter& param = *declared.at(name);
+    selection.params[name] = read_each(entries, key, [&](const std::string& text) {
+      return param.highest > 0 ? std::to_string(parse_count(text, 1, param.highest))
+                               : bench::choose("value", text, param.choices);
+    });
   }
 }
 
@@ -122,6 +143,8 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
   for (const auto& kernel : catalog.kernels()) {
     for (const auto& impl : kernel.impls) add_name(impls, impl.name);
   }
+  Names checks;
+  for (const auto& check : catalog.checks()) add_name(checks, check.name);
   Selection selection{
       .backends = read_choice(entries, "backend", "back end", backends),
       .kernels = read_kernels(entries, catalog),
@@ -135,6 +158,9 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
       .threads = read_counts(entries, "threads", 1, most_threads),
       .devices = read_devices(entries),
       .caches = read_names(entries, "cache", "cache state", {"warm", "cold"}),
+      .offsets = read_each(entries, "offset", parse_offsets),
+      .values = read_names(entries, "values", "kind of values", {"plain", "special"}),
+      .checks = read_choice(entries, "check", "check", checks),
   };
   if (selection.backends.named.empty()) selection.backends.all = true;
   read_params(entries, catalog, selection);

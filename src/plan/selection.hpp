@@ -34,6 +34,9 @@ struct Selection {
   std::vector<int> threads;
   Choice<int> devices;
   std::vector<std::string> caches;
+  std::vector<std::vector<int>> offsets;
+  std::vector<std::string> values;
+  Choice<std::string> checks;
   std::map<std::string, std::vector<std::string>> params;
   std::optional<std::int64_t> memory_per_core_bytes;
 };

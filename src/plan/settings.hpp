@@ -11,7 +11,7 @@ namespace portbench::plan {
 
 /// How long to measure each case of a sweep.
 struct Sampling {
-  std::optional<int> samples;
+  std::optional<int> samples;  ///< 0: check only
   double max_seconds = 1;
   double timeout_seconds = 301;
   int processes = 1;

@@ -18,7 +18,8 @@ using Kind = Size::Kind;
 Size parse_size(const std::string& text) {
   if (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0) {
     if (bench::lower_case(text) == "auto") return {};
-    throw UsageError(fmt::format("unknown size '{}'; did you mean 'auto'? Others read 1e6, 64MiB or 75%", text));
+    throw UsageError(
+        fmt::format("unknown size '{}'; did you mean 'auto'? Others read 1e6, 64MiB or 75%", text));
   }
   const Quantity quantity = split_unit(text);
   if (quantity.unit.empty()) return {Kind::elements, parse_scaled(text, 1)};
@@ -64,7 +65,8 @@ std::vector<Size> parse_sizes(std::string_view text) {
     throw UsageError(fmt::format("'{}' must start above 0, and not above its end", text));
   }
   std::vector<Size> sizes{first};
-  while (sizes.back().count <= last.count / factor) sizes.push_back({first.kind, sizes.back().count * factor});
+  while (sizes.back().count <= last.count / factor)
+    sizes.push_back({first.kind, sizes.back().count * factor});
   return sizes;
 }
 

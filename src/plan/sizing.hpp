@@ -26,6 +26,9 @@ struct Memory {
 
 Memory memory_of(const bench::Case& wanted, const machine::Machine& machine);
 
+/// Extents of about this many elements, that end as the kernel demands.
+Extents extents_for(std::int64_t elements, int rank, const bench::KernelSpec& kernel);
+
 /// What `size` comes to for this case, whose rank is set. `auto` stays within `budget_bytes`.
 Extents resolve_size(const Size& size, const bench::Case& wanted, const bench::KernelSpec& kernel,
                      const Memory& memory, std::optional<std::int64_t> budget_bytes);

@@ -5,8 +5,11 @@ portbench_module(portable
     detail/allocation.cpp
     detail/loop_order.cpp
     detail/overlap.cpp
+    detail/tiling.cpp
     detail/walk.cpp
+    detail/words.cpp
     backend/cuda/architectures.cpp
+    backend/host/copy.cpp
     backend/host/host.cpp
     backend/host/memory.cpp
     backend/host/row_cursor.cpp
@@ -17,7 +20,7 @@ target_compile_features(portbench_portable PUBLIC cxx_std_20)
 if(portbench_has_cuda)
   target_sources(portbench_portable PRIVATE
     backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
-    backend/cuda/memory.cpp)
+    backend/cuda/memory.cpp backend/cuda/copy.cu backend/cuda/transfer.cpp)
   string(JOIN "," architectures ${CMAKE_CUDA_ARCHITECTURES})
   set_source_files_properties(backend/cuda/devices.cpp PROPERTIES
     COMPILE_DEFINITIONS "PORTBENCH_CUDA_ARCHITECTURES=\"${architectures}\"")

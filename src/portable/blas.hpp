@@ -34,10 +34,7 @@ auto coefficient(const C& source, const Output& output) {
   if constexpr (std::is_arithmetic_v<C>) {
     return Coefficient<T>{static_cast<T>(source), nullptr};
   } else {
-    if (source.rank() != 0 || source.size() != 1) {
-      native::fail("a coefficient needs a rank-0 view with its one element, not rank %lld and size "
-                   "%lld", source.rank(), source.size());
-    }
+    require_scalar(source.rank(), source.size());
     if (overlap(region_of(source), region_of(output))) {
       native::fail("a coefficient lies in the view that it changes: copy it out first");
     }

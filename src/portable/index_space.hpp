@@ -19,6 +19,8 @@ class IndexSpace {
   explicit IndexSpace(const Extents& extents, Layout order = Layout::right)
       : IndexSpace(Shape<Rank>(extents, order)) {}
 
+  explicit IndexSpace(std::initializer_list<Index> extents) : IndexSpace(Extents(extents)) {}
+
   /// In the order that is closer to the shape's order in memory.
   explicit IndexSpace(const Shape<Rank>& shape)
       : order_(shape.rank(), shape.all_extents().data(), shape.all_strides().data()) {}

@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "portbench/portable/backend/backends.hpp"
+#include "portbench/portable/detail/walk.hpp"
 #include "portbench/portable/index_space.hpp"
 #include "portbench/portable/reducers.hpp"
 
@@ -26,10 +27,7 @@ const IndexSpace<Rank>& loop_range(const IndexSpace<Rank>& space) {
 
 template <MutableView Result, class Finalise>
 auto store_in(const Result& result, const Finalise& finalise) {
-  if (result.rank() != 0 || result.size() != 1) {
-    native::fail("a result needs a rank-0 view with its one element, not rank %lld and size %lld",
-                 result.rank(), result.size());
-  }
+  require_scalar(result.rank(), result.size());
   return StoreResult<typename Result::value_type, Finalise>{result.data(), finalise};
 }
 
@@ -37,9 +35,8 @@ auto store_in(const Result& result, const Finalise& finalise) {
 template <class T, Backend Exec, class Start>
 T await_result(const Exec& exec, const Start& start) {
   T total{};
-  exec.receive(&total, sizeof(T), [&](void* slot) {
-    start(StoreResult<T, Unchanged>{static_cast<T*>(slot), {}});
-  });
+  exec.receive(&total, sizeof(T),
+               [&](void* slot) { start(StoreResult<T, Unchanged>{static_cast<T*>(slot), {}}); });
   return total;
 }
 
@@ -54,6 +51,16 @@ concept LoopRange = requires(const R& range) { detail::loop_range(range); };
 template <Backend Exec, LoopRange Indices, class Body>
 void parallel_for(const Exec& exec, const Indices& range, const Body& body) {
   detail::for_each(exec, detail::loop_range(range), body);
+}
+
+/// Calls `body(team)` on every thread of every team.
+template <Backend Exec, class Body>
+void parallel_for(const Exec& exec, const Teams& teams, const Body& body) {
+  if (teams.count < 0 || teams.threads < 1) {
+    detail::native::fail("a loop cannot have %lld teams of %lld threads", teams.count,
+                         teams.threads);
+  }
+  detail::for_each_team(exec, teams, body);
 }
 
 /// Joins `term(i, ...)` over all indices and returns the total. The order of joins is fixed for one

@@ -38,7 +38,8 @@ struct Slicer {
 
   PORTBENCH_FUNCTION void take(int d, Index extent, Index stride, Index index) {
     if (static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(extent)) {
-      native::fail("subview index %lld is outside dimension %lld, of extent %lld", index, d, extent);
+      native::fail("subview index %lld is outside dimension %lld, of extent %lld", index, d,
+                   extent);
       valid = false;
     }
     offset += index * stride;

@@ -30,7 +30,7 @@ template <Backend Exec, class Term, class Sink, AnyView First, AnyView... Rest>
 void sum_into(const Exec& exec, const Term& term, const Sink& sink, const First& first,
               const Rest&... rest) {
   const std::array<const typename First::value_type*, 1 + sizeof...(Rest)> inputs{first.data(),
-                                                                       rest.data()...};
+                                                                                  rest.data()...};
   sum_elements<any_atomic<First, Rest...>>(exec, walk_through(first, rest...), inputs, term, sink);
 }
 

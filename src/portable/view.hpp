@@ -52,7 +52,8 @@ class View {
     requires std::same_as<U, T> || std::same_as<U, value_type>
   PORTBENCH_FUNCTION View(U* data, const Shape<Rank>& shape, detail::Allocation* owner = nullptr)
       : data_{data}, shape_(shape), handle_(owner) {
-    if (has(Set, Traits::aligned) && reinterpret_cast<std::uintptr_t>(data) % alignment_bytes != 0) {
+    if (has(Set, Traits::aligned) &&
+        reinterpret_cast<std::uintptr_t>(data) % alignment_bytes != 0) {
       detail::native::fail("an aligned view must start at a multiple of %lld bytes",
                            alignment_bytes);
       data_.address = nullptr;

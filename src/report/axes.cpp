@@ -27,7 +27,9 @@ struct Axis {
   }
 };
 
-std::string number_text(const std::optional<int>& number) { return number ? std::to_string(*number) : ""; }
+std::string number_text(const std::optional<int>& number) {
+  return number ? std::to_string(*number) : "";
+}
 
 /// As asked; where that depends on the machine, the bytes an array that it came to.
 std::string size_text(const Case& spec) {
@@ -48,7 +50,8 @@ std::string params_text(const Case& spec) {
 /// Outermost first, as plans are ordered.
 std::vector<Axis> axes_of(const std::vector<const Case*>& cases) {
   std::vector<Axis> axes;
-  const auto add = [&](const char* title, const char* label, const auto& value_of, bool quiet = false) {
+  const auto add = [&](const char* title, const char* label, const auto& value_of,
+                       bool quiet = false) {
     Axis& axis = axes.emplace_back(Axis{title, label, {}, quiet});
     for (const Case* spec : cases) axis.values.push_back(value_of(*spec));
   };
@@ -61,10 +64,22 @@ std::vector<Axis> axes_of(const std::vector<const Case*>& cases) {
   add("params", "", params_text);
   add("rank", "rank ", [](const Case& c) { return number_text(c.rank); });
   add("size", "size ", size_text);
-  add("cache", "cache ", [](const Case& c) { return c.rank ? (c.cold_cache ? "cold" : "warm") : ""; }, true);
-  add("traits", "traits ", [](const Case& c) {
-    return c.traits.empty() ? std::string(c.rank ? "none" : "") : bench::join(c.traits, "+");
-  }, true);
+  add(
+      "cache", "cache ",
+      [](const Case& c) { return c.rank ? (c.cold_cache ? "cold" : "warm") : ""; }, true);
+  add(
+      "offset", "offset ",
+      [](const Case& c) {
+        return c.offsets.empty() ? std::string(c.rank ? "none" : "")
+                                 : fmt::to_string(fmt::join(c.offsets, ":"));
+      },
+      true);
+  add(
+      "traits", "traits ",
+      [](const Case& c) {
+        return c.traits.empty() ? std::string(c.rank ? "none" : "") : bench::join(c.traits, "+");
+      },
+      true);
   add("impl", "", [](const Case& c) { return c.impl; });
   return axes;
 }
@@ -104,9 +119,11 @@ void add_axes(Document& document, const std::vector<const Case*>& cases) {
   for (Axis& axis : axes_of(cases)) {
     const auto common = common_value(axis);
     // Parameters belong to some kernels only, so in the heading they would speak for the others.
-    if (!common || (axis.title == "params" && !common->empty() && bench::contains(axis.values, ""))) {
+    if (!common ||
+        (axis.title == "params" && !common->empty() && bench::contains(axis.values, ""))) {
       varying.push_back(std::move(axis));
-    } else if (!common->empty() && !(axis.quiet_default && (*common == "none" || *common == "warm"))) {
+    } else if (!common->empty() &&
+               !(axis.quiet_default && (*common == "none" || *common == "warm"))) {
       heading.push_back(axis.label + *common);
     }
   }
@@ -123,7 +140,8 @@ void add_axes(Document& document, const std::vector<const Case*>& cases) {
       if (!as_section) {
         row.cells.insert(row.cells.begin() + columns, {axis.values[r]});
       } else if (!axis.values[r].empty()) {
-        row.section += fmt::format("{}{}{}", row.section.empty() ? "" : ", ", axis.label, axis.values[r]);
+        row.section +=
+            fmt::format("{}{}{}", row.section.empty() ? "" : ", ", axis.label, axis.values[r]);
       }
     }
     if (!as_section) document.columns.insert(document.columns.begin() + columns++, {axis.title});

@@ -15,10 +15,10 @@ namespace {
 using results::CaseResult;
 using results::Status;
 
-std::string rate_text(const std::optional<double>& per_second) {
+std::string rate_text(const std::optional<double>& per_second, double unit) {
   if (!per_second) return {};
-  const double billions = *per_second / 1e9;
-  return fmt::format("{:.{}f}", billions, billions < 9.995 ? 2 : (billions < 99.95 ? 1 : 0));
+  const double rate = *per_second / unit;
+  return fmt::format("{:.{}f}", rate, rate < 9.995 ? 2 : (rate < 99.95 ? 1 : 0));
 }
 
 std::string percent_text(const std::optional<double>& share) {
@@ -37,14 +37,15 @@ class Footnotes {
     std::vector<std::string> numbers;
     for (const results::Warning& warning : result.warnings) {
       if (warning.code == "injected_fault") continue;  // the facts above the table say so
-      const auto [entry, added] = numbers_.emplace(warning.code + ": " + warning.message, numbers_.size() + 1);
-      if (added) notes.push_back(fmt::format("({}) {}", entry->second, entry->first));
+      const auto [entry, added] =
+          numbers_.emplace(warning.code + ": " + warning.message, numbers_.size() + 1);
+      if (added) notes.push_back({fmt::format("({}) {}", entry->second, entry->first)});
       numbers.push_back(std::to_string(entry->second));
     }
     return numbers.empty() ? "" : fmt::format(" ({})", bench::join(numbers, ","));
   }
 
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
 
  private:
   std::map<std::string, std::size_t> numbers_;
@@ -53,36 +54,37 @@ class Footnotes {
 std::string remark_of(const CaseResult& result) {
   std::vector<std::string> parts;
   if (!result.reason.empty()) parts.push_back(result.reason);
-  for (const auto& [name, value] : result.metrics) parts.push_back(fmt::format("{} {:.4g}", name, value));
+  for (const auto& [name, value] : result.metrics)
+    parts.push_back(fmt::format("{} {:.4g}", name, value));
   return bench::join(parts, ", ");
 }
 
 void drop_empty_columns(Document& document) {
   for (auto c = std::ssize(document.columns) - 1; c >= 0; --c) {
-    if (std::ranges::any_of(document.rows, [&](const Row& row) { return !row.cells[c].text.empty(); })) continue;
+    if (std::ranges::any_of(document.rows,
+                            [&](const Row& row) { return !row.cells[c].text.empty(); }))
+      continue;
     document.columns.erase(document.columns.begin() + c);
     for (Row& row : document.rows) row.cells.erase(row.cells.begin() + c);
   }
 }
 
-std::string tally(const results::Result& result) {
+}  // namespace
+
+std::string verdict_counts(const results::Result& result) {
   std::map<Status, std::size_t> counts;
   for (const CaseResult& each : result.cases) ++counts[each.status];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, results::name_of(status)));
-  return (parts.empty() ? "No cases" : bench::join(parts, ", ")) +
-         (result.complete ? "." : ". The run is incomplete; --resume finishes it.");
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, results::name_of(status)));
+  return (parts.empty() ? "No cases" : bench::join(parts, ", ")) + ".";
 }
 
-}  // namespace
-
 Document case_table(const results::Result& result) {
-  Document document{.facts = machine_summary(result.machine, result.build)};
-  if (!result.run.injected_fault.empty()) {
-    document.facts.push_back({"Fault", result.run.injected_fault + " was injected; these are no real results"});
-  }
-  document.columns = {{"time", true}, {"spread", true}, {"GB/s", true}, {"peak", true}, {"vs best", true}, {"verdict"}};
+  Document document{.facts = result_facts(result)};
+  document.columns = {{"time", true},      {"spread", true},  {"GB/s", true}, {"peak", true},
+                      {"M items/s", true}, {"vs best", true}, {"verdict"}};
 
   const auto ratios = results::ratios_to_best_other(result.cases);
   Footnotes footnotes;
@@ -90,19 +92,23 @@ Document case_table(const results::Result& result) {
   for (const CaseResult& each : result.cases) {
     const std::optional<double>& ratio = ratios[specs.size()];
     const auto& seconds = each.seconds;
-    document.rows.push_back({.cells = {{seconds ? bench::format_seconds(seconds->median) : ""},
-                                       {seconds && seconds->high > seconds->low ? percent_text(seconds->spread()) : ""},
-                                       {rate_text(each.bytes_per_second())},
-                                       {percent_text(each.fraction_of_peak)},
-                                       {ratio ? fmt::format("{:.3f}x", *ratio) : ""},
-                                       {results::name_of(each.status) + footnotes.marks(each), tone_of(each.status)}},
-                             .remark = remark_of(each)});
+    document.rows.push_back(
+        {.cells = {{seconds ? bench::format_seconds(seconds->median) : ""},
+                   {seconds && seconds->high > seconds->low ? percent_text(seconds->spread()) : ""},
+                   {rate_text(each.bytes_per_second(), 1e9)},
+                   {percent_text(each.fraction_of_peak)},
+                   {each.bytes_per_second() ? "" : rate_text(each.items_per_second(), 1e6)},
+                   {ratio ? fmt::format("{:.3f}x", *ratio) : ""},
+                   {results::name_of(each.status) + footnotes.marks(each), tone_of(each.status)}},
+         .remark = remark_of(each)});
     specs.push_back(&each.spec);
   }
   drop_empty_columns(document);
   add_axes(document, specs);
   document.notes = std::move(footnotes.notes);
-  document.notes.push_back(tally(result));
+  document.notes.push_back(
+      {verdict_counts(result) +
+       (result.complete ? "" : " The run is incomplete; --resume finishes it.")});
   return document;
 }
 

@@ -17,11 +17,14 @@ class Record {
   /// A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
   void add(const char* name, const std::string& text) {
     const std::string_view content = bench::trim(text);
-    const bool formula = (!content.empty() && std::string_view("=+-@").find(content[0]) != std::string_view::npos) ||
-                         text.starts_with('\t') || text.starts_with('\r');
+    const bool formula =
+        (!content.empty() && std::string_view("=+-@").find(content[0]) != std::string_view::npos) ||
+        text.starts_with('\t') || text.starts_with('\r');
     std::string field = formula ? "'" : "";
     for (const char c : text) field.append(c == '"' ? 2 : 1, c);
-    put(name, field.find_first_of(",;\"\r\n\t") == std::string::npos ? field : fmt::format("\"{}\"", field));
+    put(name, field.find_first_of(",;\"\r\n\t") == std::string::npos
+                  ? field
+                  : fmt::format("\"{}\"", field));
   }
 
   template <class T>
@@ -71,6 +74,7 @@ Record axes_record(const CaseResult& result) {
   record.add("threads", spec.threads);
   record.add("params", assignments(spec.params));
   record.add("cache", std::string(spec.cold_cache ? "cold" : "warm"));
+  record.add("offsets", fmt::to_string(fmt::join(spec.offsets, ":")));
   record.add("device", spec.device);
   record.add("elements", spec.rank ? std::optional(spec.elements()) : std::nullopt);
   record.add("bytes", result.bytes);
@@ -82,7 +86,8 @@ Record axes_record(const CaseResult& result) {
 Record full_record(const CaseResult& result, const std::string& label) {
   using results::Timing;
   std::optional<std::size_t> samples;
-  for (const auto& process : field_of(result.seconds, &Timing::samples).value_or(results::Samples{})) {
+  for (const auto& process :
+       field_of(result.seconds, &Timing::samples).value_or(results::Samples{})) {
     samples = samples.value_or(0) + process.size();
   }
   std::vector<std::string> codes;
@@ -112,7 +117,8 @@ Record full_record(const CaseResult& result, const std::string& label) {
 
 std::string to_csv(const results::Result& result) {
   std::string text = full_record({}, "").header();
-  for (const CaseResult& each : result.cases) text += full_record(each, result.machine.label).line();
+  for (const CaseResult& each : result.cases)
+    text += full_record(each, result.machine.label).line();
   return text;
 }
 

@@ -10,7 +10,8 @@ std::size_t text_width(std::string_view text) {
 
 std::string printable(std::string_view text) {
   std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
+  std::ranges::replace_if(
+      result, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
   return result;
 }
 

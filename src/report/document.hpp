@@ -33,18 +33,24 @@ struct Fact {
   std::string text;
 };
 
+struct Note {
+  std::string text;
+  std::string command;  ///< shown below it on one line, however long, so that it can be copied
+};
+
 struct Document {
   std::vector<Fact> facts;
   std::string heading;
   std::vector<Column> columns;
   std::vector<Row> rows;
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
 };
 
 /// In characters, for UTF-8.
 std::size_t text_width(std::string_view text);
 
-/// With spaces for control characters, so that a user's text cannot steer a terminal or break a row.
+/// With spaces for control characters, so that a user's text cannot steer a terminal or break a
+/// row.
 std::string printable(std::string_view text);
 
 std::string to_terminal(const Document& document, bool colour);

@@ -15,7 +15,9 @@ namespace {
 
 using results::Json;
 
-bool will_run(const results::CaseResult& planned) { return planned.status == results::Status::unchecked; }
+bool will_run(const results::CaseResult& planned) {
+  return planned.status == results::Status::unchecked;
+}
 
 std::vector<std::string> impl_names(const bench::KernelSpec& kernel) {
   std::vector<std::string> names;
@@ -30,20 +32,32 @@ std::string axes_text(const bench::KernelSpec& kernel) {
   if (!kernel.layouts.empty()) parts.push_back("layout " + bench::join(kernel.layouts, ","));
   if (!kernel.ranks.empty()) {
     const auto [lowest, highest] = std::ranges::minmax(kernel.ranks);
-    parts.push_back(lowest == highest ? fmt::format("rank {}", lowest) : fmt::format("rank {} to {}", lowest, highest));
+    parts.push_back(lowest == highest ? fmt::format("rank {}", lowest)
+                                      : fmt::format("rank {} to {}", lowest, highest));
     parts.emplace_back("size");
   }
   if (kernel.takes_traits) parts.emplace_back("traits");
   for (const bench::Parameter& param : kernel.params) {
-    parts.push_back(fmt::format("param {}={} ({})", param.name, bench::join(param.choices, ","), param.summary));
+    const std::string values =
+        param.highest > 0 ? fmt::format("1 to {}", param.highest) : bench::join(param.choices, ",");
+    parts.push_back(fmt::format("param {}={} ({})", param.name, values, param.summary));
   }
   return bench::join(parts, "; ");
+}
+
+std::vector<std::string> check_names(const bench::Catalog& catalog) {
+  std::vector<std::string> names;
+  for (const bench::Check& check : catalog.checks()) {
+    if (!bench::contains(names, check.name)) names.push_back(check.name);
+  }
+  return names;
 }
 
 /// A GPU back end is available if any GPU is.
 std::string obstacle_for(const bench::BackendSpec& backend, const machine::Machine& machine) {
   const auto usable = [](const machine::Gpu& gpu) { return gpu.obstacle.empty(); };
-  return !backend.is_gpu || std::ranges::any_of(machine.gpus, usable) ? "" : machine.obstacle_for_gpu(0);
+  return !backend.is_gpu || std::ranges::any_of(machine.gpus, usable) ? ""
+                                                                      : machine.obstacle_for_gpu(0);
 }
 
 }  // namespace
@@ -52,13 +66,15 @@ Document plan_table(const std::vector<results::CaseResult>& planned) {
   Document document{.columns = {{"extents"}, {"traffic", true}}};
   std::vector<const bench::Case*> specs;
   for (const results::CaseResult& each : planned) {
-    document.rows.push_back({.cells = {{fmt::to_string(fmt::join(each.spec.extents, "x"))},
-                                       {bench::format_bytes(each.bytes.value_or(0))}},
-                             .remark = will_run(each) ? "" : results::name_of(each.status) + ": " + each.reason});
+    document.rows.push_back(
+        {.cells = {{fmt::to_string(fmt::join(each.spec.extents, "x"))},
+                   {bench::format_bytes(each.bytes.value_or(0))}},
+         .remark = will_run(each) ? "" : results::name_of(each.status) + ": " + each.reason});
     specs.push_back(&each.spec);
   }
   add_axes(document, specs);
-  document.notes = {fmt::format("{} of {} cases would run.", std::ranges::count_if(planned, will_run), planned.size())};
+  document.notes = {{fmt::format("{} of {} cases would run.",
+                                 std::ranges::count_if(planned, will_run), planned.size())}};
   return document;
 }
 
@@ -78,8 +94,11 @@ std::string plan_json(const std::vector<results::CaseResult>& planned) {
 Document kernel_table(const bench::Catalog& catalog) {
   Document document{.columns = {{"kernel"}, {"family"}, {"what it runs"}}};
   for (const bench::KernelSpec& kernel : catalog.kernels()) {
-    document.rows.push_back({.cells = {{kernel.name}, {kernel.family}, {kernel.summary}}, .remark = axes_text(kernel)});
+    document.rows.push_back(
+        {.cells = {{kernel.name}, {kernel.family}, {kernel.summary}}, .remark = axes_text(kernel)});
   }
+  document.notes = {
+      {"Named checks, for validate --check: " + bench::join(check_names(catalog), ", ")}};
   return document;
 }
 
@@ -88,28 +107,37 @@ std::string kernel_json(const bench::Catalog& catalog) {
   for (const bench::KernelSpec& kernel : catalog.kernels()) {
     Json params = Json::object();
     for (const bench::Parameter& param : kernel.params) {
-      params[param.name] = {{"summary", param.summary}, {"defaults", param.defaults}, {"choices", param.choices}};
+      params[param.name] = {
+          {"summary", param.summary}, {"defaults", param.defaults}, {"choices", param.choices}};
     }
     std::vector<int> ranks = kernel.ranks;
     std::ranges::sort(ranks);
-    kernels.push_back({{"name", kernel.name}, {"family", kernel.family}, {"summary", kernel.summary},
-                       {"impls", impl_names(kernel)}, {"types", kernel.types}, {"layouts", kernel.layouts},
-                       {"ranks", ranks},
-                       {"traits", kernel.takes_traits ? bench::trait_names : std::vector<std::string>{}},
-                       {"params", params}});
+    kernels.push_back(
+        {{"name", kernel.name},
+         {"family", kernel.family},
+         {"summary", kernel.summary},
+         {"impls", impl_names(kernel)},
+         {"types", kernel.types},
+         {"layouts", kernel.layouts},
+         {"ranks", ranks},
+         {"traits", kernel.takes_traits ? bench::trait_names : std::vector<std::string>{}},
+         {"params", params}});
   }
-  return results::to_text({{"kernels", kernels}}, 2) + "\n";
+  return results::to_text({{"kernels", kernels}, {"checks", check_names(catalog)}}, 2) + "\n";
 }
 
 Document device_table(const machine::Machine& machine, const bench::Catalog& catalog) {
-  Document document{.facts = machine_summary(machine, results::this_build()), .columns = {{"backend"}, {"status"}}};
+  Document document{.facts = machine_summary(machine, results::this_build()),
+                    .columns = {{"backend"}, {"status"}}};
   for (const bench::BackendSpec& backend : catalog.backends()) {
     const std::string obstacle = obstacle_for(backend, machine);
-    const Cell status = obstacle.empty() ? Cell{"available", Tone::good} : Cell{"unavailable", Tone::faint};
+    const Cell status =
+        obstacle.empty() ? Cell{"available", Tone::good} : Cell{"unavailable", Tone::faint};
     document.rows.push_back({.cells = {{backend.name}, status}, .remark = obstacle});
   }
   for (const machine::Gpu& gpu : machine.gpus) {
-    if (!gpu.obstacle.empty()) document.notes.push_back(fmt::format("GPU {}: {}", gpu.index, gpu.obstacle));
+    if (!gpu.obstacle.empty())
+      document.notes.push_back({fmt::format("GPU {}: {}", gpu.index, gpu.obstacle)});
   }
   return document;
 }
@@ -118,11 +146,15 @@ std::string device_json(const machine::Machine& machine, const bench::Catalog& c
   Json backends = Json::array();
   for (const bench::BackendSpec& backend : catalog.backends()) {
     const std::string obstacle = obstacle_for(backend, machine);
-    backends.push_back({{"name", backend.name}, {"available", obstacle.empty()},
+    backends.push_back({{"name", backend.name},
+                        {"available", obstacle.empty()},
                         {"reason", obstacle.empty() ? Json() : Json(obstacle)}});
   }
   return results::to_text({{"build", results::encode(results::this_build())},
-                           {"machine", results::encode(machine)}, {"backends", backends}}, 2) + "\n";
+                           {"machine", results::encode(machine)},
+                           {"backends", backends}},
+                          2) +
+         "\n";
 }
 
 }  // namespace portbench::report

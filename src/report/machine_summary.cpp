@@ -20,35 +20,48 @@ std::string peak_text(const std::optional<double>& peak) {
 
 std::string cpu_text(const machine::Cpu& cpu) {
   if (cpu.cores == 0) return cpu.model;
-  return listed({cpu.model, fmt::format("{} core{}", cpu.cores, cpu.cores == 1 ? "" : "s"),
-                 cpu.hardware_threads > cpu.cores ? fmt::format("{} threads", cpu.hardware_threads) : "",
-                 cpu.quota_cores ? fmt::format("quota {:g}", *cpu.quota_cores) : "",
-                 cpu.numa_nodes > 1 ? fmt::format("{} NUMA nodes", cpu.numa_nodes) : "",
-                 cpu.cache_bytes ? format_bytes(*cpu.cache_bytes) + " cache" : "",
-                 format_bytes(cpu.memory_bytes) + " memory", peak_text(cpu.peak_bytes_per_second)});
+  return listed(
+      {cpu.model, fmt::format("{} core{}", cpu.cores, cpu.cores == 1 ? "" : "s"),
+       cpu.hardware_threads > cpu.cores ? fmt::format("{} threads", cpu.hardware_threads) : "",
+       cpu.quota_cores ? fmt::format("quota {:g}", *cpu.quota_cores) : "",
+       cpu.numa_nodes > 1 ? fmt::format("{} NUMA nodes", cpu.numa_nodes) : "",
+       cpu.cache_bytes ? format_bytes(*cpu.cache_bytes) + " cache" : "",
+       format_bytes(cpu.memory_bytes) + " memory", peak_text(cpu.peak_bytes_per_second)});
 }
 
 std::string gpu_text(const machine::Gpu& gpu) {
-  return listed({gpu.name, fmt::format("{} SMs", gpu.multiprocessors), format_bytes(gpu.cache_bytes) + " cache",
+  return listed({gpu.name, fmt::format("{} SMs", gpu.multiprocessors),
+                 format_bytes(gpu.cache_bytes) + " cache",
                  format_bytes(gpu.memory_bytes) + " memory", peak_text(gpu.peak_bytes_per_second)});
 }
 
 }  // namespace
 
 std::vector<Fact> machine_summary(const machine::Machine& machine, const results::Build& build) {
-  std::vector<Fact> facts{{"Machine", listed({machine.label, machine.os})}, {"CPU", cpu_text(machine.cpu)}};
+  std::vector<Fact> facts{{"Machine", listed({machine.label, machine.os})},
+                          {"CPU", cpu_text(machine.cpu)}};
   for (std::size_t first = 0, last = 0; first < machine.gpus.size(); first = ++last) {
     const std::string text = gpu_text(machine.gpus[first]);
     while (last + 1 < machine.gpus.size() && gpu_text(machine.gpus[last + 1]) == text) ++last;
     const std::string range = last > first ? fmt::format("-{}", machine.gpus[last].index) : "";
     facts.push_back({fmt::format("GPU {}{}", machine.gpus[first].index, range), text});
   }
-  std::vector<std::string> parts{build.version.empty() ? "" : "portbench " + build.version, build.commit};
+  std::vector<std::string> parts{build.version.empty() ? "" : "portbench " + build.version,
+                                 build.commit};
   for (auto compiler = build.compilers.rbegin(); compiler != build.compilers.rend(); ++compiler) {
     parts.push_back(compiler->second);
   }
   facts.push_back({"Build", listed(parts)});
   std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
+  return facts;
+}
+
+std::vector<Fact> result_facts(const results::Result& result) {
+  std::vector<Fact> facts = machine_summary(result.machine, result.build);
+  if (!result.run.injected_fault.empty()) {
+    facts.push_back(
+        {"Fault", result.run.injected_fault + " was injected; these are no real results"});
+  }
   return facts;
 }
 

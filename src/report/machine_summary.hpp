@@ -10,4 +10,7 @@ namespace portbench::report {
 /// The machine and the build in a few lines. Identical GPUs share one.
 std::vector<Fact> machine_summary(const machine::Machine& machine, const results::Build& build);
 
+/// The same, with a warning if the result was made with an injected fault.
+std::vector<Fact> result_facts(const results::Result& result);
+
 }  // namespace portbench::report

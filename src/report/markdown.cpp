@@ -11,7 +11,9 @@ namespace {
 /// Text that stays text: no markup, no HTML, no link and no mention.
 std::string escaped(std::string_view unsafe) {
   const std::string text = printable(unsafe);
-  const auto in_word = [&](std::size_t i) { return i < text.size() && std::isalnum(static_cast<unsigned char>(text[i])) != 0; };
+  const auto in_word = [&](std::size_t i) {
+    return i < text.size() && std::isalnum(static_cast<unsigned char>(text[i])) != 0;
+  };
   std::string result;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
@@ -20,7 +22,8 @@ std::string escaped(std::string_view unsafe) {
       continue;
     }
     const bool harmless = c == '_' && in_word(i - 1) && in_word(i + 1);
-    if (!harmless && std::string_view("\\`*_[]|~#$").find(c) != std::string_view::npos) result += '\\';
+    if (!harmless && std::string_view("\\`*_[]|~#$").find(c) != std::string_view::npos)
+      result += '\\';
     result += c;
     if (c == '@' && in_word(i + 1)) result += "&#8203;";
   }
@@ -41,11 +44,15 @@ std::string table_head(const Document& document, bool with_remarks) {
 
 std::string to_markdown(const Document& document) {
   std::string text;
-  const auto paragraph = [&](const std::string& lines) { text += (text.empty() ? "" : "\n") + lines; };
-  for (const Fact& fact : document.facts) text += fmt::format("- **{}**: {}\n", escaped(fact.name), escaped(fact.text));
+  const auto paragraph = [&](const std::string& lines) {
+    text += (text.empty() ? "" : "\n") + lines;
+  };
+  for (const Fact& fact : document.facts)
+    text += fmt::format("- **{}**: {}\n", escaped(fact.name), escaped(fact.text));
   if (!document.heading.empty()) paragraph(fmt::format("**{}**\n", escaped(document.heading)));
 
-  const bool with_remarks = std::ranges::any_of(document.rows, [](const Row& row) { return !row.remark.empty(); });
+  const bool with_remarks =
+      std::ranges::any_of(document.rows, [](const Row& row) { return !row.remark.empty(); });
   const std::string* section = nullptr;
   for (const Row& row : document.rows) {
     if (section == nullptr || row.section != *section) {
@@ -59,7 +66,10 @@ std::string to_markdown(const Document& document) {
     }
     text += with_remarks ? fmt::format(" {} |\n", escaped(row.remark)) : "\n";
   }
-  for (const std::string& note : document.notes) paragraph(escaped(note) + "\n");
+  for (const Note& note : document.notes) {
+    paragraph(escaped(note.text) + "\n");
+    if (!note.command.empty()) paragraph(fmt::format("    {}\n", printable(note.command)));
+  }
   return text;
 }
 

@@ -27,7 +27,8 @@ std::size_t terminal_columns() {
 
 std::string count_and_time(std::size_t done, std::size_t total, double elapsed_seconds) {
   if (done == 0) return fmt::format("0/{}", total);
-  const long left = std::lround(elapsed_seconds / static_cast<double>(done) * static_cast<double>(total - done));
+  const long left =
+      std::lround(elapsed_seconds / static_cast<double>(done) * static_cast<double>(total - done));
   return fmt::format("{}/{}, {}:{:02} left", done, total, left / 60, left % 60);
 }
 
@@ -37,7 +38,9 @@ std::string progress_line(std::size_t done, std::size_t total, double elapsed_se
                           const std::string& current, std::size_t columns) {
   constexpr std::size_t cells = 20;
   const std::string bar(total == 0 ? cells : cells * done / total, '#');
-  return fmt::format("[{:.<{}}] {}  {}", bar, cells, count_and_time(done, total, elapsed_seconds), current).substr(0, columns);
+  return fmt::format("[{:.<{}}] {}  {}", bar, cells, count_and_time(done, total, elapsed_seconds),
+                     current)
+      .substr(0, columns);
 }
 
 Progress::Progress(std::size_t total) : total_(total), on_terminal_(error_stream_is_terminal()) {}
@@ -56,9 +59,14 @@ void Progress::redraw() {
   const Clock::time_point now = Clock::now();
   const double elapsed = std::chrono::duration<double>(now - started_).count();
   if (on_terminal_) {
-    std::fputs((clear_line + progress_line(done_, total_, elapsed, current_, terminal_columns())).c_str(), stderr);
+    std::fputs(
+        (clear_line + progress_line(done_, total_, elapsed, current_, terminal_columns())).c_str(),
+        stderr);
   } else if (now - drawn_ >= 10s) {
-    std::fputs(fmt::format("portbench: {}, at {}\n", count_and_time(done_, total_, elapsed), current_).c_str(), stderr);
+    std::fputs(
+        fmt::format("portbench: {}, at {}\n", count_and_time(done_, total_, elapsed), current_)
+            .c_str(),
+        stderr);
     drawn_ = now;
   }
 }

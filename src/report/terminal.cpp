@@ -31,7 +31,8 @@ class Printer {
   Printer(const Document& document, bool colour) : document_(document), colour_(colour) {
     for (const Column& column : document.columns) widths_.push_back(text_width(column.title));
     for (const Row& row : document.rows) {
-      for (std::size_t c = 0; c < row.cells.size(); ++c) widths_[c] = std::max(widths_[c], text_width(row.cells[c].text));
+      for (std::size_t c = 0; c < row.cells.size(); ++c)
+        widths_[c] = std::max(widths_[c], text_width(row.cells[c].text));
     }
   }
 
@@ -40,14 +41,18 @@ class Printer {
     if (!document_.heading.empty()) paragraph(bold(wrapped("", document_.heading)));
     print_rows();
     std::string notes;
-    for (const std::string& note : document_.notes) notes += wrapped("", note);
+    for (const Note& note : document_.notes) {
+      notes += wrapped("", note.text);
+      if (!note.command.empty()) notes += fmt::format("    {}\n", printable(note.command));
+    }
     if (!notes.empty()) paragraph(notes);
     return text_;
   }
 
  private:
   std::string styled(const std::string& text, const char* code) const {
-    return colour_ && !text.empty() && *code != '\0' ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : text;
+    return colour_ && !text.empty() && *code != '\0' ? fmt::format("\x1b[{}m{}\x1b[0m", code, text)
+                                                     : text;
   }
   std::string bold(const std::string& text) const { return styled(text, "1"); }
 
@@ -56,7 +61,8 @@ class Printer {
   void print_facts() {
     std::size_t width = 0;
     for (const Fact& fact : document_.facts) width = std::max(width, text_width(fact.name));
-    for (const Fact& fact : document_.facts) text_ += wrapped(fmt::format("{:{}}", fact.name, width + column_gap), fact.text);
+    for (const Fact& fact : document_.facts)
+      text_ += wrapped(fmt::format("{:{}}", fact.name, width + column_gap), fact.text);
   }
 
   std::string line(const std::vector<Cell>& cells) const {
@@ -64,7 +70,8 @@ class Printer {
     std::string text;
     for (std::size_t c = 0; c < cells.size(); ++c) {
       const std::string padding(widths_[c] - text_width(cells[c].text), ' ');
-      const std::string content = styled(printable(cells[c].text), tone_codes[static_cast<std::size_t>(cells[c].tone)]);
+      const std::string content =
+          styled(printable(cells[c].text), tone_codes[static_cast<std::size_t>(cells[c].tone)]);
       text += document_.columns[c].numeric ? padding + content : content + padding;
       text.append(column_gap, ' ');
     }
@@ -95,6 +102,8 @@ class Printer {
 
 }  // namespace
 
-std::string to_terminal(const Document& document, bool colour) { return Printer(document, colour).print(); }
+std::string to_terminal(const Document& document, bool colour) {
+  return Printer(document, colour).print();
+}
 
 }  // namespace portbench::report

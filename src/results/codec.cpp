@@ -24,7 +24,9 @@ Json or_null(const std::optional<T>& value) {
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 /// JSON has no NaN or infinity, and a wrong answer is often one of them.
-Json any_number(double value) { return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value)); }
+Json any_number(double value) {
+  return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
+}
 
 void require(bool holds, const char* expected) {
   if (!holds) throw UsageError(std::string("expected ") + expected);
@@ -50,10 +52,13 @@ void get(const Json& json, double& number) {
 template <std::integral T>
 void get(const Json& json, T& count) {
   // Tools that hold all numbers as doubles write 1000 back as 1000.0.
-  const bool whole = json.is_number_float() && json.get<double>() >= 0 && json.get<double>() < 0x1p63 &&
+  const bool whole = json.is_number_float() && json.get<double>() >= 0 &&
+                     json.get<double>() < 0x1p63 &&
                      json.get<double>() == std::floor(json.get<double>());
-  const bool counts = json.is_number_unsigned() || (json.is_number_integer() && json.get<std::int64_t>() >= 0);
-  require((counts || whole) && std::in_range<T>(json.get<std::uint64_t>()), "a whole number, not negative or too large");
+  const bool counts =
+      json.is_number_unsigned() || (json.is_number_integer() && json.get<std::int64_t>() >= 0);
+  require((counts || whole) && std::in_range<T>(json.get<std::uint64_t>()),
+          "a whole number, not negative or too large");
   count = json.get<T>();
 }
 
@@ -106,7 +111,8 @@ class Members {
   }
 
   const Members& need(const char* key) const {
-    if (!json_.contains(key) || json_[key].is_null()) throw UsageError(fmt::format("{} is missing", key));
+    if (!json_.contains(key) || json_[key].is_null())
+      throw UsageError(fmt::format("{} is missing", key));
     return *this;
   }
 
@@ -117,24 +123,29 @@ class Members {
 auto any_number_into(double& field) {
   return [&field](const Json& json) {
     require(json.is_number() || json.is_string(), "a number");
-    field = json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr) : json.get<double>();
+    field = json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr)
+                             : json.get<double>();
   };
 }
 
-void get(const Json& json, Warning& warning) { Members{json}("code", warning.code)("message", warning.message); }
+void get(const Json& json, Warning& warning) {
+  Members{json}("code", warning.code)("message", warning.message);
+}
 
 void get(const Json& json, Timing& timing) {
   Members{json}.need("median")("median", timing.median);
   timing.best = timing.low = timing.high = timing.median;
-  Members{json}("best", timing.best)("low", timing.low)("high", timing.high)("samples", timing.samples);
+  Members{json}("best", timing.best)("low", timing.low)("high", timing.high)("samples",
+                                                                             timing.samples);
 }
 
 void get(const Json& json, bench::Mismatch& mismatch) {
   Members{json}("what", mismatch.what)
-      .visit("index", [&](const Json& index) {
-        require(index.is_number_integer(), "a whole number");
-        mismatch.index = index.get<std::int64_t>();
-      })
+      .visit("index",
+             [&](const Json& index) {
+               require(index.is_number_integer(), "a whole number");
+               mismatch.index = index.get<std::int64_t>();
+             })
       .visit("expected", any_number_into(mismatch.expected))
       .visit("actual", any_number_into(mismatch.actual));
 }
@@ -170,8 +181,11 @@ Json encode_gpu(const machine::Gpu& gpu) {
 }
 
 Json encode_timing(const Timing& timing) {
-  return {{"median", timing.median}, {"best", timing.best}, {"low", timing.low},
-          {"high", timing.high}, {"samples", timing.samples}};
+  return {{"median", timing.median},
+          {"best", timing.best},
+          {"low", timing.low},
+          {"high", timing.high},
+          {"samples", timing.samples}};
 }
 
 /// Counts are written as numbers, and everything else as text.
@@ -200,6 +214,8 @@ Json encode(const bench::Case& spec) {
           {"threads", or_null(spec.threads)},
           {"params", encode_params(spec.params)},
           {"cache", spec.cold_cache ? "cold" : "warm"},
+          {"offsets", spec.offsets},
+          {"values", spec.special_values ? "special" : "plain"},
           {"device", or_null(spec.device)},
           {"elements", spec.rank ? Json(spec.elements()) : Json()}};
 }
@@ -207,10 +223,12 @@ Json encode(const bench::Case& spec) {
 void decode(const Json& json, bench::Case& spec) {
   const Members members(json);
   std::string cache;
-  members.need("id")("id", spec.id)("kernel", spec.kernel)("backend", spec.backend)("impl", spec.impl);
+  std::string values;
+  members.need("id")("id", spec.id)("kernel", spec.kernel)("backend", spec.backend)("impl",
+                                                                                    spec.impl);
   members("type", spec.type)("layout", spec.layout)("rank", spec.rank)("size", spec.size);
   members("extents", spec.extents)("traits", spec.traits)("threads", spec.threads);
-  members("device", spec.device)("cache", cache);
+  members("device", spec.device)("cache", cache)("offsets", spec.offsets)("values", values);
   members.visit("params", [&](const Json& params) {
     require(params.is_object(), "an object");
     for (const auto& [name, value] : params.items()) {
@@ -219,26 +237,33 @@ void decode(const Json& json, bench::Case& spec) {
   });
   members.visit("extents", [&](const Json&) { return spec.elements(); });  // refuses an overflow
   spec.cold_cache = cache == "cold";
+  spec.special_values = values == "special";
 }
 
 Json encode(const bench::Outcome& outcome) {
-  Json json{{"checked", outcome.checked}, {"max_error", outcome.max_error}, {"tolerance", outcome.tolerance}};
+  Json json{{"checked", outcome.checked},
+            {"max_error", outcome.max_error},
+            {"tolerance", outcome.tolerance}};
   if (const auto& mismatch = outcome.mismatch) {
-    json["mismatch"] = {{"what", mismatch->what}, {"index", or_null(mismatch->index)},
-                        {"expected", any_number(mismatch->expected)}, {"actual", any_number(mismatch->actual)}};
+    json["mismatch"] = {{"what", mismatch->what},
+                        {"index", or_null(mismatch->index)},
+                        {"expected", any_number(mismatch->expected)},
+                        {"actual", any_number(mismatch->actual)}};
   }
   return json;
 }
 
 void decode(const Json& json, bench::Outcome& outcome) {
   outcome.max_error = HUGE_VAL;  // which is written as null
-  Members{json}("checked", outcome.checked)("max_error", outcome.max_error)("tolerance", outcome.tolerance)(
-      "mismatch", outcome.mismatch);
+  Members{json}("checked", outcome.checked)("max_error", outcome.max_error)(
+      "tolerance", outcome.tolerance)("mismatch", outcome.mismatch);
 }
 
 Json encode(const Build& build) {
-  return {{"version", build.version}, {"commit", or_null(build.commit)},
-          {"compilers", build.compilers}, {"flags", build.flags}};
+  return {{"version", build.version},
+          {"commit", or_null(build.commit)},
+          {"compilers", build.compilers},
+          {"flags", build.flags}};
 }
 
 void decode(const Json& json, Build& build) {
@@ -276,15 +301,27 @@ void decode(const Json& json, machine::Machine& machine) {
 }
 
 Json encode(const Run& run) {
-  return {{"started", run.started}, {"command", run.command}, {"seed", run.seed},
-          {"injected_fault", or_null(run.injected_fault)}, {"environment", run.environment},
+  return {{"started", run.started},
+          {"command", run.command},
+          {"seed", run.seed},
+          {"injected_fault", or_null(run.injected_fault)},
+          {"environment", run.environment},
           {"sweeps", run.sweeps}};
 }
 
 void decode(const Json& json, Run& run) {
   const Members members(json);
   members("started", run.started)("command", run.command)("seed", run.seed);
-  members("injected_fault", run.injected_fault)("environment", run.environment)("sweeps", run.sweeps);
+  members("injected_fault", run.injected_fault)("environment", run.environment)("sweeps",
+                                                                                run.sweeps);
+}
+
+Json encode(const SelfTest& faults) {
+  return {{"planted", faults.planted}, {"caught", faults.caught}};
+}
+
+void decode(const Json& json, SelfTest& faults) {
+  Members{json}("planted", faults.planted)("caught", faults.caught);
 }
 
 Json encode(const CaseResult& result) {
@@ -307,6 +344,7 @@ Json encode(const CaseResult& result) {
   json["binding"] = result.binding;
   json["metrics"] = result.metrics;
   json["warnings"] = warnings;
+  if (!result.repeat.empty()) json["repeat"] = result.repeat;
   return json;
 }
 
@@ -317,12 +355,13 @@ void decode(const Json& json, CaseResult& result) {
     std::string name;
     get(status, name);
     name = bench::choose("status", name, status_names);
-    result.status = static_cast<Status>(std::ranges::find(status_names, name) - status_names.begin());
+    result.status =
+        static_cast<Status>(std::ranges::find(status_names, name) - status_names.begin());
   });
   members("host", result.host)("mpi_rank", result.mpi_rank)("reason", result.reason);
   members("bytes", result.bytes)("items", result.items)("seconds", result.seconds);
   members("fraction_of_peak", result.fraction_of_peak)("check", result.check);
-  members("binding", result.binding)("warnings", result.warnings);
+  members("binding", result.binding)("warnings", result.warnings)("repeat", result.repeat);
   members.visit("metrics", [&](const Json& metrics) {
     require(metrics.is_object(), "an object");
     for (const auto& [name, value] : metrics.items()) {

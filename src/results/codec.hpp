@@ -15,6 +15,7 @@ Json encode(const bench::Outcome& outcome);
 Json encode(const Build& build);
 Json encode(const machine::Machine& machine);
 Json encode(const Run& run);
+Json encode(const SelfTest& faults);
 Json encode(const CaseResult& result);
 
 void decode(const Json& json, bench::Case& spec);
@@ -22,6 +23,7 @@ void decode(const Json& json, bench::Outcome& outcome);
 void decode(const Json& json, Build& build);
 void decode(const Json& json, machine::Machine& machine);
 void decode(const Json& json, Run& run);
+void decode(const Json& json, SelfTest& faults);
 void decode(const Json& json, CaseResult& result);
 
 /// Strict JSON, on one line unless it is indented. Bytes that are no UTF-8 are replaced.

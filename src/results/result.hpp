@@ -16,8 +16,11 @@ namespace portbench::results {
 enum class Status { passed, wrong, error, skipped, unchecked };
 
 /// In the order of Status.
-inline const std::vector<std::string> status_names{"passed", "wrong", "error", "skipped", "unchecked"};
-inline const std::string& name_of(Status status) { return status_names[static_cast<std::size_t>(status)]; }
+inline const std::vector<std::string> status_names{"passed", "wrong", "error", "skipped",
+                                                   "unchecked"};
+inline const std::string& name_of(Status status) {
+  return status_names[static_cast<std::size_t>(status)];
+}
 
 struct Warning {
   std::string code;
@@ -38,6 +41,7 @@ struct CaseResult {
   std::vector<std::string> binding;  ///< the CPUs of each thread
   bench::Metrics metrics;
   std::vector<Warning> warnings;
+  std::string repeat;  ///< the command that repeats a failed validation
 
   /// By the median. Nothing without a time, or for a kernel that moves no bytes.
   std::optional<double> bytes_per_second() const;
@@ -65,11 +69,17 @@ struct Run {
   std::vector<Sweep> sweeps;  ///< enough to make the plan again
 };
 
+struct SelfTest {
+  std::int64_t planted = 0;
+  std::int64_t caught = 0;
+};
+
 struct Result {
   bool complete = false;
   Build build;
   machine::Machine machine;
   Run run;
+  std::optional<SelfTest> self_test;
   std::vector<CaseResult> cases;
 };
 

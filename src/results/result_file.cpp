@@ -20,8 +20,14 @@ constexpr const char* journal_extension = ".journal";
 constexpr std::int64_t max_result_bytes = std::int64_t{512} << 20U;
 
 Json header_of(const Result& result) {
-  return {{"format", format_name}, {"format_version", format_version}, {"complete", result.complete},
-          {"build", encode(result.build)}, {"machine", encode(result.machine)}, {"run", encode(result.run)}};
+  Json header{{"format", format_name},
+              {"format_version", format_version},
+              {"complete", result.complete},
+              {"build", encode(result.build)},
+              {"machine", encode(result.machine)},
+              {"run", encode(result.run)}};
+  if (result.self_test) header["self_test"] = encode(*result.self_test);
+  return header;
 }
 
 template <class Read>
@@ -35,13 +41,16 @@ auto at_place(const std::string& place, const Read& read) {
 
 Result decode_header(const Json& json) {
   if (!json.is_object() || json.value("format", Json()) != format_name) {
-    throw UsageError(fmt::format(R"(not a portbench result: it lacks "format": "{}")", format_name));
+    throw UsageError(
+        fmt::format(R"(not a portbench result: it lacks "format": "{}")", format_name));
   }
   const Json version = json.value("format_version", Json());
-  if (!version.is_number() || version < 1) throw UsageError("format_version should be a number from 1");
+  if (!version.is_number() || version < 1)
+    throw UsageError("format_version should be a number from 1");
   if (version > format_version) {
-    throw UsageError(fmt::format("its format version is {}, and this portbench reads up to {}; use a newer one",
-                                 to_text(version), format_version));
+    throw UsageError(
+        fmt::format("its format version is {}, and this portbench reads up to {}; use a newer one",
+                    to_text(version), format_version));
   }
   Result result;
   result.complete = json.value("complete", Json()) == true;
@@ -51,6 +60,7 @@ Result decode_header(const Json& json) {
   part("build", result.build);
   part("machine", result.machine);
   part("run", result.run);
+  if (json.contains("self_test")) part("self_test", result.self_test.emplace());
   return result;
 }
 
@@ -69,13 +79,16 @@ std::string to_json(const Result& result) {
 
 std::string journal_header(const Result& result) { return to_text(header_of(result)) + "\n"; }
 std::string journal_line(const CaseResult& finished) { return to_text(encode(finished)) + "\n"; }
-fs::path journal_path(const fs::path& result_file) { return result_file.string() + journal_extension; }
+fs::path journal_path(const fs::path& result_file) {
+  return result_file.string() + journal_extension;
+}
 
 Result parse_result(std::string_view text) {
   if (bench::trim(text).empty()) throw UsageError("the file is empty");
   const Json json = from_text(text);
   Result result = decode_header(json);
-  if (!json.contains("cases") || !json["cases"].is_array()) throw UsageError("cases should be a list");
+  if (!json.contains("cases") || !json["cases"].is_array())
+    throw UsageError("cases should be a list");
   for (const Json& each : json["cases"]) {
     const std::string place = fmt::format("cases[{}]", result.cases.size());
     at_place(place, [&] { decode(each, result.cases.emplace_back()); });
@@ -90,14 +103,16 @@ Result parse_journal(std::string_view text) {
   Result result = decode_header(from_text(lines.front()));
   for (std::size_t n = 1; n < lines.size(); ++n) {
     if (lines[n].empty()) continue;
-    at_place(fmt::format("line {}", n + 1), [&] { decode(from_text(lines[n]), result.cases.emplace_back()); });
+    at_place(fmt::format("line {}", n + 1),
+             [&] { decode(from_text(lines[n]), result.cases.emplace_back()); });
   }
   return result;
 }
 
 Result read_result(const fs::path& path) {
   std::error_code ignored;
-  const fs::path journal = journal_path(fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored) : path);
+  const fs::path journal =
+      journal_path(fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored) : path);
   const bool has_journal = fs::exists(journal, ignored) && !fs::is_empty(journal, ignored);
   const fs::path& source = has_journal ? journal : path;
   const std::string text = bench::read_input(source, "result file", max_result_bytes);

@@ -17,8 +17,8 @@ using bench::Descriptor;
 namespace fs = std::filesystem;
 
 [[noreturn]] void fail(const fs::path& path, int error = errno) {
-  throw bench::RunError(fmt::format("cannot write {}: {}; choose another place with --out", path.string(),
-                                    std::generic_category().message(error)));
+  throw bench::RunError(fmt::format("cannot write {}: {}; choose another place with --out",
+                                    path.string(), std::generic_category().message(error)));
 }
 
 Descriptor open_for_writing(const fs::path& path, int flags) {
@@ -69,7 +69,8 @@ ResultStore::ResultStore(const fs::path& path) : path_(path) {
   Descriptor journal = open_for_writing(journal_path(path_), O_CREAT | O_APPEND);
   if (!journal) fail(path);
   if (held_by_another_run(journal)) {
-    throw bench::RunError("another run is writing " + path.string() + "; choose another place with --out");
+    throw bench::RunError("another run is writing " + path.string() +
+                          "; choose another place with --out");
   }
   journal_ = std::move(journal);
 }
@@ -81,7 +82,8 @@ ResultStore ResultStore::in_folder(const fs::path& folder, const std::string& st
   std::string stem = "run-" + started;
   std::erase(stem, ':');
   for (int n = 1;; ++n) {
-    const fs::path path = folder / fmt::format("{}{}.json", stem, n == 1 ? "" : fmt::format("-{}", n));
+    const fs::path path =
+        folder / fmt::format("{}{}.json", stem, n == 1 ? "" : fmt::format("-{}", n));
     Descriptor journal = open_for_writing(journal_path(path), O_CREAT | O_EXCL | O_APPEND);
     if (!journal && errno != EEXIST) fail(path);
     if (!journal || held_by_another_run(journal)) continue;
@@ -94,7 +96,9 @@ ResultStore::~ResultStore() {
   if (journal_ && journal_is_empty()) unlink(journal_path(path_).c_str());
 }
 
-bool ResultStore::journal_is_empty() const { return !journal_ || lseek(journal_.get(), 0, SEEK_END) <= 0; }
+bool ResultStore::journal_is_empty() const {
+  return !journal_ || lseek(journal_.get(), 0, SEEK_END) <= 0;
+}
 
 bool ResultStore::has_earlier_run() const {
   std::error_code ignored;

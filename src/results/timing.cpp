@@ -19,7 +19,8 @@ Median median_of(std::vector<double> values) {
   // leaving out as many values at each end misses it at most 5% of the time.
   const boost::math::binomial below(static_cast<double>(count), 0.5);
   const auto outside = static_cast<std::size_t>(boost::math::quantile(below, 0.025));
-  return {(values[(count - 1) / 2] + values[count / 2]) / 2, values[outside], values[count - 1 - outside]};
+  return {(values[(count - 1) / 2] + values[count / 2]) / 2, values[outside],
+          values[count - 1 - outside]};
 }
 
 }  // namespace

@@ -2,7 +2,8 @@
 
 namespace portbench::detail {
 
-LoopOrder::LoopOrder(int dimensions, const Index* lengths, const Index* strides) : rank(dimensions) {
+LoopOrder::LoopOrder(int dimensions, const Index* lengths, const Index* strides)
+    : rank(dimensions) {
   size = lengths[0];  // 0 for the one shape of rank 0 that has no element
   extents[0] = lengths[0];
   for (int d = 1; d < rank; ++d) size *= extents[d] = lengths[d];

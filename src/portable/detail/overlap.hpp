@@ -11,11 +11,18 @@ struct Region {
   const void* data;
   Shape<> shape;
   std::size_t element_bytes;
+  bool on_host = true;
+
+  template <class Word>
+  Word* words(std::size_t offset_bytes) const {
+    return reinterpret_cast<Word*>(static_cast<std::byte*>(const_cast<void*>(data)) + offset_bytes);
+  }
 };
 
 template <class V>
 __attribute__((noinline)) Region region_of(const V& view) {
-  return {view.data(), view.shape(), sizeof(typename V::value_type)};
+  return {view.data(), view.shape(), sizeof(typename V::value_type),
+          V::memory_space::host_accessible};
 }
 
 /// Whether two regions share a byte. Exact for slices of one array, such as two columns of a

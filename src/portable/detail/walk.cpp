@@ -5,16 +5,6 @@
 namespace portbench::detail {
 namespace {
 
-void require_same_extents(const Shape<>& a, const Shape<>& b) {
-  if (a.rank() != b.rank()) native::fail("operands have ranks %lld and %lld", a.rank(), b.rank());
-  for (int d = 0; d < max_rank; ++d) {
-    if (a.extent(d) != b.extent(d)) {
-      native::fail("operands have extents %lld and %lld in dimension %lld", a.extent(d),
-                   b.extent(d), d);
-    }
-  }
-}
-
 /// Whether dimension `d` of every shape goes on where the walk's slowest dimension ends.
 bool continues(const Walk& walk, std::span<const Shape<>> shapes, int d) {
   const int last = walk.rank - 1;
@@ -29,6 +19,23 @@ bool continues(const Walk& walk, std::span<const Shape<>> shapes, int d) {
 }
 
 }  // namespace
+
+void require_same_extents(const Shape<>& a, const Shape<>& b) {
+  if (a.rank() != b.rank()) native::fail("operands have ranks %lld and %lld", a.rank(), b.rank());
+  for (int d = 0; d < max_rank; ++d) {
+    if (a.extent(d) != b.extent(d)) {
+      native::fail("operands have extents %lld and %lld in dimension %lld", a.extent(d),
+                   b.extent(d), d);
+    }
+  }
+}
+
+void require_scalar(int rank, Index size) {
+  if (rank != 0 || size != 1) {
+    native::fail("a scalar needs a rank-0 view with its one element, not rank %lld and size %lld",
+                 rank, size);
+  }
+}
 
 Walk merge_dimensions(std::span<const Shape<>> shapes) {
   const Shape<>& lead = shapes.front();

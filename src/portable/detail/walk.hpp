@@ -29,6 +29,9 @@ struct Walk {
   bool is_contiguous() const { return rank == 1 && has_unit_rows(); }
 };
 
+void require_same_extents(const Shape<>& a, const Shape<>& b);
+void require_scalar(int rank, Index size);
+
 /// Throws unless all the shapes have the same rank and extents.
 Walk merge_dimensions(std::span<const Shape<>> shapes);
 

@@ -2,8 +2,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstring>
+#include <map>
 #include <mutex>
 
 #include "portbench/portable/backend/cuda/status.hpp"
@@ -19,9 +21,8 @@ struct Cuda::State {
   int multiprocessors = 0;
   int threads_each = 0;
   std::shared_ptr<CUstream_st> stream;
-  View<std::byte, 1, CudaSpace> partials{"reduction partials",
-                                         {max_reduction_blocks * max_reduction_bytes}};
-  View<unsigned, 0, CudaSpace> arrivals{"reduction arrivals"};
+  View<std::byte, 1, CudaSpace> scratch{"reduction scratch", {reduction_scratch_bytes}};
+  std::mutex scratch_mutex;
   View<std::byte, 1, PinnedSpace> result{"reduction result", {max_reduction_bytes}};
   std::mutex result_mutex;
 };
@@ -58,8 +59,19 @@ int Cuda::multiprocessors() const { return state_->multiprocessors; }
 int Cuda::concurrency() const { return state_->multiprocessors * state_->threads_each; }
 CUstream_st* Cuda::stream() const { return state_->stream.get(); }
 
-Cuda::ReductionScratch Cuda::reduction_scratch() const {
-  return {state_->partials.data(), state_->arrivals.data()};
+Cuda Cuda::idle() {
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "choosing the GPU");
+  check_cuda(cudaDeviceSynchronize(), "running a kernel");
+  static std::mutex mutex;
+  static auto& shared = *new std::map<int, Cuda>;  // never destroyed: the runtime may go first
+  const std::scoped_lock lock(mutex);
+  return shared.try_emplace(device, device).first->second;
+}
+
+void Cuda::with_reduction_scratch(detail::FunctionRef<void(void*)> start) const {
+  const std::scoped_lock lock(state_->scratch_mutex);
+  start(state_->scratch.data());
 }
 
 void Cuda::activate() const {
@@ -73,6 +85,12 @@ void Cuda::launch(const void* kernel, std::int64_t blocks, int threads, std::siz
   if (blocks == 0) return;
   if (blocks > INT_MAX) throw BackendError("the loop needs more blocks than one CUDA grid holds");
   activate();
+  constexpr std::size_t default_shared_bytes = std::size_t{48} << 10U;
+  if (shared_bytes > default_shared_bytes) {
+    const int bytes = static_cast<int>(std::min<std::size_t>(shared_bytes, INT_MAX));
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+               "asking for that much scratch memory");
+  }
   check_cuda(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)), dim3(threads), arguments,
                               shared_bytes, stream()),
              "launching a kernel");
@@ -91,6 +109,21 @@ void Cuda::fence() const { check_cuda(cudaStreamSynchronize(stream()), "running 
 void Cuda::copy_bytes(void* to, const void* from, std::size_t bytes) const {
   if (bytes == 0) return;
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying memory");
+}
+
+void Cuda::copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                     std::size_t row_bytes, std::size_t count) const {
+  if (row_bytes == 0 || count == 0) return;
+  if (std::max(to_pitch, from_pitch) <= INT_MAX) {
+    check_cuda(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, count,
+                                 cudaMemcpyDefault, stream()),
+               "copying memory");
+    return;
+  }
+  for (std::size_t row = 0; row < count; ++row) {  // the copy engine takes no such pitch
+    copy_bytes(static_cast<char*>(to) + row * to_pitch,
+               static_cast<const char*>(from) + row * from_pitch, row_bytes);
+  }
 }
 
 void Cuda::receive(void* to, std::size_t bytes, detail::FunctionRef<void(void*)> start) const {

@@ -36,15 +36,14 @@ class Cuda {
     std::shared_ptr<CUevent_st> stop_;
   };
 
-  /// Where the blocks of a reduction meet. Reductions on one stream take turns with it.
-  struct ReductionScratch {
-    void* partials;  ///< `max_reduction_blocks` values of up to `max_reduction_bytes`
-    unsigned* arrivals;  ///< 0 between kernels
-  };
-  static constexpr int max_reduction_blocks = 16384;
+  /// Room for the totals of 2^18 blocks, which is a block for each piece of a dot of 2^30 doubles.
+  static constexpr std::size_t reduction_scratch_bytes = std::size_t{2} << 20U;
 
   /// Makes `device` the calling thread's current one, and opens a new stream on it.
   explicit Cuda(int device = 0);
+
+  /// Waits for all work on the current device, and gives a stream there that the process shares.
+  static Cuda idle();
 
   static std::string_view name() { return "cuda"; }
   int device() const;
@@ -53,19 +52,25 @@ class Cuda {
   int concurrency() const;
   std::size_t free_bytes() const;
   CUstream_st* stream() const;
-  ReductionScratch reduction_scratch() const;
 
   void fence() const;
   void copy_bytes(void* to, const void* from, std::size_t bytes) const;
+  /// `count` rows of `row_bytes` each, whose starts are a pitch apart.
+  void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                 std::size_t row_bytes, std::size_t count) const;
   void receive(void* to, std::size_t bytes, detail::FunctionRef<void(void*)> start) const;
 
   /// Starts a `__global__` function on the stream. A grid of no blocks is no work.
   void launch(const void* kernel, std::int64_t blocks, int threads, std::size_t shared_bytes,
               void** arguments) const;
 
- private:
+  /// `start(scratch)` launches the kernels of one reduction, with no other one in between.
+  void with_reduction_scratch(detail::FunctionRef<void(void*)> start) const;
+
+  /// Makes this stream's device the current one.
   void activate() const;
 
+ private:
   struct State;
   std::shared_ptr<State> state_;
 };

@@ -43,7 +43,8 @@ CudaDevice describe(int index) {
   CudaDevice device;
   device.index = index;
   cudaDeviceProp properties{};
-  if (const cudaError_t status = cudaGetDeviceProperties(&properties, index); status != cudaSuccess) {
+  if (const cudaError_t status = cudaGetDeviceProperties(&properties, index);
+      status != cudaSuccess) {
     device.obstacle = std::string("the GPU does not answer (") + cudaGetErrorString(status) +
                       "); check nvidia-smi";
     return device;

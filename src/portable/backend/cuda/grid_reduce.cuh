@@ -4,15 +4,17 @@
 
 #include "portbench/portable/backend/cuda/launch.cuh"
 
-// A whole grid's reduction in one kernel, in a fixed order: each block leaves its total, and the
-// last one to arrive joins those by block number.
+// A whole grid's reduction, in a fixed order: each block of one kernel leaves its total, and the
+// one block of a second kernel joins those by block number. On an H100 that beats a single kernel
+// whose last block finishes the job, since blocks can be many and short.
 namespace portbench::detail {
 
-/// A value as 32-bit words, which is what shuffles and volatile accesses move.
+inline constexpr int max_block_threads = 1024;
+
+/// A value as 32-bit words, which is what a shuffle moves.
 template <class T>
 struct Words {
-  static constexpr int count = (sizeof(T) + 3) / 4;
-  unsigned words[count];
+  unsigned words[(sizeof(T) + 3) / 4];
 
   __device__ static Words of(const T& value) {
     Words result{};
@@ -37,7 +39,7 @@ __device__ R::value_type reduce_warp(typename R::value_type value, const R& redu
   return value;
 }
 
-/// Thread 0 gets the block's total.
+/// Thread 0 gets the block's total. Once a kernel.
 template <class R>
 __device__ R::value_type reduce_block(typename R::value_type value, const R& reducer) {
   using Bits = Words<typename R::value_type>;
@@ -50,45 +52,36 @@ __device__ R::value_type reduce_block(typename R::value_type value, const R& red
   return reduce_warp(present ? of_warp[threadIdx.x].value() : reducer.identity(), reducer);
 }
 
-/// True in one thread of the grid, whose `value` then holds the total. Not inlined, because it runs
-/// once a thread and hundreds of kernels share it.
 template <class R>
-__device__ __noinline__ bool reduce_grid(typename R::value_type& value, R reducer,
-                                         Cuda::ReductionScratch scratch) {
-  using Bits = Words<typename R::value_type>;
-  __shared__ bool is_last;
-  auto* const partials = static_cast<Bits*>(scratch.partials);
+__device__ void leave_block_total(typename R::value_type value, const R& reducer,
+                                  typename R::value_type* totals) {
   value = reduce_block(value, reducer);
-  if (gridDim.x == 1) return threadIdx.x == 0;
-  if (threadIdx.x == 0) {
-    partials[blockIdx.x] = Bits::of(value);
-    __threadfence();
-    is_last = atomicInc(scratch.arrivals, gridDim.x - 1) == gridDim.x - 1;  // wraps to 0
-    __threadfence();
-  }
-  __syncthreads();
-  if (!is_last) return false;
-  auto total = reducer.identity();
-#pragma unroll 8
-  for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
-    Bits partial;
-    for (int w = 0; w < Bits::count; ++w) partial.words[w] = __ldcg(&partials[block].words[w]);
-    total = reducer.join(total, partial.value());
-  }
-  value = reduce_block(total, reducer);
-  return threadIdx.x == 0;
+  if (threadIdx.x == 0) totals[blockIdx.x] = value;
 }
 
 template <class R, class Sink>
-__device__ void finish_reduction(typename R::value_type value, const R& reducer,
-                                 Cuda::ReductionScratch scratch, const Sink& sink) {
-  if (reduce_grid(value, reducer, scratch)) sink(value);
+__global__ void __launch_bounds__(max_block_threads)
+    join_totals_kernel(const typename R::value_type* totals, int count, R reducer, Sink sink) {
+  auto total = reducer.identity();
+#pragma unroll 16
+  for (int block = static_cast<int>(threadIdx.x); block < count; block += max_block_threads) {
+    total = reducer.join(total, totals[block]);
+  }
+  total = reduce_block(total, reducer);
+  if (threadIdx.x == 0) sink(total);
 }
 
-/// Enough blocks to fill the GPU `waves` times, and one even for no work, to deliver the identity.
-inline Index reduction_blocks(const Cuda& exec, Index pieces, int threads, int waves) {
-  const Index resident = Index{exec.concurrency()} / threads;
-  return std::clamp<Index>(pieces, 1, std::min<Index>(resident * waves, Cuda::max_reduction_blocks));
+/// `start(totals, most)` launches a kernel of up to `most` blocks that leave their totals, and says
+/// how many it took.
+template <class R, class Sink>
+void reduce_grid(const Cuda& exec, const R& reducer, const Sink& sink,
+                 FunctionRef<Index(typename R::value_type*, Index)> start) {
+  exec.with_reduction_scratch([&](void* scratch) {
+    auto* const totals = static_cast<R::value_type*>(scratch);
+    const Index blocks = start(totals, Cuda::reduction_scratch_bytes / sizeof(*totals));
+    launch(exec, join_totals_kernel<R, Sink>, 1, max_block_threads, totals,
+           static_cast<int>(blocks), reducer, sink);
+  });
 }
 
 }  // namespace portbench::detail

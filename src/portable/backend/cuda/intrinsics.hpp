@@ -25,6 +25,8 @@ PORTBENCH_FUNCTION constexpr bool can_access() {
   return Space::device_accessible;
 }
 
+PORTBENCH_FUNCTION void team_barrier() { __syncthreads(); }
+
 // Copies made inside a kernel are not counted: freeing device memory waits for running kernels.
 PORTBENCH_FUNCTION void retain(Allocation* /*allocation*/) {}
 PORTBENCH_FUNCTION void release(Allocation* /*allocation*/) {}

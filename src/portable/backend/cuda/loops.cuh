@@ -5,6 +5,7 @@
 #include "portbench/portable/backend/cuda/grid_reduce.cuh"
 #include "portbench/portable/backend/cuda/index_dividers.hpp"
 #include "portbench/portable/index_space.hpp"
+#include "portbench/portable/team.hpp"
 
 // parallel_for and parallel_reduce on a GPU. Threads take flat positions, so that every shape,
 // however thin, fills the device; a decoder turns a position into the body's arguments.
@@ -37,7 +38,7 @@ class IndexDecoder : public IndexDividers {
     }
   }
 
-   private:
+ private:
   static constexpr int capacity = IndexSpace<Rank>::capacity;
 
   template <class U>
@@ -58,8 +59,7 @@ class IndexDecoder : public IndexDividers {
     for (int d = 0; d < capacity; ++d) indices[d] = static_cast<Index>(index[d]);
     return indices;
   }
-
-  };
+};
 
 inline FlatDecoder decoder_for(Index count) { return {count}; }
 
@@ -82,10 +82,25 @@ void for_each(const Cuda& exec, const Indices& range, const Body& body) {
          block_threads, decoder, body);
 }
 
-template <class Decoder, class Term, class R, class Sink>
+template <class Body>
+__global__ void teams_kernel(std::size_t scratch_bytes, const __grid_constant__ Body body) {
+  extern __shared__ __align__(scratch_alignment_bytes) std::byte team_scratch[];
+  Team team(blockIdx.x, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x), team_scratch,
+            scratch_bytes);
+  body(team);
+}
+
+template <class Body>
+void for_each_team(const Cuda& exec, const Teams& teams, const Body& body) {
+  void* arguments[] = {const_cast<std::size_t*>(&teams.scratch_bytes), const_cast<Body*>(&body)};
+  exec.launch(reinterpret_cast<const void*>(teams_kernel<Body>), teams.count, teams.threads,
+              teams.scratch_bytes, arguments);
+}
+
+template <class Decoder, class Term, class R>
 __global__ void __launch_bounds__(block_threads)
     reduce_kernel(const __grid_constant__ Decoder decoder, const __grid_constant__ Term term,
-                  R reducer, Cuda::ReductionScratch scratch, Sink sink) {
+                  R reducer, typename R::value_type* totals) {
   auto total = reducer.identity();
   const Index threads = Index{gridDim.x} * block_threads;
 #pragma unroll 1
@@ -93,18 +108,21 @@ __global__ void __launch_bounds__(block_threads)
        position += threads) {
     total = reducer.join(total, decoder(position, term));
   }
-  finish_reduction(total, reducer, scratch, sink);
+  leave_block_total(total, reducer, totals);
 }
 
 template <class Indices, class Term, class R, class Sink>
 void reduce(const Cuda& exec, const Indices& range, const Term& term, const R& reducer,
             const Sink& sink) {
-  auto decoder = decoder_for(range);
-  // Several waves, since a term's registers may keep part of the first from being resident.
-  const Index blocks =
-      reduction_blocks(exec, divide_up(decoder.size, block_threads), block_threads, 8);
-  launch(exec, reduce_kernel<decltype(decoder), Term, R, Sink>, blocks, block_threads, decoder, term,
-         reducer, exec.reduction_scratch(), sink);
+  reduce_grid(exec, reducer, sink, [&](R::value_type* totals, Index most_blocks) {
+    auto decoder = decoder_for(range);
+    // Several waves, since a term's registers may keep part of the first from being resident.
+    const Index enough = Index{8} * exec.concurrency() / block_threads;
+    const Index blocks = std::min({divide_up(decoder.size, block_threads), enough, most_blocks});
+    launch(exec, reduce_kernel<decltype(decoder), Term, R>, blocks, block_threads, decoder, term,
+           reducer, totals);
+    return blocks;
+  });
 }
 
 }  // namespace portbench::detail

@@ -24,7 +24,8 @@ class StridedOffsets {
       : size(static_cast<U>(walk.size)), slowest_(walk.rank - 1) {
     for (int d = 0; d < walk.rank; ++d) {
       dividers_[d] = Divider<U>(static_cast<U>(std::max<Index>(walk.extents[d], 1)));
-      for (std::size_t k = 0; k < Operands; ++k) strides_[d][k] = static_cast<U>(walk.strides[k][d]);
+      for (std::size_t k = 0; k < Operands; ++k)
+        strides_[d][k] = static_cast<U>(walk.strides[k][d]);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 
@@ -39,7 +40,9 @@ struct PackedRange {
 template <class T>
 std::optional<PackedRange> packed_range(const Walk& walk, const T* lead,
                                         std::span<const T* const> others) {
-  const auto gap = [](const T* data) { return -reinterpret_cast<std::uintptr_t>(data) % pack_bytes; };
+  const auto gap = [](const T* data) {
+    return -reinterpret_cast<std::uintptr_t>(data) % pack_bytes;
+  };
   if (!walk.is_contiguous() || gap(lead) % sizeof(T) != 0) return std::nullopt;
   for (const T* other : others) {
     if (gap(other) != gap(lead)) return std::nullopt;
@@ -55,11 +58,15 @@ template <class T, std::size_t Count>
 struct PackedInputs {
   std::array<Pack<T>, Count> packs;
 
+  /// `ReadOnly` promises that the kernel writes to none of the inputs.
+  template <bool ReadOnly>
   __device__ void load(const std::array<const T*, Count>& inputs, const PackedRange& range,
                        Index pack) {
 #pragma unroll
     for (std::size_t k = 0; k != Count; ++k) {
-      packs[k] = reinterpret_cast<const Pack<T>*>(inputs[k] + range.head)[pack];
+      const auto* const address = reinterpret_cast<const uint4*>(inputs[k] + range.head) + pack;
+      const uint4 bits = ReadOnly ? __ldg(address) : *address;
+      memcpy(&packs[k], &bits, pack_bytes);
     }
   }
 
@@ -69,6 +76,14 @@ struct PackedInputs {
 #pragma unroll
     for (std::size_t k = 0; k != Count; ++k) values[k] = packs[k].values[lane];
     return call_with<Count>(function, values);
+  }
+
+  template <class Term>
+  __device__ double sum(const Term& term) const {
+    double total = apply(term, 0);
+#pragma unroll
+    for (int lane = 1; lane < Pack<T>::width; ++lane) total += apply(term, lane);
+    return total;
   }
 };
 

@@ -8,16 +8,20 @@
 // Element-wise updates on a GPU.
 namespace portbench::detail {
 
+/// On an H100, blocks of 1024 were 0.3% faster than blocks of 256, and two packs a thread 0.3%
+/// slower than one. Cache hints gained nothing.
+inline constexpr int packed_threads = 1024;
+
 /// One pack a thread. The first threads also take the loose elements.
 template <class T, std::size_t Count, class F>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(packed_threads)
     transform_packed_kernel(PackedRange range, T* output, std::array<const T*, Count> inputs,
                             F unresolved) {
   const auto function = resolve(unresolved);
-  const Index thread = Index{blockIdx.x} * block_threads + threadIdx.x;
+  const Index thread = Index{blockIdx.x} * packed_threads + threadIdx.x;
   if (thread < range.packs) {
     PackedInputs<T, Count> loaded;
-    loaded.load(inputs, range, thread);
+    loaded.template load<false>(inputs, range, thread);
     Pack<T> result;
 #pragma unroll
     for (int lane = 0; lane < Pack<T>::width; ++lane) {
@@ -48,7 +52,8 @@ __global__ void __launch_bounds__(block_threads)
   for (int n = 0; n < batch; ++n) {
     if (first + n * block_threads >= walk.size) continue;
 #pragma unroll
-    for (std::size_t k = 0; k != Count; ++k) values[n][k] = load<Atomic>(inputs[k] + offsets[n][k + 1]);
+    for (std::size_t k = 0; k != Count; ++k)
+      values[n][k] = load<Atomic>(inputs[k] + offsets[n][k + 1]);
   }
 #pragma unroll
   for (int n = 0; n < batch; ++n) {
@@ -67,11 +72,12 @@ void transform_strided(const Cuda& exec, const Walk& walk, T* output,
 
 template <bool Atomic, class T, std::size_t Count, class F>
 __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& walk, T* output,
-                        const std::array<const T*, Count>& inputs, const F& function) {
+                                                  const std::array<const T*, Count>& inputs,
+                                                  const F& function) {
   if constexpr (!Atomic && Packable<T>) {
     if (const auto range = packed_range<T>(walk, output, inputs)) {
       launch(exec, transform_packed_kernel<T, Count, F>,
-             divide_up(std::max<Index>(range->packs, range->loose), block_threads), block_threads,
+             divide_up(std::max<Index>(range->packs, range->loose), packed_threads), packed_threads,
              *range, output, inputs, function);
       return;
     }

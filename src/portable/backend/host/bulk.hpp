@@ -44,14 +44,17 @@ void transform_share(const Walk& __restrict__ walk, Share share, T* output,
       }
     }
     for (Index i = 0; i < length; ++i) {
-      store<Atomic, T>(to + i * walk.strides[0][0], apply_strided<Atomic>(function, from, walk, 1, i));
+      store<Atomic, T>(to + i * walk.strides[0][0],
+                       apply_strided<Atomic>(function, from, walk, 1, i));
     }
   }
 }
 
 template <bool Atomic, class T, std::size_t Count, class F>
-__attribute__((noinline)) void transform_elements(const HostBackend& exec, const Walk& walk, T* output,
-                        const std::array<const T*, Count>& inputs, const F& function) {
+__attribute__((noinline)) void transform_elements(const HostBackend& exec, const Walk& walk,
+                                                  T* output,
+                                                  const std::array<const T*, Count>& inputs,
+                                                  const F& function) {
   // An output that is not read, and would not stay in the cache anyway, is best written past it.
   const bool streaming = std::ranges::find(inputs, output) == inputs.end() &&
                          walk.size * sizeof(T) > host_cache_bytes() / (Count + 1);

@@ -48,7 +48,8 @@ inline __attribute__((always_inline)) auto apply_at(const F& function,
 template <class T>
 inline __attribute__((always_inline)) void prefetch_ahead(const T* address) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array's end.
-  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + prefetch_bytes), 0, 2);
+  __builtin_prefetch(
+      reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + prefetch_bytes), 0, 2);
 }
 
 template <class T, std::size_t Count>

@@ -44,6 +44,15 @@ class HostBackend {
     if (bytes > 0) std::memcpy(to, from, bytes);
   }
 
+  /// `count` rows of `row_bytes` each, whose starts are a pitch apart.
+  void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                 std::size_t row_bytes, std::size_t count) const {
+    for (std::size_t row = 0; row < count; ++row) {
+      copy_bytes(static_cast<char*>(to) + row * to_pitch,
+                 static_cast<const char*>(from) + row * from_pitch, row_bytes);
+    }
+  }
+
   void receive(void* to, std::size_t /*bytes*/, detail::FunctionRef<void(void*)> start) const {
     start(to);
   }

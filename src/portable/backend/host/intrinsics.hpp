@@ -20,6 +20,9 @@ PORTBENCH_FUNCTION constexpr bool can_access() {
   return Space::host_accessible;
 }
 
+/// A team on the CPU is one thread.
+PORTBENCH_FUNCTION void team_barrier() {}
+
 PORTBENCH_FUNCTION void retain(Allocation* allocation) { allocation->retain(); }
 PORTBENCH_FUNCTION void release(Allocation* allocation) { allocation->release(); }
 

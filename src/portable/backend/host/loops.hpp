@@ -6,6 +6,7 @@
 #include "portbench/portable/backend/host/host.hpp"
 #include "portbench/portable/backend/host/row_cursor.hpp"
 #include "portbench/portable/index_space.hpp"
+#include "portbench/portable/team.hpp"
 
 // parallel_for and parallel_reduce on the CPU.
 namespace portbench::detail {
@@ -60,10 +61,24 @@ void for_each(const HostBackend& exec, const Indices& range, const Body& body) {
   });
 }
 
+template <class Body>
+void for_each_team(const HostBackend& exec, const Teams& teams, const Body& body) {
+  exec.on_each_thread([&](int thread) {
+    const Share share = share_of(teams.count, thread, exec.concurrency());
+    const View<std::byte, 1> scratch("team scratch", {static_cast<Index>(teams.scratch_bytes)},
+                                     Contents::uninitialised);
+    for (Index index = share.begin; index < share.end; ++index) {
+      Team team(index, 0, 1, scratch.data(), teams.scratch_bytes);
+      body(team);
+    }
+  });
+}
+
 /// Joins one partial result a thread, in the threads' order.
 template <class R>
-__attribute__((noinline)) R::value_type join_shares(const HostBackend& exec, Index count, const R& reducer,
-                          FunctionRef<typename R::value_type(Share)> partial) {
+__attribute__((noinline)) R::value_type join_shares(
+    const HostBackend& exec, Index count, const R& reducer,
+    FunctionRef<typename R::value_type(Share)> partial) {
   const int threads = exec.concurrency();
   if (threads == 1) return partial({0, count});
   const auto partials = std::make_unique<typename R::value_type[]>(threads);

@@ -37,6 +37,7 @@ void* map_huge_pages(std::size_t bytes) {
 
 void* HostSpace::allocate(std::size_t bytes, Contents contents) {
   if (bytes == 0) return nullptr;
+  if (bytes > PTRDIFF_MAX) throw OutOfMemory(bytes, "host");
   const bool large = bytes >= huge_page_bytes;
   void* const data = large ? map_huge_pages(bytes)
                            : std::aligned_alloc(alignment_bytes, round_up(bytes, alignment_bytes));

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "portbench/portable/backend/host/host.hpp"
-#include "portbench/portable/detail/walk.hpp"
 #include "portbench/portable/detail/loop_order.hpp"
+#include "portbench/portable/detail/walk.hpp"
 
 namespace portbench::detail {
 

@@ -1,0 +1,20 @@
+#include "portbench/kernels/conformance/blas.hpp"
+#include "portbench/kernels/conformance/copies.hpp"
+#include "portbench/kernels/conformance/loops.hpp"
+#include "portbench/kernels/conformance/views.hpp"
+#include "portbench/kernels/families.hpp"
+
+namespace portbench::kernels {
+
+template <class Exec>
+void add_conformance(bench::Catalog& catalog) {
+  conformance::Suite<Exec> suite(catalog);
+  conformance::add_view_checks(suite);
+  conformance::add_copy_checks(suite);
+  conformance::add_loop_checks(suite);
+  conformance::add_blas_checks(suite);
+}
+
+template void add_conformance<CompiledBackend>(bench::Catalog&);
+
+}  // namespace portbench::kernels

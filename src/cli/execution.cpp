@@ -1,0 +1,81 @@
+#include "portbench/cli/execution.hpp"
+
+#include <fmt/chrono.h>
+
+#include <ctime>
+
+#include "portbench/cli/output.hpp"
+#include "portbench/cli/resume.hpp"
+#include "portbench/measure/environment.hpp"
+#include "portbench/measure/interrupt.hpp"
+#include "portbench/measure/supervisor.hpp"
+#include "portbench/report/progress.hpp"
+
+namespace portbench::cli {
+
+results::Result start_result(const Arguments& arguments, const plan::Request& request) {
+  const plan::Settings settings = plan::read_settings(request.front());
+  results::Result result{.build = results::this_build(), .machine = machine::describe_machine()};
+  result.machine.label = settings.label.value_or(result.machine.label);
+  result.machine.cpu.peak_bytes_per_second = settings.peak_bytes_per_second;
+  result.run = {.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                .command = arguments.typed,
+                .seed = settings.seed,
+                .injected_fault = settings.fault.text(),
+                .environment = measure::speed_variables(measure::current_environment()),
+                .sweeps = to_sweeps(request)};
+  return result;
+}
+
+const plan::Value* output_file(const plan::Request& request) {
+  const plan::Value* const out = plan::single_value(request.front(), "out");
+  if (out != nullptr && out->text.empty())
+    throw bench::UsageError(out->place + ": the file name is empty");
+  return out;
+}
+
+void set_aside_unfinished(results::ResultStore& store) {
+  if (const auto aside = store.set_aside_journal())
+    tell("the cases of an unfinished earlier run are now in " + aside->string());
+}
+
+int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
+            const Record& record) {
+  for (const std::string& note : plan.notes) tell(note);
+  std::size_t cases = 0;
+  for (const plan::Group& group : plan.groups) cases += group.cases.size();
+  report::Progress progress(cases);
+  const measure::Listener listener{
+      .starting = [&](const plan::Group& group) { progress.start(group.cases.front().spec.id); },
+      .waiting = [&] { progress.redraw(); },
+      .finished =
+          [&](const plan::Group& group, results::CaseResult finished) {
+            record(group, std::move(finished));
+            progress.finish_one();
+          }};
+  try {
+    measure::run_plan(plan, catalog, result.machine, listener);
+  } catch (const measure::Interrupted& interrupted) {
+    return interrupted.signal();
+  }
+  result.complete = true;
+  return 0;
+}
+
+bool save(results::ResultStore& store, const results::Result& result) {
+  try {
+    store.finish(result);
+    return true;
+  } catch (const bench::RunError& error) {
+    tell(error.what());
+    return false;
+  }
+}
+
+ExitCode final_exit_code(const results::Result& result, int signal, bool saved) {
+  if (signal != 0) return exit_code_for_signal(signal);
+  const ExitCode code = exit_code_for(result.cases);
+  return code == ExitCode::passed && !saved ? ExitCode::could_not_run : code;
+}
+
+}  // namespace portbench::cli

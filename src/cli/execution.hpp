@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "portbench/cli/arguments.hpp"
+#include "portbench/cli/exit_code.hpp"
+#include "portbench/plan/plan.hpp"
+#include "portbench/results/result_store.hpp"
+
+// What `run` and `validate` share.
+namespace portbench::cli {
+
+/// A result without cases: this build, this machine, and what was asked for.
+results::Result start_result(const Arguments& arguments, const plan::Request& request);
+
+/// The file that `--out` names, or null.
+const plan::Value* output_file(const plan::Request& request);
+
+/// Keeps what a killed run left in the store, and tells the user where.
+void set_aside_unfinished(results::ResultStore& store);
+
+using Record = std::function<void(const plan::Group&, results::CaseResult)>;
+
+/// Works through the plan under a progress bar, and marks `result` complete at its end. Gives the
+/// signal that stopped it early, or 0.
+int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
+            const Record& record);
+
+/// Writes the result file. A failure is told and not thrown, so that the figures still get printed.
+bool save(results::ResultStore& store, const results::Result& result);
+
+ExitCode final_exit_code(const results::Result& result, int signal, bool saved);
+
+}  // namespace portbench::cli

@@ -1,0 +1,61 @@
+#include "portbench/measure/validation.hpp"
+
+#include <fmt/format.h>
+
+#include "portbench/bench/text.hpp"
+
+namespace portbench::measure {
+
+using results::Status;
+
+std::string repeat_command(const plan::Group& group, const bench::Case& spec,
+                           const plan::Settings& settings) {
+  std::string command = "portbench validate";
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) command += fmt::format(" --{} {}", flag, value);
+  };
+  add("backend", spec.backend);
+  add("threads", spec.threads ? std::to_string(*spec.threads) : "");
+  add("device", spec.device ? std::to_string(*spec.device) : "");
+  add(group.is_named_check ? "check" : "kernel", spec.kernel);
+  if (group.is_named_check) return command;
+  add("impl", spec.impl);
+  add("type", spec.type);
+  add("layout", spec.layout);
+  if (spec.rank) {
+    add(spec.rank == 0 ? "rank" : "extents",
+        spec.rank == 0 ? "0" : fmt::to_string(fmt::join(spec.extents, "x")));
+    add("traits", spec.traits.empty() ? "none" : bench::join(spec.traits, "+"));
+    add("offset", spec.offsets.empty() ? "0" : fmt::to_string(fmt::join(spec.offsets, ":")));
+    add("values", spec.special_values ? "special" : "plain");
+  }
+  for (const auto& [name, value] : spec.params) add("param", fmt::format("{}={}", name, value));
+  add("seed", std::to_string(settings.seed));
+  add("inject-fault", fault_of(group, settings).text());
+  return command;
+}
+
+void record_trial(results::Result& result, const plan::Group& group, results::CaseResult finished,
+                  const plan::Settings& settings) {
+  const bool planted = group.planted.kind != bench::Fault::Kind::none;
+  if (result.self_test && !planted && finished.status != Status::wrong &&
+      finished.status != Status::error)
+    return;
+  if (result.self_test && planted && finished.status != Status::skipped) {
+    ++result.self_test->planted;
+    if (finished.status == Status::wrong) {
+      ++result.self_test->caught;
+      finished.status = Status::passed;
+      finished.reason = "caught: " + finished.reason;
+    } else if (finished.status == Status::passed) {
+      finished.status = Status::wrong;
+      finished.reason = "the check missed the planted fault";
+    }
+  }
+  if (finished.status == Status::wrong || finished.status == Status::error) {
+    finished.repeat = repeat_command(group, finished.spec, settings);
+  }
+  result.cases.push_back(std::move(finished));
+}
+
+}  // namespace portbench::measure

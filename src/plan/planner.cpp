@@ -1,0 +1,153 @@
+#include "portbench/plan/planner.hpp"
+
+#include <fmt/format.h>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/plan/sizing.hpp"
+
+namespace portbench::plan {
+namespace {
+
+using bench::Case;
+using Fate = PlannedCase::Fate;
+
+/// What was asked for, and never what that came to on this machine.
+std::string case_id(const Case& wanted, const Variant& variant) {
+  std::vector<std::string> parts{wanted.kernel, wanted.backend, wanted.impl, wanted.type,
+                                 wanted.layout};
+  std::erase(parts, "");
+  if (wanted.rank && !variant.by_extents) parts.push_back(fmt::format("rank={}", *wanted.rank));
+  if (!wanted.size.empty())
+    parts.push_back((variant.by_extents ? "extents=" : "size=") + wanted.size);
+  if (!wanted.traits.empty()) parts.push_back("traits=" + bench::join(wanted.traits, "+"));
+  if (wanted.threads) parts.push_back(fmt::format("threads={}", *wanted.threads));
+  for (const auto& [name, value] : wanted.params) parts.push_back(bench::join({name, value}, "="));
+  if (!wanted.offsets.empty())
+    parts.push_back(fmt::format("offset={}", fmt::join(wanted.offsets, ":")));
+  if (wanted.special_values) parts.emplace_back("values=special");
+  if (wanted.cold_cache) parts.emplace_back("cache=cold");
+  if (!variant.planted.text().empty()) parts.push_back("fault=" + variant.planted.text());
+  return bench::join(parts, "/");
+}
+
+std::vector<std::string> impls_of(const Selection& selection, const bench::KernelSpec& kernel,
+                                  const Site& site, const Variant& variant) {
+  std::vector<std::string> impls = selection.impls.named;
+  for (const auto& impl : kernel.impls) {
+    const bool wanted = impls.empty() || selection.impls.all;
+    if (wanted && impl.runs_on(site.backend->name) && !bench::contains(impls, impl.name))
+      impls.push_back(impl.name);
+  }
+  if (!variant.impls.empty())
+    std::erase_if(impls, [&](const auto& impl) { return !bench::contains(variant.impls, impl); });
+  return impls;
+}
+
+}  // namespace
+
+std::vector<Site> Planner::usable_sites(const Selection& selection) {
+  std::vector<Site> sites = sites_of(selection, catalog_, machine_);
+  std::erase_if(sites, [&](const Site& site) {
+    if (site.obstacle.empty() || site.named) return false;
+    const std::string note = "leaving out " + site.obstacle;
+    if (!bench::contains(plan_.notes, note)) plan_.notes.push_back(note);
+    return true;
+  });
+  return sites;
+}
+
+void Planner::add_sweep(const Selection& selection, const Sampling& sampling,
+                        const Variants& variants) {
+  for (const Site& site : usable_sites(selection)) {
+    for (const bench::KernelSpec* kernel : selection.kernels) {
+      for (const Variant& variant : variants(*kernel, site))
+        add_group(selection, sampling, *kernel, site, variant);
+    }
+  }
+}
+
+void Planner::add_checks(const Selection& selection, const Sampling& sampling, bool deep) {
+  for (const Site& site : usable_sites(selection)) {
+    for (const bench::Check& check : catalog_.checks()) {
+      // A back end that this build lacks has no checks, and another's names stand in for its
+      // errors.
+      const std::string& owner =
+          site.backend->open ? site.backend->name : catalog_.backends().front().name;
+      const bool wanted = bench::contains(selection.checks.named, check.name) ||
+                          (selection.checks.all && (deep || check.footprint_bytes == 0));
+      if (check.backend != owner || !wanted) continue;
+      Case spec{.id = fmt::format("{}/{}", check.name, site.backend->name),
+                .kernel = check.name,
+                .backend = site.backend->name,
+                .threads = site.threads,
+                .device = site.device};
+      if (site.threads) spec.id += fmt::format("/threads={}", *site.threads);
+      any_matches_ = true;
+      Group group{.sampling = sampling, .is_named_check = true};
+      place({.spec = spec, .traffic = {.footprint_bytes = check.footprint_bytes}}, site, group,
+            true);
+      if (!group.cases.empty()) plan_.groups.push_back(std::move(group));
+    }
+  }
+}
+
+void Planner::add_group(const Selection& selection, const Sampling& sampling,
+                        const bench::KernelSpec& kernel, const Site& site, const Variant& variant) {
+  const std::vector<std::string> impls = impls_of(selection, kernel, site, variant);
+  Group group{.sampling = sampling, .planted = variant.planted};
+  for (const std::string& impl : impls) {
+    PlannedCase planned{variant.spec};
+    planned.spec.impl = impl;
+    planned.spec.id = case_id(planned.spec, variant);
+    planned.optional = selection.impls.all && !bench::contains(selection.impls.named, impl);
+    decide(planned, kernel);
+    // `all` means all that exist. If none does, the first one says why.
+    if (planned.optional && planned.fate == Fate::skip && impl != impls.front()) continue;
+    place(std::move(planned), site, group, !variant.impls.empty());
+  }
+  if (!group.cases.empty()) plan_.groups.push_back(std::move(group));
+}
+
+void Planner::decide(PlannedCase& planned, const bench::KernelSpec& kernel) {
+  planned.traffic =
+      Value{"", planned.spec.id}.read([&](const auto&) { return kernel.traffic(planned.spec); });
+  planned.reason = mismatch(kernel, planned.spec);
+  if (planned.reason.empty()) {
+    any_matches_ = true;
+    planned.reason = obstacle(kernel, planned.spec);
+  } else if (first_mismatch_.empty()) {
+    first_mismatch_ = planned.reason;
+  }
+  if (!planned.reason.empty()) planned.fate = Fate::skip;
+}
+
+void Planner::place(PlannedCase planned, const Site& site, Group& group, bool only_if_it_fits) {
+  require_within_case_limit(++cases_);
+  const std::int64_t needed = planned.traffic.footprint_bytes;
+  if (planned.fate == Fate::run && !site.obstacle.empty()) {
+    planned.fate = Fate::fail;
+    planned.reason = "cannot use " + site.obstacle;
+    if (first_failure_.empty()) first_failure_ = planned.reason;
+  } else if (planned.fate == Fate::run && only_if_it_fits &&
+             needed > memory_of(planned.spec, machine_).total_bytes / 4 * 3) {
+    planned.fate = Fate::skip;
+    planned.reason =
+        fmt::format("it needs {}, over three quarters of the memory", bench::format_bytes(needed));
+  }
+  any_runs_ = any_runs_ || planned.fate == Fate::run;
+  if (seen_.emplace(planned.spec.id, planned.spec.device).second)
+    group.cases.push_back(std::move(planned));
+}
+
+Plan Planner::finish(const Settings& settings) {
+  if (!any_runs_ && !first_failure_.empty()) throw bench::RunError(first_failure_);
+  if (!any_matches_) {
+    throw bench::UsageError("the selection matches nothing: " +
+                            (first_mismatch_.empty() ? "no such combination exists; 'list' says why"
+                                                     : first_mismatch_));
+  }
+  plan_.settings = settings;
+  return std::move(plan_);
+}
+
+}  // namespace portbench::plan

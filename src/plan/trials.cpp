@@ -1,0 +1,242 @@
+#include "portbench/plan/trials.hpp"
+
+#include <algorithm>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/plan/awkward_shapes.hpp"
+#include "portbench/plan/covering.hpp"
+#include "portbench/plan/sizing.hpp"
+
+namespace portbench::plan {
+namespace {
+
+using bench::Case;
+using Names = std::vector<std::string>;
+
+constexpr int deep_rounds = 5;
+
+/// The values of one axis, as changes to a case.
+using Axis = std::vector<std::function<void(Case&)>>;
+
+template <class T, class Set>
+Axis axis_of(const std::vector<T>& asked, const std::vector<T>& otherwise, const Set& set) {
+  Axis axis;
+  for (const T& value : asked.empty() ? otherwise : asked)
+    axis.emplace_back([value, set](Case& spec) { set(spec, value); });
+  return axis;
+}
+
+class Trials {
+ public:
+  explicit Trials(const TrialScope& scope)
+      : scope_(scope), asked_(scope.selection), kernel_(scope.kernel) {}
+
+  /// `gentle` leaves out what could make a planted fault harmless: empty arrays, special values,
+  /// and parameters other than the defaults.
+  std::vector<Axis> axes(std::uint64_t seed, bool gentle) const {
+    std::vector<Axis> axes;
+    if (!kernel_.types.empty()) axes.push_back(types());
+    if (!kernel_.layouts.empty()) axes.push_back(layouts());
+    for (const bench::Parameter& param : kernel_.params) {
+      const Names asked =
+          asked_.params.contains(param.name) ? asked_.params.at(param.name) : Names{};
+      axes.push_back(axis_of(asked, gentle ? param.defaults : param.choices,
+                             [name = param.name](Case& spec, const std::string& value) {
+                               spec.params[name] = value;
+                             }));
+    }
+    if (kernel_.takes_traits) axes.push_back(traits(gentle));
+    if (kernel_.ranks.empty()) return axes;
+    axes.push_back(offsets(gentle ? 1 : 3));
+    axes.push_back(axis_of(
+        asked_.values, gentle ? Names{"plain"} : Names{"plain", "special"},
+        [](Case& spec, const std::string& values) { spec.special_values = values == "special"; }));
+    add_shapes(axes, seed, gentle);
+    return axes;
+  }
+
+  /// Later axes replace what earlier ones set.
+  void cover(const std::vector<Axis>& axes, std::uint64_t seed) {
+    std::vector<std::size_t> counts(axes.size());
+    std::ranges::transform(axes, counts.begin(), [](const Axis& axis) { return axis.size(); });
+    const auto build = [&](const Combination& values) {
+      Case spec = base();
+      for (std::size_t a = 0; a < axes.size(); ++a) axes[a][values[a]](spec);
+      return spec;
+    };
+    if (axes.empty()) add(base());
+    for (const Combination& values :
+         cover_pairs(counts, [&](const auto& v) { return exists(build(v)); }, seed))
+      add(build(values));
+  }
+
+  bool shapes_are_free() const {
+    return !kernel_.ranks.empty() && asked_.extents.empty() && asked_.sizes.empty();
+  }
+
+  void cover_edge_lengths() {
+    if (!takes_rank(1)) return;
+    std::vector<Axis> all = axes(scope_.seed, true);
+    all.resize(all.size() - 2);
+    all.push_back(offsets(2));
+    all.push_back(axis_of<std::int64_t>({}, edge_lengths(), [](Case& spec, std::int64_t length) {
+      spec.rank = 1;
+      spec.extents = {length};
+    }));
+    cover(all, scope_.seed);
+  }
+
+  /// One large case for the library's own implementations, at the first of `ranks` that is allowed.
+  void add_large(const std::function<std::int64_t(const Case&)>& elements,
+                 std::initializer_list<int> ranks, const std::string& layout, const Names& impls) {
+    if (kernel_.auto_elements) return;
+    Case spec = base();
+    for (const Axis& axis : axes(scope_.seed, true)) axis.front()(spec);
+    const Names& types = asked_.types.empty() ? kernel_.types : asked_.types;
+    spec.type = *std::ranges::min_element(types, {}, bench::element_bytes);
+    if (asked_.layouts.empty()) spec.layout = layout;
+    const auto* const rank = std::ranges::find_if(ranks, [&](int r) { return takes_rank(r); });
+    if (rank != ranks.end()) spec.rank = *rank;
+    spec.extents = extents_for(elements(spec), spec.rank.value_or(1), kernel_);
+    if (exists(spec)) add(spec).impls = impls;
+  }
+
+  std::vector<Variant> variants;
+
+ private:
+  Case base() const {
+    const Site& site = scope_.site;
+    return {.kernel = kernel_.name,
+            .backend = site.backend->name,
+            .threads = site.threads,
+            .device = site.device};
+  }
+
+  Variant& add(Case spec) {
+    spec.size = extents_text(spec.extents);
+    const bool by_extents = !spec.extents.empty();
+    return variants.emplace_back(Variant{std::move(spec), by_extents});
+  }
+
+  bool exists(Case spec) const {
+    const Names impls =
+        asked_.impls.named.empty() ? Names{kernel_.impls.front().name} : asked_.impls.named;
+    return std::ranges::any_of(impls, [&](const std::string& impl) {
+      spec.impl = impl;
+      return mismatch(kernel_, spec).empty() && obstacle(kernel_, spec).empty();
+    });
+  }
+
+  bool takes_rank(int rank) const {
+    return bench::contains(ranks_of(asked_, kernel_, kernel_.ranks), rank);
+  }
+
+  Axis types() const {
+    return axis_of(asked_.types, kernel_.types,
+                   [](Case& spec, const std::string& type) { spec.type = type; });
+  }
+
+  Axis layouts() const {
+    return axis_of(asked_.layouts, kernel_.layouts,
+                   [](Case& spec, const std::string& layout) { spec.layout = layout; });
+  }
+
+  Axis traits(bool gentle) const {
+    std::vector<Names> sets{{}};
+    if (!gentle) {
+      for (const std::string& trait : bench::trait_names) sets.push_back({trait});
+      sets.push_back({"restrict", "aligned"});
+      sets.push_back({"unmanaged", "atomic"});
+    }
+    return axis_of(asked_.traits, sets, [](Case& spec, const Names& set) { spec.traits = set; });
+  }
+
+  /// Aligned; all misaligned alike; each misaligned in its own way.
+  Axis offsets(std::size_t kinds) const {
+    std::vector<std::vector<int>> all{{}, {1}, {3, 0, 2}};
+    all.resize(kinds);
+    return axis_of(asked_.offsets, all,
+                   [](Case& spec, const std::vector<int>& starts) { spec.offsets = starts; });
+  }
+
+  /// Two axes: the rank, and the shape at that rank.
+  void add_shapes(std::vector<Axis>& axes, std::uint64_t seed, bool gentle) const {
+    std::vector<int> ranks = kernel_.ranks;
+    if (gentle)
+      std::erase_if(ranks, [&](int rank) { return rank != kernel_.ranks.front() && rank != 3; });
+    axes.push_back(axis_of<int>({}, ranks_of(asked_, kernel_, ranks),
+                                [](Case& spec, int rank) { spec.rank = rank; }));
+    if (!asked_.extents.empty()) {
+      axes.back().resize(1);
+      axes.push_back(axis_of(asked_.extents, {}, [](Case& spec, const Extents& extents) {
+        spec.rank = static_cast<int>(extents.size());
+        spec.extents = extents;
+      }));
+    } else if (!asked_.sizes.empty()) {
+      axes.push_back(axis_of(asked_.sizes, {}, [this](Case& spec, const Size& size) {
+        spec.extents =
+            resolve_size(size, spec, kernel_, memory_of(spec, scope_.machine), std::nullopt);
+      }));
+    } else {
+      Axis& shapes = axes.emplace_back();
+      for (std::size_t kind = 0; kind < awkward_shape_count; ++kind) {
+        if (gentle && kind != 1 && kind != 5) continue;
+        shapes.emplace_back([&fixed = kernel_.fixed_extents, kind, seed](Case& spec) {
+          spec.extents =
+              awkward_shape(kind, spec.rank.value_or(0) - static_cast<int>(fixed.size()), seed);
+          spec.extents.insert(spec.extents.end(), fixed.begin(), fixed.end());
+        });
+      }
+    }
+  }
+
+  const TrialScope& scope_;
+  const Selection& asked_;
+  const bench::KernelSpec& kernel_;
+};
+
+}  // namespace
+
+std::vector<Variant> validation_trials(const TrialScope& scope, bool deep) {
+  Trials trials(scope);
+  for (int round = 0; round < (deep ? deep_rounds : 1); ++round) {
+    const std::uint64_t seed = scope.seed * deep_rounds + round;
+    trials.cover(trials.axes(seed, false), seed);
+  }
+  if (!trials.shapes_are_free()) return std::move(trials.variants);
+  trials.cover_edge_lengths();
+
+  // Past the cache, loops write with streaming stores. Only a deep run pays for the largest caches.
+  const auto past_cache = [&](const Case& spec) {
+    const std::int64_t cache =
+        memory_of(spec, scope.machine).cache_bytes.value_or(assumed_cache_bytes);
+    return (deep ? cache : std::min(cache, assumed_cache_bytes)) / bench::element_bytes(spec.type) +
+           3;
+  };
+  trials.add_large(past_cache, {2}, "right", {"tuned"});
+  if (deep) {
+    const Names library{"tuned", "indexed"};
+    trials.add_large([](const Case&) { return (std::int64_t{1} << 31U) + 1001; }, {1}, "right",
+                     library);
+    trials.add_large([](const Case&) { return (std::int64_t{1} << 32U) + 1001; }, {2}, "stride",
+                     library);
+  }
+  return std::move(trials.variants);
+}
+
+std::vector<Variant> self_test_trials(const TrialScope& scope) {
+  using Kind = bench::Fault::Kind;
+  Trials trials(scope);
+  trials.cover(trials.axes(scope.seed, true), scope.seed);
+  std::vector<Variant> variants;
+  for (const Variant& variant : trials.variants) {
+    for (const Kind kind :
+         {Kind::none, Kind::element, Kind::nan, Kind::tail, Kind::noop, Kind::overrun}) {
+      const bool has_elements = !variant.spec.rank || variant.spec.elements() > 0;
+      if (has_elements || kind == Kind::none) variants.emplace_back(variant).planted = {kind};
+    }
+  }
+  return variants;
+}
+
+}  // namespace portbench::plan

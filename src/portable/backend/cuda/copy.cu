@@ -1,0 +1,103 @@
+#include <cstring>
+
+#include "portbench/portable/backend/cuda/copy.hpp"
+#include "portbench/portable/backend/cuda/transform.cuh"
+#include "portbench/portable/detail/tiling.hpp"
+#include "portbench/portable/detail/words.hpp"
+
+namespace portbench::detail {
+namespace {
+
+constexpr int tile_side = 64;
+constexpr int tile_threads = 512;
+
+/// Tiles go through the grid in stripes this many wide. A tile's edges cut through cache lines, and
+/// its neighbours on all four sides should run while those lines are still in the cache.
+constexpr Index stripe_tiles = 32;
+
+using Offsets = StridedOffsets<std::uint64_t, 2>;
+
+/// Reads a tile along the source's rows, and writes it along the destination's.
+template <class T>
+__global__ void __launch_bounds__(tile_threads)
+    transpose_kernel(const __grid_constant__ Offsets written, const __grid_constant__ Offsets read,
+                     unsigned tiles_written, unsigned tiles_read, T* output, const T* input) {
+  __shared__ T tile[tile_side][tile_side + 1];  // the extra column spreads a column over the banks
+  __shared__ Offsets::Offsets of_written[tile_side];
+  __shared__ Offsets::Offsets of_read[tile_side];
+
+  const unsigned stripe_first =
+      blockIdx.x / (stripe_tiles * std::uint64_t{tiles_read}) * stripe_tiles;
+  const unsigned within = blockIdx.x - stripe_first * tiles_read;
+  const unsigned width = std::min<unsigned>(stripe_tiles, tiles_written - stripe_first);
+  const std::uint64_t first_written = std::uint64_t{stripe_first + within % width} * tile_side;
+  const std::uint64_t first_read = std::uint64_t{within / width} * tile_side;
+  const auto count_written =
+      static_cast<unsigned>(std::min<std::uint64_t>(tile_side, written.size - first_written));
+  const auto count_read =
+      static_cast<unsigned>(std::min<std::uint64_t>(tile_side, read.size - first_read));
+
+  const unsigned lane = threadIdx.x % tile_side;
+  const unsigned group = threadIdx.x / tile_side;
+  if (group == 0) of_written[lane] = written.at<1>(first_written + lane, 0)[0];
+  if (group == 1) of_read[lane] = read.at<1>(first_read + lane, 0)[0];
+  __syncthreads();
+
+  constexpr int groups = tile_threads / tile_side;
+  constexpr int each = tile_side / groups;
+  T values[each] = {};
+  const std::uint64_t from = of_read[lane][1];
+#pragma unroll
+  for (int n = 0; n < each; ++n) {
+    const unsigned row = group + n * groups;
+    if (lane < count_read && row < count_written) values[n] = input[from + of_written[row][1]];
+  }
+#pragma unroll
+  for (int n = 0; n < each; ++n) tile[group + n * groups][lane] = values[n];
+  __syncthreads();
+
+  const std::uint64_t to = of_written[lane][0];
+#pragma unroll
+  for (int n = 0; n < each; ++n) {
+    const unsigned row = group + n * groups;
+    if (lane < count_written && row < count_read) output[to + of_read[row][0]] = tile[lane][row];
+  }
+}
+
+template <class T>
+void transpose(const Cuda& exec, const Tiling& tiling, T* output, const T* input) {
+  const Index tiles_written = divide_up(tiling.written.size, tile_side);
+  const Index tiles_read = divide_up(tiling.read.size, tile_side);
+  launch(exec, transpose_kernel<T>, tiles_written * tiles_read, tile_threads,
+         Offsets(tiling.written), Offsets(tiling.read), static_cast<unsigned>(tiles_written),
+         static_cast<unsigned>(tiles_read), output, input);
+}
+
+}  // namespace
+
+void copy_on_device(const Cuda& exec, const Region& to, const Region& from) {
+  for_each_word_walk(std::array{to, from}, true, [&](WordWalk words) {
+    const std::optional<Tiling> tiling = plan_tiles(words.walk);
+    with_word(words.word_bytes, [&]<class Word>(Word) {
+      auto* const output = to.words<Word>(words.offset_bytes);
+      const auto* const input = from.words<Word>(words.offset_bytes);
+      if (tiling) {
+        transpose(exec, *tiling, output, input);
+      } else {
+        transform_elements<false>(exec, words.walk, output, std::array{input}, Same{});
+      }
+    });
+  });
+}
+
+void fill_region(const Cuda& exec, const Region& to, const void* value) {
+  for_each_word_walk({&to, 1}, false, [&](const WordWalk& words) {
+    with_word(words.word_bytes, [&]<class Word>(Word word) {
+      std::memcpy(&word, static_cast<const std::byte*>(value) + words.offset_bytes, sizeof(Word));
+      transform_elements<false>(exec, words.walk, to.words<Word>(words.offset_bytes),
+                                std::array<const Word*, 0>{}, Constant<Word>{word});
+    });
+  });
+}
+
+}  // namespace portbench::detail

@@ -1,0 +1,83 @@
+#include <array>
+
+#include "portbench/portable/backend/cuda/copy.hpp"
+#include "portbench/portable/backend/host/copy.hpp"
+#include "portbench/portable/backend/openmp/openmp.hpp"
+#include "portbench/portable/detail/words.hpp"
+#include "portbench/portable/view.hpp"
+
+// Copies between the host and a GPU. The bus moves long rows; anything else is packed on the host,
+// and put in order on the GPU, whose memory is the faster.
+namespace portbench::detail {
+namespace {
+
+/// The copy engine spends as long on a shorter row as on one of this length.
+constexpr Index shortest_row_bytes = 512;
+
+/// Starts the copy if the copy engine can do it alone.
+bool copy_directly(const Cuda& exec, const Region& to, const Region& from) {
+  const Walk walk = merge_dimensions(std::array{to.shape, from.shape});
+  const auto bytes = static_cast<Index>(to.element_bytes);
+  if (walk.is_contiguous()) {
+    exec.copy_bytes(to.words<std::byte>(0), from.data, walk.size * bytes);
+    return true;
+  }
+  if (walk.rank != 2 || !walk.has_unit_rows() || walk.extents[0] * bytes < shortest_row_bytes ||
+      walk.strides[1][1] < walk.extents[0]) {
+    return false;
+  }
+  exec.copy_rows(to.words<std::byte>(0), walk.strides[0][1] * bytes, from.data,
+                 walk.strides[1][1] * bytes, walk.extents[0] * bytes, walk.extents[1]);
+  return true;
+}
+
+/// Memory for a packed copy of a region, unless the region is laid out so already.
+template <class Space>
+class Stage {
+ public:
+  Stage(const Region& region, const Shape<>& packed) : region_(region) {
+    if (region.shape == packed) return;
+    const auto bytes = static_cast<Index>(required_bytes(packed, region.element_bytes));
+    memory_ = View<std::byte, 1, Space>("transfer stage", {bytes}, Contents::uninitialised);
+    region_.data = memory_.data();
+    region_.shape = packed;
+  }
+
+  bool is_needed() const { return memory_.size() > 0; }
+  const Region& region() const { return region_; }
+
+ private:
+  Region region_;
+  View<std::byte, 1, Space> memory_;
+};
+
+}  // namespace
+
+void copy_region(const Cuda& exec, const Region& to, const Region& from) {
+  if (to.shape.size() == 0) return;
+  if (!to.on_host && !from.on_host) return copy_on_device(exec, to, from);
+  if (to.on_host && from.on_host) {
+    exec.fence();
+    return copy_region(OpenMP(), to, from);
+  }
+  if (copy_directly(exec, to, from)) return;
+
+  exec.fence();
+  exec.activate();
+  const Shape<> packed = packed_like((to.on_host ? to : from).shape);
+  const Stage<HostSpace> host(to.on_host ? to : from, packed);
+  const Stage<CudaSpace> device(to.on_host ? from : to, packed);
+  if (to.on_host) {
+    if (device.is_needed()) copy_on_device(exec, device.region(), from);
+    copy_directly(exec, host.region(), device.region());
+    exec.fence();
+    if (host.is_needed()) copy_region(OpenMP(), to, host.region());
+  } else {
+    if (host.is_needed()) copy_region(OpenMP(), host.region(), from);
+    copy_directly(exec, device.region(), host.region());
+    if (device.is_needed()) copy_on_device(exec, to, device.region());
+    exec.fence();
+  }
+}
+
+}  // namespace portbench::detail

@@ -1,0 +1,95 @@
+#include "portbench/report/validation_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/report/case_table.hpp"
+#include "portbench/report/machine_summary.hpp"
+
+namespace portbench::report {
+namespace {
+
+using results::CaseResult;
+using results::Status;
+
+constexpr std::size_t most_failures_shown = 20;
+
+struct Tally {
+  int tried = 0;
+  int passed = 0;
+
+  Cell cell() const {
+    if (tried == 0) return {};
+    return {fmt::format("{}/{}", passed, tried), passed == tried ? Tone::good : Tone::bad};
+  }
+};
+
+/// Named checks have no implementation, and go together by the first part of their names.
+std::string subject_of(const bench::Case& spec) {
+  return spec.impl.empty() ? spec.kernel.substr(0, spec.kernel.find('/')) + " rules" : spec.kernel;
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (!bench::contains(names, name)) names.push_back(name);
+}
+
+void add_failures(Document& document, const results::Result& result) {
+  std::size_t failures = 0;
+  std::vector<std::string> skip_reasons;
+  for (const CaseResult& each : result.cases) {
+    if (each.status == Status::skipped && skip_reasons.size() < 3)
+      add_once(skip_reasons, each.reason);
+    if ((each.status != Status::wrong && each.status != Status::error) ||
+        ++failures > most_failures_shown)
+      continue;
+    document.notes.push_back(
+        {fmt::format("{} {}: {}", results::name_of(each.status), each.spec.id, each.reason),
+         each.repeat});
+  }
+  if (failures > most_failures_shown) {
+    document.notes.push_back(
+        {fmt::format("{} more failures are in --format json.", failures - most_failures_shown)});
+  }
+  if (!skip_reasons.empty())
+    document.notes.push_back(
+        {"Among the reasons for skipping: " + bench::join(skip_reasons, "; ") + "."});
+}
+
+}  // namespace
+
+Document validation_table(const results::Result& result) {
+  std::vector<std::string> subjects;
+  std::vector<std::string> backends;
+  std::map<std::pair<std::string, std::string>, Tally> tallies;
+  for (const CaseResult& each : result.cases) {
+    if (each.status == Status::skipped) continue;
+    add_once(subjects, subject_of(each.spec));
+    add_once(backends, each.spec.backend);
+    Tally& tally = tallies[{subject_of(each.spec), each.spec.backend}];
+    ++tally.tried;
+    tally.passed += each.status == Status::passed ? 1 : 0;
+  }
+
+  Document document{.facts = result_facts(result),
+                    .columns = {{result.self_test ? "faults caught" : "cases passed"}}};
+  for (const std::string& backend : backends) document.columns.push_back({backend, true});
+  for (const std::string& subject : subjects) {
+    Row& row = document.rows.emplace_back(Row{.cells = {{subject}}});
+    for (const std::string& backend : backends)
+      row.cells.push_back(tallies[{subject, backend}].cell());
+  }
+  add_failures(document, result);
+  if (const auto& faults = result.self_test) {
+    document.notes.push_back({fmt::format("The checks caught {} of {} planted faults.",
+                                          faults->caught, faults->planted)});
+  } else {
+    document.notes.push_back({verdict_counts(result)});
+  }
+  if (!result.complete) document.notes.push_back({"The validation is incomplete."});
+  return document;
+}
+
+}  // namespace portbench::report
