@@ -19,7 +19,9 @@ clang-format-22 --dry-run --Werror "${files[@]}"
 shellcheck --external-sources scripts/*.sh .ci/run
 
 # The compile database holds nvcc's flags, which clang does not take, so all files get these.
-flags=(-std=c++20 -fopenmp -Wall -Wextra -Wno-missing-field-initializers -Itests
+# libstdc++ 12 calls its own deprecated functions in std::stable_sort.
+flags=(-std=c++20 -fopenmp -Wall -Wextra -Wno-deprecated-declarations
+  -Wno-missing-field-initializers -Itests
   -Ibuild/src/results -DPORTBENCH_CUDA_ARCHITECTURES='""' -DPORTBENCH_CUDA_LIBRARIES='""'
   -DPORTBENCH_EXECUTABLE='""' -DPORTBENCH_SOURCE='""')
 for folder in build/include/*; do flags+=("-I$folder"); done

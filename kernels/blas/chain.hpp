@@ -45,6 +45,8 @@ struct Chain {
 
     /// The dot is checked as any other; then alpha against that dot, and y against that alpha.
     bench::Outcome check(const std::string& impl, const bench::Run& run) override {
+      reset_scalars();
+      beta_.fill(Pattern::constant(chain_beta));
       const SumCheck passes{x_, y_, sum_precision(impl, x_.type()), [&] {
                               dot_.fill(Pattern::constant(0.5));
                               alpha_.fill_poison();

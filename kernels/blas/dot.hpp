@@ -56,6 +56,7 @@ struct Dot {
     }
 
     bench::Outcome check(const std::string& impl, const bench::Run& run) override {
+      reset_scalars();
       Array& sum = sum_of(impl);
       const SumCheck passes{x_, y_, sum.type(), [&] {
                               sum.fill(Pattern::constant(0.5));  // no right answer

@@ -76,6 +76,12 @@ void ArrayWorkload::reset() {
   }
 }
 
+void ArrayWorkload::reset_scalars() {
+  for (auto& [array, role] : operands_) {
+    if (role == Role::scalar) array.fill_poison();
+  }
+}
+
 bench::Outcome ArrayWorkload::verify_untouched() const {
   bench::Outcome outcome;
   for (const auto& [array, role] : operands_) {

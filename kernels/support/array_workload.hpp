@@ -39,6 +39,9 @@ class ArrayWorkload : public bench::Workload {
     return add_array(name, Role::scalar, {.type = type});
   }
 
+  /// For a check that fills the arrays itself.
+  void reset_scalars();
+
   /// The inputs' elements, gaps and guard bands, and the scalars' guard bands.
   bench::Outcome verify_untouched() const;
 

@@ -90,7 +90,7 @@ struct Elementwise {
       }
       if constexpr (Op::kernel.vendors != Vendors::none) {
         if (is_vendor(impl)) {
-          return [vendor = open_vendor<T>(exec_, impl, rows), output, from] {
+          return [=, vendor = open_vendor<T>(exec_, impl, rows)] {
             Op::vendor(*vendor, output, from[K]...);
           };
         }

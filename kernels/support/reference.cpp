@@ -4,22 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <vector>
 
 namespace portbench::kernels {
 namespace {
 
 /// Threads cost more than they save on fewer pieces.
 constexpr Index parallel_from_pieces = 64;
-
-struct Findings {
-  Index checked = 0;
-  double max_error = 0;
-  std::optional<bench::Mismatch> mismatch;
-};
 
 /// Whether every value is within `limit` of what is expected. NaN and infinity never are.
 PORTBENCH_CLONES bool all_within(const double* actual, const double* expected, Index count,
@@ -40,7 +34,7 @@ struct Piece {
 };
 
 void gather_piece(const Comparison& with, const std::byte* data, Index begin, Index count,
-                  Piece& piece, Findings& findings) {
+                  Piece& piece, bench::Outcome& findings) {
   widen(with.type, data, std::span(piece.actual).first(count));
   Geometry::Cursor cursor(with.geometry, begin);
   for (Index place = 0; place < count;) {
@@ -62,7 +56,7 @@ void gather_piece(const Comparison& with, const std::byte* data, Index begin, In
 }
 
 void compare_piece(const Comparison& with, const std::byte* data, Index begin, Index count,
-                   Findings& findings) {
+                   bench::Outcome& findings) {
   Piece piece;
   gather_piece(with, data, begin, count, piece, findings);
   std::array<double, piece_length> expected;
@@ -121,25 +115,22 @@ double rounding_tolerance(ElementType type, int roundings) {
 void Comparison::add(const std::byte* data, Index begin, Index count,
                      bench::Outcome& outcome) const {
   const Index pieces = (count + piece_length - 1) / piece_length;
-  int wrong_thread = outcome.mismatch ? -1 : INT_MAX;  // threads take positions in order
+  std::vector<bench::Outcome> of_thread(omp_get_max_threads());
 #pragma omp parallel if (pieces >= parallel_from_pieces)
   {
-    Findings mine;
+    bench::Outcome mine;
 #pragma omp for schedule(static) nowait
     for (Index piece = 0; piece < pieces; ++piece) {
       const Index first = piece * piece_length;
       compare_piece(*this, data + first * size_of(type), begin + first,
                     std::min(piece_length, count - first), mine);
     }
-#pragma omp critical(portbench_findings)
-    {
-      outcome.checked += mine.checked;
-      outcome.max_error = std::max(outcome.max_error, mine.max_error);
-      if (mine.mismatch && omp_get_thread_num() < wrong_thread) {
-        wrong_thread = omp_get_thread_num();
-        outcome.mismatch = mine.mismatch;
-      }
-    }
+    of_thread[omp_get_thread_num()] = std::move(mine);
+  }
+  for (const bench::Outcome& part : of_thread) {  // in the order of their positions
+    outcome.checked += part.checked;
+    outcome.max_error = std::max(outcome.max_error, part.max_error);
+    outcome.require(part);
   }
 }
 

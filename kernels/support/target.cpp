@@ -23,14 +23,24 @@ struct FillPiece {
       Geometry::Cursor cursor(filling.geometry, position);
       while (position < std::min(end, span)) {
         const Geometry::Run run = cursor.next(std::min(end, span) - position);
-        for (Index k = 0; k < run.count; ++k) {
-          data[position++] = run.first == Geometry::gap
-                                 ? sentinel
-                                 : static_cast<T>(filling.pattern(run.first + k * run.step));
-        }
+        write(data + position, run, sentinel);
+        position += run.count;
       }
     }
     for (; position < end; ++position) data[position] = sentinel;
+  }
+
+  PORTBENCH_FUNCTION void write(T* __restrict__ to, Geometry::Run run, T sentinel) const {
+    const Pattern& pattern = filling.pattern;
+    if (run.first == Geometry::gap) {
+      for (Index k = 0; k < run.count; ++k) to[k] = sentinel;
+    } else if (pattern.is_plain()) {
+      for (Index k = 0; k < run.count; ++k)
+        to[k] = static_cast<T>(pattern.plain(run.first + k * run.step));
+    } else {
+      for (Index k = 0; k < run.count; ++k)
+        to[k] = static_cast<T>(pattern(run.first + k * run.step));
+    }
   }
 };
 

@@ -35,12 +35,13 @@ struct KernelSpec {
   std::string summary;
   std::vector<Implementation> impls;  ///< the first is the default
   std::vector<std::string> types;     ///< an empty list drops the axis
-  std::vector<std::string> layouts;
-  std::vector<int> ranks;  ///< the first is the default; without ranks there is no size
+  std::vector<std::string> layouts;  ///< without them there are no offsets or special values either
+  std::vector<int> ranks;            ///< the first is the default; without ranks there is no size
   bool takes_traits = false;
   /// The last extents, if the kernel dictates them. A size then decides the others.
   std::vector<std::int64_t> fixed_extents;
-  /// What `auto` means, for a kernel whose cost is not that of streaming through memory.
+  /// What `auto` means, for a kernel whose cost is not that of streaming through memory. Validation
+  /// chooses no larger size either.
   std::optional<std::int64_t> auto_elements;
   int arrays = 0;  ///< of the case's size, for sizes given as a share of memory
   std::vector<Parameter> params;

@@ -27,6 +27,9 @@ class Workload {
   /// The code to time. Throws Unavailable if the implementation's library is missing.
   virtual Run bind(const std::string& impl) = 0;
 
+  /// What must happen before each timed run, and is no part of it; usually nothing.
+  virtual Run prelude() { return {}; }
+
   /// Resets the data, calls `run` and compares everything with the reference.
   virtual Outcome check(const std::string& impl, const Run& run) = 0;
 

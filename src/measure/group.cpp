@@ -148,11 +148,14 @@ class GroupRun {
     Request& request = track.next_sample;
     request = {.op = Op::sample, .impl = track.planned->spec.impl, .runs = 1, .warmups = 1};
     while (true) {
+      const double before = track.sampling_seconds;
       const double seconds = sample(track);
+      // Untimed work between runs must not make a sample last long. A first run is no guide to it.
+      const bool slow = request.runs > 1 && track.sampling_seconds - before > 20 * sample_seconds;
       if (seconds >= self_warming_seconds && !track.planned->spec.device) request.warmups = 0;
       const auto runs = static_cast<double>(request.runs);
-      if (!track.open || prepare_.evict_bytes > 0 || runs * seconds >= 0.8 * sample_seconds ||
-          request.runs == most_runs)
+      if (!track.open || slow || prepare_.evict_bytes > 0 ||
+          runs * seconds >= 0.8 * sample_seconds || request.runs == most_runs)
         break;
       const double wanted =
           std::min(std::ceil(sample_seconds / std::max(seconds, 1e-12)), 100 * runs);

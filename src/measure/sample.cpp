@@ -21,7 +21,11 @@ class SampleReporter final : public benchmark::BenchmarkReporter {
 /// On a GPU the untimed runs also keep the queue full, so the first timed launch costs no gap.
 double time_batch(bench::Device& device, const bench::Run& run, const SampleSpec& spec,
                   std::int64_t runs) {
-  for (int i = 0; i < spec.warmups; ++i) run();
+  for (int i = 0; i < spec.warmups; ++i) {
+    if (spec.prelude) spec.prelude();
+    run();
+  }
+  if (spec.prelude) spec.prelude();
   if (spec.evict_bytes > 0) device.evict_cache(spec.evict_bytes);
   device.start_timer();
   for (std::int64_t i = 0; i < runs; ++i) run();
@@ -34,9 +38,9 @@ double time_batch(bench::Device& device, const bench::Run& run, const SampleSpec
 }  // namespace
 
 double take_sample(bench::Device& device, const bench::Run& run, const SampleSpec& spec) {
-  const std::int64_t batch = spec.evict_bytes > 0 ? 1 : spec.runs;
+  const std::int64_t batch = spec.evict_bytes > 0 || spec.prelude ? 1 : spec.runs;
   std::exception_ptr failure;
-  const auto body = [&](benchmark::State& state) {
+  [[maybe_unused]] const auto body = [&](benchmark::State& state) {
     while (state.KeepRunningBatch(batch)) {
       try {
         if (!failure) state.SetIterationTime(time_batch(device, run, spec, batch));
@@ -45,10 +49,12 @@ double take_sample(bench::Device& device, const bench::Run& run, const SampleSpe
       }
     }
   };
+#ifndef __clang_analyzer__  // it cannot see that the library takes ownership
   benchmark::RegisterBenchmark("sample", body)
       ->Iterations(spec.runs)
       ->Repetitions(1)
       ->UseManualTime();
+#endif
   SampleReporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter, "sample");
   benchmark::ClearRegisteredBenchmarks();

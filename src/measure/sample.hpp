@@ -10,6 +10,7 @@ struct SampleSpec {
   std::int64_t runs = 1;
   int warmups = 0;
   std::int64_t evict_bytes = 0;
+  bench::Run prelude;  ///< untimed, before each run
   double slowdown =
       1;  ///< an injected fault: the timer runs on until it shows this many times as much
 };

@@ -112,9 +112,9 @@ Reply Worker::sample(const Request& request) {
   if (needs_reset_) workload_->reset();
   needs_reset_ = false;
   device_->annotate(prepared_.spec.kernel + " " + request.impl);
-  return {.seconds = take_sample(
-              *device_, run,
-              {request.runs, request.warmups, prepared_.evict_bytes, prepared_.fault.factor})};
+  return {.seconds = take_sample(*device_, run,
+                                 {request.runs, request.warmups, prepared_.evict_bytes,
+                                  workload_->prelude(), prepared_.fault.factor})};
 }
 
 Reply Worker::check(const Request& request) {
@@ -156,8 +156,9 @@ void Worker::release() {
 void serve(const bench::Catalog& catalog) {
   prctl(PR_SET_NAME, "portbench");
   // Replies get a descriptor of their own, so that what a library prints cannot get among them.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> replies(fdopen(dup(STDOUT_FILENO), "w"),
-                                                                std::fclose);
+  const int output = dup(STDOUT_FILENO);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> replies(
+      output < 0 ? nullptr : fdopen(output, "w"), std::fclose);
   if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
     throw bench::RunError("the worker has no output");
   Worker worker(catalog);

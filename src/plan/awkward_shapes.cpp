@@ -39,7 +39,7 @@ Extents awkward_shape(std::size_t kind, int rank, std::uint64_t seed) {
     case 6:
       return between(17, 129, rank, false);
     case 7:
-      return choose_extents(600'011, rank);
+      return choose_extents(270'011, rank);
     default:
       break;
   }

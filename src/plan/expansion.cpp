@@ -152,6 +152,8 @@ std::vector<Variant> variants_of(const Selection& selection, const bench::Kernel
     multiply_by_shapes(variants, selection, kernel, machine);
     multiply(variants, or_default<std::string>(selection.caches, "warm"),
              [](Case& spec, const std::string& cache) { spec.cold_cache = cache == "cold"; });
+  }
+  if (!kernel.layouts.empty()) {
     multiply(variants, or_default(selection.offsets, {}),
              [](Case& spec, const std::vector<int>& offsets) { spec.offsets = offsets; });
   }

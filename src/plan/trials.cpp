@@ -47,10 +47,13 @@ class Trials {
     }
     if (kernel_.takes_traits) axes.push_back(traits(gentle));
     if (kernel_.ranks.empty()) return axes;
-    axes.push_back(offsets(gentle ? 1 : 3));
-    axes.push_back(axis_of(
-        asked_.values, gentle ? Names{"plain"} : Names{"plain", "special"},
-        [](Case& spec, const std::string& values) { spec.special_values = values == "special"; }));
+    if (!kernel_.layouts.empty()) {
+      axes.push_back(offsets(gentle ? 1 : 3));
+      axes.push_back(axis_of(asked_.values, gentle ? Names{"plain"} : Names{"plain", "special"},
+                             [](Case& spec, const std::string& values) {
+                               spec.special_values = values == "special";
+                             }));
+    }
     add_shapes(axes, seed, gentle);
     return axes;
   }
@@ -78,7 +81,7 @@ class Trials {
     if (!takes_rank(1)) return;
     std::vector<Axis> all = axes(scope_.seed, true);
     all.resize(all.size() - 2);
-    all.push_back(offsets(2));
+    if (!kernel_.layouts.empty()) all.push_back(offsets(2));
     all.push_back(axis_of<std::int64_t>({}, edge_lengths(), [](Case& spec, std::int64_t length) {
       spec.rank = 1;
       spec.extents = {length};
@@ -94,7 +97,7 @@ class Trials {
     for (const Axis& axis : axes(scope_.seed, true)) axis.front()(spec);
     const Names& types = asked_.types.empty() ? kernel_.types : asked_.types;
     spec.type = *std::ranges::min_element(types, {}, bench::element_bytes);
-    if (asked_.layouts.empty()) spec.layout = layout;
+    if (asked_.layouts.empty() && !kernel_.layouts.empty()) spec.layout = layout;
     const auto* const rank = std::ranges::find_if(ranks, [&](int r) { return takes_rank(r); });
     if (rank != ranks.end()) spec.rank = *rank;
     spec.extents = extents_for(elements(spec), spec.rank.value_or(1), kernel_);
@@ -119,6 +122,8 @@ class Trials {
   }
 
   bool exists(Case spec) const {
+    if (shapes_are_free() && spec.elements() > kernel_.auto_elements.value_or(INT64_MAX))
+      return false;
     const Names impls =
         asked_.impls.named.empty() ? Names{kernel_.impls.front().name} : asked_.impls.named;
     return std::ranges::any_of(impls, [&](const std::string& impl) {

@@ -34,7 +34,9 @@ class Extents {
     }
     rank_ = static_cast<int>(count);
     Index product = 1;  // of the lengths other than 0, because strides are such products too
-    for (int d = 0; d < rank_; ++d) {
+    PORTBENCH_UNROLL
+    for (int d = 0; d < max_rank; ++d) {
+      if (d >= rank_) continue;
       const Index length = lengths[d];
       lengths_[d] = 0;
       if (length < 0) {

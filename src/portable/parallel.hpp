@@ -21,7 +21,7 @@ inline Index loop_range(Index count) {
 }
 
 template <int Rank>
-const IndexSpace<Rank>& loop_range(const IndexSpace<Rank>& space) {
+IndexSpace<Rank> loop_range(const IndexSpace<Rank>& space) {
   return space;
 }
 

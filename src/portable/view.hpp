@@ -157,7 +157,9 @@ class View {
 
   detail::Pointer<T, has(Set, Traits::restrict)> data_;
   Shape<Rank> shape_;
-  [[no_unique_address]] Handle handle_;
+  // Not [[no_unique_address]]: with it, the host and device sides of nvcc 13.0 disagree on where
+  // the second of two unmanaged views lies in a kernel's argument.
+  Handle handle_;
 };
 
 namespace detail {

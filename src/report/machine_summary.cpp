@@ -48,8 +48,8 @@ std::vector<Fact> machine_summary(const machine::Machine& machine, const results
   }
   std::vector<std::string> parts{build.version.empty() ? "" : "portbench " + build.version,
                                  build.commit};
-  for (auto compiler = build.compilers.rbegin(); compiler != build.compilers.rend(); ++compiler) {
-    parts.push_back(compiler->second);
+  for (const char* language : {"cxx", "cuda"}) {
+    if (build.compilers.contains(language)) parts.push_back(build.compilers.at(language));
   }
   facts.push_back({"Build", listed(parts)});
   std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });

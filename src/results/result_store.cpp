@@ -110,7 +110,7 @@ std::optional<fs::path> ResultStore::set_aside_journal() {
   const Result killed = read_result(path_);
   if (killed.cases.empty()) return std::nullopt;
   for (int n = 1;; ++n) {
-    const fs::path aside = fmt::format("{}.unfinished-{}", path_.string(), n);
+    fs::path aside = fmt::format("{}.unfinished-{}", path_.string(), n);
     if (fs::exists(aside)) continue;
     replace(aside, to_json(killed));
     return aside;

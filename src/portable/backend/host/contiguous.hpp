@@ -47,9 +47,9 @@ inline __attribute__((always_inline)) auto apply_at(const F& function,
 
 template <class T>
 inline __attribute__((always_inline)) void prefetch_ahead(const T* address) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array's end.
-  __builtin_prefetch(
-      reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + prefetch_bytes), 0, 2);
+  // As a number, since the address may lie past the array's end.
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(address) + prefetch_bytes;
+  __builtin_prefetch(reinterpret_cast<void*>(ahead), 0, 2);  // NOLINT(performance-no-int-to-ptr)
 }
 
 template <class T, std::size_t Count>

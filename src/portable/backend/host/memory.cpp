@@ -46,6 +46,26 @@ void* HostSpace::allocate(std::size_t bytes, Contents contents) {
   return data;
 }
 
+void* HostSpace::grow(void* data, std::size_t bytes, std::size_t new_bytes,
+                      std::size_t kept_bytes) {
+  const bool mapped = bytes >= huge_page_bytes && new_bytes <= PTRDIFF_MAX;
+  const std::size_t length = round_up(bytes, huge_page_bytes);
+  const std::size_t new_length = round_up(new_bytes, huge_page_bytes);
+  if (mapped && mremap(data, length, new_length, 0) != MAP_FAILED) return data;
+  void* const grown = allocate(new_bytes, Contents::uninitialised);
+  // Onto an aligned range, so that huge pages move whole.
+  if (mapped &&
+      mremap(data, length, new_length, MREMAP_MAYMOVE | MREMAP_FIXED, grown) != MAP_FAILED)
+    return grown;
+  if (mapped) {
+    deallocate(grown, new_bytes);
+    throw OutOfMemory(new_bytes, "host");
+  }
+  if (kept_bytes > 0) std::memcpy(grown, data, kept_bytes);
+  deallocate(data, bytes);
+  return grown;
+}
+
 void HostSpace::deallocate(void* data, std::size_t bytes) noexcept {
   if (bytes >= huge_page_bytes) {
     munmap(data, round_up(bytes, huge_page_bytes));

@@ -1,0 +1,59 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+function(portbench_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+portbench_test(portable_test
+  SOURCES portable/host_test.cpp portable/model_test.cpp portable/view_test.cpp
+  LIBRARIES portbench::portable)
+
+portbench_test(checked_test SOURCES portable/checked_test.cpp LIBRARIES portbench::portable)
+target_compile_definitions(checked_test PRIVATE PORTBENCH_CHECKED)
+
+portbench_test(tool_test
+  SOURCES
+    cli/program_test.cpp
+    cli/signals_test.cpp
+    cli/validate_test.cpp
+    kernels/catalog_test.cpp
+    kernels/checks_test.cpp
+    machine/limits_test.cpp
+    measure/conditions_test.cpp
+    measure/group_test.cpp
+    plan/config_test.cpp
+    plan/plan_test.cpp
+    plan/trials_test.cpp
+    report/report_test.cpp
+    results/results_test.cpp
+    support/process.cpp
+  LIBRARIES portbench::cli portbench::kernels)
+target_compile_definitions(tool_test PRIVATE
+  "PORTBENCH_EXECUTABLE=\"$<TARGET_FILE:portbench>\"" "PORTBENCH_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
+# These only drive code that is compiled elsewhere.
+target_compile_options(tool_test PRIVATE -O0)
+add_dependencies(tool_test portbench)
+
+if(portbench_has_cuda)
+  portbench_test(cuda_test SOURCES portable/cuda_test.cu LIBRARIES portbench::portable)
+  target_sources(checked_test PRIVATE portable/checked_cuda_test.cu)
+
+  add_test(NAME Traits.ChangeTheGeneratedAccess
+    COMMAND "${CMAKE_COMMAND}" "-DNVCC=${CMAKE_CUDA_COMPILER}"
+            "-DINCLUDE=${PROJECT_BINARY_DIR}/include/portable"
+            "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/portable/access_kernels.cu"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/portable/generated_access.cmake")
+endif()
+
+find_program(schema_python python3 HINTS /usr/bin)
+if(schema_python)
+  add_test(NAME Schemas.DescribeRealFiles
+    COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/results/schema_test.py"
+            "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(Schemas.DescribeRealFiles PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -1,0 +1,55 @@
+#include "portbench/measure/assessment.hpp"
+#include "portbench/measure/environment.hpp"
+#include "support/fixtures.hpp"
+
+namespace portbench::test {
+namespace {
+
+using measure::Environment;
+
+Environment environment_for(const std::string& text, const Environment& user = {}) {
+  const bench::Case spec = cases_of(plan_for("kernel=dot " + text)).at(0).spec;
+  return measure::worker_environment(user, spec, catalog().backend(spec.backend),
+                                     example_machine().cpu);
+}
+
+TEST(WorkerEnvironment, PinsOneThreadToEachCore) {
+  EXPECT_EQ(environment_for("backend=openmp"),
+            (Environment{
+                {"OMP_NUM_THREADS", "8"}, {"OMP_PLACES", "cores"}, {"OMP_PROC_BIND", "spread"}}));
+  EXPECT_EQ(environment_for("backend=openmp threads=16")["OMP_PLACES"], "threads");
+  EXPECT_EQ(environment_for("backend=serial", {{"OMP_NUM_THREADS", "4"}})["OMP_NUM_THREADS"], "1");
+}
+
+TEST(WorkerEnvironment, LetsTheUsersSettingsWinOverDefaults) {
+  const Environment user{{"OMP_NUM_THREADS", "3"}, {"OMP_PROC_BIND", "false"}};
+  EXPECT_EQ(environment_for("backend=openmp", user), user);
+  EXPECT_EQ(environment_for("backend=openmp threads=2", user)["OMP_NUM_THREADS"], "2");
+}
+
+results::CaseResult assessed(const std::string& text, std::vector<double> samples = {1e-3}) {
+  const plan::PlannedCase planned = cases_of(plan_for("kernel=dot " + text, 1)).at(0);
+  results::CaseResult result{.spec = planned.spec,
+                             .status = results::Status::passed,
+                             .bytes = planned.traffic.bytes,
+                             .seconds = results::summarise({std::move(samples)})};
+  measure::assess(result, planned.traffic, {}, example_machine(1));
+  return result;
+}
+
+TEST(Assessment, OnlyACasePastTheCacheClaimsAShareOfThePeak) {
+  EXPECT_DOUBLE_EQ(assessed("backend=cuda size=0.5GB").fraction_of_peak.value(), 0.5);
+  EXPECT_THAT(assessed("backend=cuda size=0.5GB").warnings, testing::IsEmpty());
+  EXPECT_FALSE(assessed("backend=cuda size=1MiB").fraction_of_peak);
+  EXPECT_EQ(assessed("backend=cuda size=1MiB").warnings.at(0).code, "fits_in_cache");
+  EXPECT_EQ(assessed("backend=cuda size=40MiB").warnings.at(0).code, "near_cache");
+  EXPECT_FALSE(assessed("backend=serial").fraction_of_peak);
+}
+
+TEST(Assessment, WarnsOfNoiseAndOfTooManyThreads) {
+  EXPECT_EQ(assessed("backend=serial", {1, 2, 3}).warnings.at(0).code, "noisy");
+  EXPECT_EQ(assessed("backend=openmp threads=17").warnings.at(0).code, "oversubscribed");
+}
+
+}  // namespace
+}  // namespace portbench::test

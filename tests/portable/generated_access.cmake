@@ -1,0 +1,23 @@
+# Script: compiles SOURCE to PTX, and requires each trait's instruction with it and not without it.
+cmake_minimum_required(VERSION 3.25)
+execute_process(
+  COMMAND "${NVCC}" -std=c++20 -O3 --expt-relaxed-constexpr "-I${INCLUDE}" -ptx "${SOURCE}"
+          -o access_kernels.ptx
+  COMMAND_ERROR_IS_FATAL ANY)
+file(READ access_kernels.ptx ptx)
+
+function(require_difference with without instruction)
+  foreach(side with without)
+    string(REGEX MATCH "\\.entry ${${side}}\\(.*" rest "${ptx}")
+    string(FIND "${rest}" "\n}" end)
+    string(SUBSTRING "${rest}" 0 ${end} body_${side})
+  endforeach()
+  if(NOT body_with MATCHES "${instruction}" OR body_without MATCHES "${instruction}" OR NOT body_without)
+    message(SEND_ERROR "${instruction} should be in ${with} and not in ${without}:\n${body_with}")
+  endif()
+endfunction()
+
+require_difference(with_random_access with_none "ld\\.global\\.nc")
+require_difference(with_restrict with_none "ld\\.global\\.nc")
+require_difference(with_atomic with_none "(atom|red)\\.[a-z.]*add")
+require_difference(pair_with_aligned pair_with_none "ld\\.[a-z.]*v2\\.f32")

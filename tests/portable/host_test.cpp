@@ -1,0 +1,79 @@
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <vector>
+
+#include "portbench/portable/backend/host/transpose.hpp"
+#include "portbench/portable/blas.hpp"
+
+// Paths that a public call takes only past the last-level cache, tried on small data.
+namespace portbench {
+namespace {
+
+TEST(Host, StreamingStoresCoverEveryAlignment) {
+  constexpr Index count = 300'007;
+  std::vector<float> from(count);
+  std::iota(from.begin(), from.end(), 0.0F);
+  for (const Index start : {0, 1, 15}) {
+    const View<float> to("to", {count + 16});
+    detail::transform_contiguous(
+        to.data() + start, std::array<const float*, 1>{from.data()}, [](float x) { return x + 1; },
+        0, count, true);
+    for (Index i = -start; i < count + 16 - start; ++i) {
+      ASSERT_EQ(to(start + i), i >= 0 && i < count ? from[i] + 1 : 0) << "start " << start;
+    }
+  }
+}
+
+template <class T>
+void expect_streamed_transposition(Index rows, Index columns) {
+  const View<T> from("from", {rows, columns});
+  for (Index n = 0; n < from.size(); ++n) from.flat(n) = static_cast<T>(n % 251 + 1);
+  const View<T> to("to", strided_shape({rows, columns}, {1, rows + 2}));
+  detail::Walk walk = detail::walk_through(to, from);
+  const auto tiling = detail::plan_tiles(walk);
+  ASSERT_TRUE(tiling);
+  detail::Transposer<T> transposer(*tiling, to.data(), from.data(), true);
+  transposer.copy({0, transposer.tiles()});
+  for (Index position = 0; position < to.span(); ++position) {
+    const Index row = position % (rows + 2);
+    ASSERT_EQ(to.data()[position], row < rows ? from(row, position / (rows + 2)) : 0)
+        << rows << " rows";
+  }
+}
+
+TEST(Host, StreamedTilesCoverEveryAlignment) {
+  for (const Index rows : {17, 31, 33, 39, 67, 129, 301}) {
+    expect_streamed_transposition<double>(rows, 2100);
+    expect_streamed_transposition<std::uint8_t>(rows, 70);
+  }
+}
+
+TEST(Host, SharesCoverALoopAndDifferLittle) {
+  for (const Index count : {Index{0}, Index{5}, Index{100'000'001}, INT64_MAX}) {
+    Index next = 0;
+    for (int thread = 0; thread < 7; ++thread) {
+      const detail::Share share = detail::share_of(count, thread, 7);
+      EXPECT_EQ(share.begin, next);
+      EXPECT_LE(std::abs(share.end - share.begin - count / 7), 128);
+      next = share.end;
+    }
+    EXPECT_EQ(next, count);
+  }
+}
+
+TEST(Host, LoopsInsideLoopsRunWhole) {
+  const OpenMP exec(2);
+  const auto inner = [&](Index) {
+    return parallel_reduce(exec, 10, [](Index i) { return i; }, Sum<Index>{});
+  };
+  EXPECT_EQ(parallel_reduce(exec, 4, inner, Sum<Index>{}), 180);
+}
+
+TEST(Host, ATeamWithoutRoomThrows) {
+  const auto body = [](Team& team) { team.scratch<double>({3}); };
+  EXPECT_THROW(parallel_for(OpenMP(2), Teams{4, 1, 16}, body), InvalidArgument);
+}
+
+}  // namespace
+}  // namespace portbench
