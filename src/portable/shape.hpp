@@ -4,6 +4,7 @@
 #include <concepts>
 #include <initializer_list>
 #include <span>
+#include <utility>
 
 #include "portbench/portable/extents.hpp"
 
@@ -12,6 +13,11 @@ namespace portbench {
 /// `left`: the first index is the fastest, as in Fortran. `right`: the last one, as in C.
 /// `stride`: any strides.
 enum class Layout { left, right, stride };
+
+namespace detail {
+/// Marks a constructor that takes its arguments on trust.
+struct Unchecked {};
+}  // namespace detail
 
 template <int Rank>
 concept ValidRank = Rank == dynamic_rank || (Rank >= 0 && Rank <= max_rank);
@@ -66,6 +72,14 @@ class Shape {
     shape.rank_ = rank;
     shape.layout_ = layout;
     return shape;
+  }
+
+  /// For `subview`: `capacity` extents, then as many strides.
+  template <class... Numbers>
+  PORTBENCH_FUNCTION Shape(detail::Unchecked /*tag*/, int rank, Numbers... numbers)
+      : rank_(rank), layout_(Layout::stride) {
+    const Index all[] = {numbers...};
+    take(all, std::make_index_sequence<capacity>{});
   }
 
   PORTBENCH_FUNCTION int rank() const { return Rank == dynamic_rank ? rank_ : Rank; }
@@ -130,6 +144,11 @@ class Shape {
   }
 
  private:
+  template <std::size_t... D>
+  PORTBENCH_FUNCTION void take(const Index* numbers, std::index_sequence<D...> /*dimensions*/) {
+    ((extents_[D] = numbers[D], strides_[D] = numbers[capacity + D]), ...);
+  }
+
   PORTBENCH_FUNCTION static bool accepts_rank(int rank) {
     if (Rank == dynamic_rank || rank == Rank) return true;
     detail::native::fail("rank %lld given where the rank is fixed at %lld", rank, Rank);

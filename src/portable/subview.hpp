@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <utility>
 
 #include "portbench/portable/view.hpp"
 
@@ -21,49 +22,66 @@ concept Slice = std::integral<S> || std::same_as<S, Range> || std::same_as<S, Al
 
 namespace detail {
 
-/// Builds a subview's shape, a dimension at a time. Which dimensions are kept follows from the
-/// slices' types, so after inlining every array index here is a constant, at run-time rank too.
-template <int Rank>
-struct Slicer {
-  typename Shape<Rank>::Indices extents{};
-  typename Shape<Rank>::Indices strides{};
-  Index offset = 0;
-  int kept = 0;
-  bool valid = true;
-
-  PORTBENCH_FUNCTION Slicer() {
-    PORTBENCH_UNROLL
-    for (int d = 0; d < Shape<Rank>::capacity; ++d) extents[d] = 1;
-  }
-
-  PORTBENCH_FUNCTION void take(int d, Index extent, Index stride, Index index) {
-    if (static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(extent)) {
-      native::fail("subview index %lld is outside dimension %lld, of extent %lld", index, d,
-                   extent);
-      valid = false;
-    }
-    offset += index * stride;
-  }
-
-  PORTBENCH_FUNCTION void take(int /*d*/, Index extent, Index stride, Range range) {
-    if (range.begin < 0 || range.begin > range.end || range.end > extent) {
-      native::fail("subview range [%lld, %lld) does not lie in an extent of %lld", range.begin,
-                   range.end, extent);
-      valid = false;
-    }
-    if (range.begin < range.end) offset += range.begin * stride;
-    keep(range.end - range.begin, stride);
-  }
-
-  PORTBENCH_FUNCTION void take(int /*d*/, Index extent, Index stride, All /*slice*/) {
-    keep(extent, stride);
-  }
-
-  PORTBENCH_FUNCTION void keep(Index extent, Index stride) {
-    extents[kept] = extent;
-    strides[kept++] = stride;
-  }
+/// What one slice makes of its dimension.
+struct Cut {
+  Index offset;
+  Index extent;
+  bool valid;
 };
+
+PORTBENCH_FUNCTION Cut cut(int d, Index extent, Index stride, Index index) {
+  const bool valid = static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(extent);
+  if (!valid)
+    native::fail("subview index %lld is outside dimension %lld, of extent %lld", index, d, extent);
+  return {index * stride, 1, valid};
+}
+
+PORTBENCH_FUNCTION Cut cut(int /*d*/, Index extent, Index stride, Range range) {
+  const bool valid = 0 <= range.begin && range.begin <= range.end && range.end <= extent;
+  if (!valid)
+    native::fail("subview range [%lld, %lld) does not lie in an extent of %lld", range.begin,
+                 range.end, extent);
+  if (!valid || range.begin == range.end) return {0, 0, valid};
+  return {range.begin * stride, range.end - range.begin, true};
+}
+
+PORTBENCH_FUNCTION Cut cut(int /*d*/, Index extent, Index /*stride*/, All /*slice*/) {
+  return {0, extent, true};
+}
+
+template <class... Slices>
+inline constexpr int kept_count = (0 + ... + (std::integral<Slices> ? 0 : 1));
+
+/// The dimension that a subview's dimension `k` comes from.
+template <class... Slices>
+constexpr int source_of(int k) {
+  constexpr bool keeps[] = {!std::integral<Slices>..., true};
+  int d = 0;
+  for (; d < static_cast<int>(sizeof...(Slices)) && (!keeps[d] || k-- > 0); ++d) {
+  }
+  return d;
+}
+
+/// Every array index here is a constant from the start, and no shape is copied whole. Only then
+/// does a compiler keep a run-time-rank subview in registers; otherwise it cost 20 times as much.
+template <class Result, class V, std::size_t... D, std::size_t... K, class... Slices>
+PORTBENCH_FUNCTION Result slice(const V& view, std::index_sequence<D...> /*dimensions*/,
+                                std::index_sequence<K...> /*of the result*/, Slices... slices) {
+  constexpr int given = sizeof...(Slices);
+  constexpr int kept = kept_count<Slices...>;
+  if (view.rank() != given)
+    native::fail("%lld subview arguments given for rank %lld", given, view.rank());
+  const Cut cuts[] = {cut(D, view.extent(D), view.stride(D), slices)..., Cut{0, 1, true}};
+  const bool valid = ((view.rank() == given) && ... && cuts[D].valid);
+  const Index offset = (0 + ... + cuts[D].offset);
+  const Index extents[] = {
+      cuts[std::integral_constant<int, source_of<Slices...>(K)>::value].extent...};
+  return Result(
+      Unchecked{}, valid && view.data() != nullptr ? view.data() + offset : nullptr, view.owner(),
+      kept, (K == 0 && !valid ? 0 : extents[K])...,
+      (int{K} < kept ? view.stride(std::integral_constant<int, source_of<Slices...>(K)>::value)
+                     : 0)...);
+}
 
 }  // namespace detail
 
@@ -73,23 +91,10 @@ struct Slicer {
 template <class T, int Rank, class Space, Traits Set, Slice... Slices>
   requires(Rank == dynamic_rank ? sizeof...(Slices) <= max_rank : sizeof...(Slices) == Rank)
 PORTBENCH_FUNCTION auto subview(const View<T, Rank, Space, Set>& view, Slices... slices) {
-  constexpr int kept = (0 + ... + (std::integral<Slices> ? 0 : 1));
-  constexpr int result_rank = Rank == dynamic_rank ? dynamic_rank : kept;
-  using Result = View<T, result_rank, Space, without(Set, Traits::aligned)>;
-
-  detail::Slicer<result_rank> slicer;
-  if (view.rank() != static_cast<int>(sizeof...(Slices))) {
-    detail::native::fail("%lld subview arguments given for rank %lld", sizeof...(Slices),
-                         view.rank());
-    slicer.valid = false;
-  }
-  [[maybe_unused]] int d = 0;
-  ((slicer.take(d, view.extent(d), view.stride(d), slices), ++d), ...);
-  if (!slicer.valid) slicer.extents[0] = 0;
-  T* const first = slicer.valid && view.data() != nullptr ? view.data() + slicer.offset : nullptr;
-  return Result(first,
-                Shape<result_rank>::unchecked(kept, slicer.extents, slicer.strides, Layout::stride),
-                view.owner());
+  constexpr int rank = Rank == dynamic_rank ? dynamic_rank : detail::kept_count<Slices...>;
+  return detail::slice<View<T, rank, Space, without(Set, Traits::aligned)>>(
+      view, std::index_sequence_for<Slices...>{}, std::make_index_sequence<Shape<rank>::capacity>{},
+      slices...);
 }
 
 }  // namespace portbench

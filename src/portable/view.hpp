@@ -61,6 +61,12 @@ class View {
     }
   }
 
+  /// For `subview`.
+  template <class... Numbers>
+  PORTBENCH_FUNCTION View(detail::Unchecked tag, T* data, detail::Allocation* owner, int rank,
+                          Numbers... numbers)
+      : data_{data}, shape_(tag, rank, numbers...), handle_(owner) {}
+
   /// Converts to const elements, to other traits, and between fixed and run-time rank. What can
   /// fail (to a fixed rank, to `aligned`) is explicit.
   template <class U, int OtherRank, Traits OtherSet>

@@ -43,7 +43,7 @@ class FakeLink final : public measure::Link {
   int drops = 0;
 
  private:
-  std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): the same timings each time
+  std::mt19937_64 random_{1};
 };
 
 std::size_t sample_count(const results::CaseResult& result) {

@@ -12,6 +12,7 @@ struct Region {
   Shape<> shape;
   std::size_t element_bytes;
   bool on_host = true;
+  bool on_device = false;  ///< both hold for pinned memory
 
   template <class Word>
   Word* words(std::size_t offset_bytes) const {
@@ -22,7 +23,7 @@ struct Region {
 template <class V>
 __attribute__((noinline)) Region region_of(const V& view) {
   return {view.data(), view.shape(), sizeof(typename V::value_type),
-          V::memory_space::host_accessible};
+          V::memory_space::host_accessible, V::memory_space::device_accessible};
 }
 
 /// Whether two regions share a byte. Exact for slices of one array, such as two columns of a

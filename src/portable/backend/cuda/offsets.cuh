@@ -21,7 +21,9 @@ class StridedOffsets {
   using Offsets = std::array<U, Operands>;
 
   explicit StridedOffsets(const Walk& walk)
-      : size(static_cast<U>(walk.size)), slowest_(walk.rank - 1) {
+      : size(static_cast<U>(walk.size)),
+        slowest_(walk.rank - 1),
+        row_last_(static_cast<U>(walk.extents[0] - 1)) {
     for (int d = 0; d < walk.rank; ++d) {
       dividers_[d] = Divider<U>(static_cast<U>(std::max<Index>(walk.extents[d], 1)));
       for (std::size_t k = 0; k < Operands; ++k)
@@ -46,6 +48,11 @@ class StridedOffsets {
     return offsets;
   }
 
+  __device__ bool is_at_end_of_row(U position) const {
+    const U index = dividers_[0].split(position);
+    return index == 0 || index == row_last_;
+  }
+
   U size;
 
  private:
@@ -55,6 +62,7 @@ class StridedOffsets {
   }
 
   int slowest_;
+  U row_last_;
   std::array<Divider<U>, max_rank> dividers_;
   std::array<Offsets, max_rank> strides_{};
 };

@@ -54,22 +54,25 @@ __global__ void __launch_bounds__(block_threads)
   const auto term = resolve(unresolved);
   double total = 0;
   const U end = std::min<U>(walk.size, (blockIdx.x + 1) * piece);
-#pragma unroll 1
-  for (U first = blockIdx.x * piece + threadIdx.x; first < end; first += batch * block_threads) {
-    const auto offsets = walk.template at<batch>(first, block_threads);
-    std::array<T, Count> values[batch];
+  const auto add = [&]<int Batch>(U first) {
+    const auto offsets = walk.template at<Batch>(first, block_threads);
+    std::array<T, Count> values[Batch];
 #pragma unroll
-    for (int n = 0; n < batch; ++n) {
-      if (first + n * block_threads >= end) continue;
+    for (int n = 0; n < Batch; ++n) {
 #pragma unroll
       for (std::size_t k = 0; k < Count; ++k)
         values[n][k] = load<Atomic>(inputs[k] + offsets[n][k]);
     }
 #pragma unroll
-    for (int n = 0; n < batch; ++n) {
-      if (first + n * block_threads < end) total += call_with<Count>(term, values[n]);
-    }
-  }
+    for (int n = 0; n < Batch; ++n) total += call_with<Count>(term, values[n]);
+  };
+  // Narrow elements leave few instructions for each, so whole batches test no bounds.
+  U first = blockIdx.x * piece;
+#pragma unroll 1
+  for (; first + batch * block_threads <= end; first += batch * block_threads)
+    add.template operator()<batch>(first + threadIdx.x);
+#pragma unroll 1
+  for (first += threadIdx.x; first < end; first += block_threads) add.template operator()<1>(first);
   leave_block_total(total, Sum<double>{}, totals);
 }
 

@@ -11,7 +11,7 @@
 namespace portbench::detail {
 namespace {
 
-/// The copy engine spends as long on a shorter row as on one of this length.
+/// From pageable memory, rows of one double went 2 to 5 times faster when they were packed first.
 constexpr Index shortest_row_bytes = 512;
 
 /// Starts the copy if the copy engine can do it alone.
@@ -22,12 +22,16 @@ bool copy_directly(const Cuda& exec, const Region& to, const Region& from) {
     exec.copy_bytes(to.words<std::byte>(0), from.data, walk.size * bytes);
     return true;
   }
-  if (walk.rank != 2 || !walk.has_unit_rows() || walk.extents[0] * bytes < shortest_row_bytes ||
-      walk.strides[1][1] < walk.extents[0]) {
+  // A strided line is rows of one element.
+  const bool line = walk.rank == 1;
+  const Index row = line ? 1 : walk.extents[0];
+  const int across = walk.rank - 1;
+  const bool is_rows =
+      (line || (walk.rank == 2 && walk.has_unit_rows())) && walk.strides[1][across] >= row;
+  if (!is_rows || (row * bytes < shortest_row_bytes && !(to.on_device && from.on_device)))
     return false;
-  }
-  exec.copy_rows(to.words<std::byte>(0), walk.strides[0][1] * bytes, from.data,
-                 walk.strides[1][1] * bytes, walk.extents[0] * bytes, walk.extents[1]);
+  exec.copy_rows(to.words<std::byte>(0), walk.strides[0][across] * bytes, from.data,
+                 walk.strides[1][across] * bytes, row * bytes, walk.extents[across]);
   return true;
 }
 

@@ -8,17 +8,14 @@
 // Element-wise updates on a GPU.
 namespace portbench::detail {
 
-/// On an H100, blocks of 1024 were 0.3% faster than blocks of 256, and two packs a thread 0.3%
-/// slower than one. Cache hints gained nothing.
-inline constexpr int packed_threads = 1024;
-
-/// One pack a thread. The first threads also take the loose elements.
+/// One pack a thread; the first threads also take the loose elements. Two packs a thread were 0.3%
+/// slower on an H100, cache hints gained nothing, and blocks of 1024 lost 4% on an H200.
 template <class T, std::size_t Count, class F>
-__global__ void __launch_bounds__(packed_threads)
+__global__ void __launch_bounds__(block_threads)
     transform_packed_kernel(PackedRange range, T* output, std::array<const T*, Count> inputs,
                             F unresolved) {
   const auto function = resolve(unresolved);
-  const Index thread = Index{blockIdx.x} * packed_threads + threadIdx.x;
+  const Index thread = Index{blockIdx.x} * block_threads + threadIdx.x;
   if (thread < range.packs) {
     PackedInputs<T, Count> loaded;
     loaded.template load<false>(inputs, range, thread);
@@ -41,8 +38,8 @@ inline constexpr int strided_batch = std::clamp<int>(32 / sizeof(T), 1, 8);
 
 template <bool Atomic, class U, class T, std::size_t Count, class F>
 __global__ void __launch_bounds__(block_threads)
-    transform_strided_kernel(const __grid_constant__ StridedOffsets<U, Count + 1> walk, T* output,
-                             std::array<const T*, Count> inputs, F unresolved) {
+    transform_strided_kernel(const __grid_constant__ StridedOffsets<U, Count + 1> walk, bool ragged,
+                             T* output, std::array<const T*, Count> inputs, F unresolved) {
   constexpr int batch = strided_batch<T>;
   const auto function = resolve(unresolved);
   const U first = U{blockIdx.x} * (batch * block_threads) + threadIdx.x;
@@ -55,6 +52,15 @@ __global__ void __launch_bounds__(block_threads)
     for (std::size_t k = 0; k != Count; ++k)
       values[n][k] = load<Atomic>(inputs[k] + offsets[n][k + 1]);
   }
+  if (ragged) {
+#pragma unroll
+    for (int n = 0; n < batch; ++n) {
+      const U position = first + n * block_threads;
+      if (position < walk.size && walk.is_at_end_of_row(position)) {
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(output + offsets[n][0]));
+      }
+    }
+  }
 #pragma unroll
   for (int n = 0; n < batch; ++n) {
     if (first + n * block_threads >= walk.size) continue;
@@ -65,9 +71,16 @@ __global__ void __launch_bounds__(block_threads)
 template <bool Atomic, class U, class T, std::size_t Count, class F>
 void transform_strided(const Cuda& exec, const Walk& walk, T* output,
                        const std::array<const T*, Count>& inputs, const F& function) {
+  // A row that ends inside a 32-byte sector makes the cache read that sector before it can write
+  // it. Asking for it along with the inputs was 10% faster on an H200.
+  constexpr std::size_t sector_bytes = 32;
+  const auto bytes = reinterpret_cast<std::uintptr_t>(output) | walk.extents[0] * sizeof(T) |
+                     walk.strides[0][1] * sizeof(T);
+  const bool ragged = walk.rank > 1 && bytes % sector_bytes != 0 &&
+                      std::ranges::find(inputs, output) == inputs.end();
   launch(exec, transform_strided_kernel<Atomic, U, T, Count, F>,
          divide_up(walk.size, Index{strided_batch<T>} * block_threads), block_threads,
-         StridedOffsets<U, Count + 1>(walk), output, inputs, function);
+         StridedOffsets<U, Count + 1>(walk), ragged, output, inputs, function);
 }
 
 template <bool Atomic, class T, std::size_t Count, class F>
@@ -77,7 +90,7 @@ __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& 
   if constexpr (!Atomic && Packable<T>) {
     if (const auto range = packed_range<T>(walk, output, inputs)) {
       launch(exec, transform_packed_kernel<T, Count, F>,
-             divide_up(std::max<Index>(range->packs, range->loose), packed_threads), packed_threads,
+             divide_up(std::max<Index>(range->packs, range->loose), block_threads), block_threads,
              *range, output, inputs, function);
       return;
     }
