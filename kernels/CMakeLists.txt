@@ -18,12 +18,14 @@ portbench_module(kernels
     support/permutation.cpp
     support/reference.cpp
     support/sum_check.cpp
+    vector/contents.cpp
   PUBLIC portbench::portable portbench::bench
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 
 # Each of these is compiled once for the CPU back ends, by the host compiler alone, and once more
 # by nvcc. Through nvcc, a CPU loop would be neither inlined nor vectorised.
-set(for_each_compiler blas/family.cpp stream/family.cpp view/family.cpp conformance/family.cpp
+set(for_each_compiler blas/family.cpp stream/family.cpp view/family.cpp vector/family.cpp
+  conformance/family.cpp
   support/target.cpp)
 target_sources(portbench_kernels PRIVATE ${for_each_compiler} backend/host.cpp)
 

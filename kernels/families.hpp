@@ -12,6 +12,8 @@ void add_stream(bench::Catalog& catalog);
 template <class Exec>
 void add_view(bench::Catalog& catalog);
 template <class Exec>
+void add_vector(bench::Catalog& catalog);
+template <class Exec>
 void add_conformance(bench::Catalog& catalog);
 
 template <class Exec>
@@ -19,6 +21,7 @@ void add_families(bench::Catalog& catalog) {
   add_blas<Exec>(catalog);
   add_stream<Exec>(catalog);
   add_view<Exec>(catalog);
+  add_vector<Exec>(catalog);
   add_conformance<Exec>(catalog);
 }
 

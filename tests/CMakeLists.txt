@@ -10,7 +10,8 @@ function(portbench_test name)
 endfunction()
 
 portbench_test(portable_test
-  SOURCES portable/host_test.cpp portable/model_test.cpp portable/view_test.cpp
+  SOURCES portable/host_test.cpp portable/model_test.cpp portable/vector_test.cpp
+    portable/view_test.cpp
   LIBRARIES portbench::portable)
 
 portbench_test(checked_test SOURCES portable/checked_test.cpp LIBRARIES portbench::portable)

@@ -8,6 +8,7 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_select.cuh>
 #include <cub/device/device_transform.cuh>
 #endif
 
@@ -39,6 +40,12 @@ struct IndirectCombination {
   const T* alpha;
   const T* beta;
   __device__ T operator()(T x, T y) const { return __ldg(alpha) * x + __ldg(beta) * y; }
+};
+
+template <class T>
+struct Below {
+  T limit;
+  __host__ __device__ bool operator()(T x) const { return x < limit; }
 };
 
 struct Square {
@@ -79,6 +86,17 @@ class Cub final : public Vendor<T> {
     }
   }
 
+  void select_below(T* out, Index* count, const T* x, T limit) override {
+    if constexpr (std::is_floating_point_v<T>) {
+      with_storage([&](void* storage, std::size_t& bytes) {
+        return cub::DeviceSelect::If(storage, bytes, x, out, count, count_, Below<T>{limit},
+                                     exec_.stream());
+      });
+    } else {
+      refuse();
+    }
+  }
+
  private:
   [[noreturn]] static void refuse() { throw bench::RunError("cub only copies integers here"); }
 
@@ -98,21 +116,24 @@ class Cub final : public Vendor<T> {
     }
   }
 
-  /// The first run, which is never timed, sizes the temporary storage.
   template <class Iterator, class F>
   void reduce(Iterator input, const F& function, void* sum) {
+    with_storage([&](void* storage, std::size_t& bytes) {
+      return cub::DeviceReduce::TransformReduce(storage, bytes, input, static_cast<double*>(sum),
+                                                count_, cuda::std::plus<>{}, function, 0.0,
+                                                exec_.stream());
+    });
+  }
+
+  /// The first run, which is never timed, sizes the temporary storage.
+  template <class Call>
+  void with_storage(const Call& call) {
     auto bytes = static_cast<std::size_t>(storage_.size());
-    const auto call = [&] {
-      detail::check_cuda(cub::DeviceReduce::TransformReduce(
-                             storage_.data(), bytes, input, static_cast<double*>(sum), count_,
-                             cuda::std::plus<>{}, function, 0.0, exec_.stream()),
-                         "running cub::DeviceReduce");
-    };
     if (storage_.data() == nullptr) {
-      call();
+      detail::check_cuda(call(nullptr, bytes), "sizing CUB's storage");
       storage_ = View<std::byte, 1, CudaSpace>("cub storage", {static_cast<Index>(bytes)});
     }
-    call();
+    detail::check_cuda(call(storage_.data(), bytes), "running CUB");
   }
 
   Cuda exec_;

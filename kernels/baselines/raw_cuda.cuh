@@ -85,6 +85,14 @@ PORTBENCH_FUNCTION void raw_atomic_add([[maybe_unused]] T* address, [[maybe_unus
 #endif
 }
 
+PORTBENCH_FUNCTION Index raw_fetch_increment([[maybe_unused]] Index* counter) {
+#ifdef __CUDA_ARCH__
+  return static_cast<Index>(atomicAdd(reinterpret_cast<unsigned long long*>(counter), 1));
+#else
+  return 0;
+#endif
+}
+
 template <class Statement>
 __global__ void raw_once_kernel(Statement statement) {
   statement();

@@ -93,6 +93,13 @@ inline void raw_atomic_add(T* address, T amount) {
   *address += amount;
 }
 
+inline Index raw_fetch_increment(Index* counter) {
+  Index before = 0;
+#pragma omp atomic capture
+  before = (*counter)++;
+  return before;
+}
+
 /// One statement where the back end's memory can be reached.
 template <class Statement>
 void raw_once(const HostBackend& /*exec*/, const Statement& statement) {

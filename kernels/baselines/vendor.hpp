@@ -36,6 +36,10 @@ class Vendor {
   virtual void axpby(const T* alpha, const T* x, const T* beta, T* y) = 0;
   /// `sum` points to a value of the implementation's `sum_precision`.
   virtual void dot(const T* x, const T* y, void* sum) = 0;
+  /// Copies the elements of x below `limit` to `out`, and counts them. No BLAS has this.
+  virtual void select_below(T* /*out*/, Index* /*count*/, const T* /*x*/, T /*limit*/) {
+    throw bench::RunError("this library cannot select");
+  }
 };
 
 inline bool is_blas(const std::string& impl) { return impl == "cublas" || impl == "cblas"; }

@@ -1,6 +1,7 @@
 #include "portbench/kernels/conformance/blas.hpp"
 #include "portbench/kernels/conformance/copies.hpp"
 #include "portbench/kernels/conformance/loops.hpp"
+#include "portbench/kernels/conformance/vectors.hpp"
 #include "portbench/kernels/conformance/views.hpp"
 #include "portbench/kernels/families.hpp"
 
@@ -13,6 +14,7 @@ void add_conformance(bench::Catalog& catalog) {
   conformance::add_copy_checks(suite);
   conformance::add_loop_checks(suite);
   conformance::add_blas_checks(suite);
+  conformance::add_vector_checks(suite);
 }
 
 template void add_conformance<CompiledBackend>(bench::Catalog&);

@@ -1,7 +1,7 @@
 #include <cuda/std/mdspan>
 #include <thread>
 
-#include "portable/model.hpp"
+#include "portable/vector_model.hpp"
 #include "portbench/portable/subview.hpp"
 #include "support/gpu.hpp"
 
@@ -74,6 +74,11 @@ TEST(ModelOnGpu, Copies) {
 TEST(ModelOnGpu, Blas) {
   SKIP_WITHOUT_GPU();
   expect_blas_follows_the_model(Cuda());
+}
+
+TEST(ModelOnGpu, Vector) {
+  SKIP_WITHOUT_GPU();
+  expect_vector_follows_the_model(Cuda(), Buffers::separate);
 }
 
 TEST(Gpu, GoesOnAfterMemoryThatCannotBeHad) {

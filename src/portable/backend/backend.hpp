@@ -29,6 +29,7 @@ concept Backend =
       { exec.name() } -> std::convertible_to<std::string_view>;
       { exec.concurrency() } -> std::same_as<int>;
       { E::template can_access<typename E::memory_space> } -> std::convertible_to<bool>;
+      exec.activate();                   // new views of its memory space will be on its device
       exec.fence();                      // waits for all work
       exec.copy_bytes(to, from, bytes);  // between any memories, in order with other work
       exec.receive(to, bytes, start);    // `start(slot)` starts work that fills the slot

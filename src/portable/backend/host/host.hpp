@@ -37,6 +37,9 @@ class HostBackend {
   std::string_view name() const { return name_; }
   int concurrency() const { return threads_; }
 
+  /// There is no current device to choose.
+  void activate() const {}
+
   /// Loops on the CPU return when they are done.
   void fence() const {}
 

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "portbench/kernels/vector/vector_workload.hpp"
+
+namespace portbench::kernels {
+
+/// v = {};  for (i) v.push_back(value(i));   on the host, freeing the last run's vector first.
+struct PushBack {
+  static constexpr bool integers = false;
+
+  static bench::KernelSpec spec() {
+    bench::KernelSpec spec = vector_spec("push_back", "appending one element at a time", 5, 2);
+    spec.auto_elements = Index{1} << 24U;
+    spec.params = {
+        {"reserve", "reserve the whole size first", {"no"}, {"no", "yes"}},
+        {"growth", "our growth factor; std keeps its own", {"2"}, {"1", "1.25", "1.5", "2", "4"}}};
+    return spec;
+  }
+
+  template <class Exec, class T>
+  class On final : public VectorWorkload<Exec, T> {
+   public:
+    On(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
+        : VectorWorkload<Exec, T>(target, wanted, seed) {}
+
+    bench::Run bind(const std::string& impl) override {
+      if (impl == "std") return [this] { fill(this->standard_, std::vector<T>()); };
+      return [this, factor = std::stod(this->param("growth"))] {
+        auto vector = this->fresh();
+        vector.set_growth_factor(factor);
+        this->before_ = {};
+        fill(this->ours_, std::move(vector));
+      };
+    }
+
+   private:
+    template <class Container>
+    __attribute__((noinline)) void fill(Container& result, Container empty) const {
+      result = std::move(empty);
+      const Index count = this->count_;
+      if (reserve_) result.reserve(count);
+      for (Index i = 0; i < count; ++i) result.push_back(this->value(i));
+    }
+
+    std::vector<T> expected() const override { return this->first_values(this->count_); }
+
+    bool reserve_ = this->param("reserve") == "yes";
+  };
+};
+
+}  // namespace portbench::kernels

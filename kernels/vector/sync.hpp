@@ -1,0 +1,84 @@
+#pragma once
+
+#include "portbench/kernels/vector/vector_workload.hpp"
+
+namespace portbench::kernels {
+
+/// One sync, after `changed` percent were appended to n elements within the capacity. For the way
+/// back, the device has written as many at the end. Only the sync is timed.
+struct Sync {
+  static constexpr bool integers = false;
+
+  static Index changed_elements(const bench::Case& wanted) {
+    const Index percent = std::stoll(wanted.params.at("changed"));
+    return wanted.elements() / 100 * percent + (wanted.elements() % 100 * percent + 99) / 100;
+  }
+
+  static bench::KernelSpec spec() {
+    bench::KernelSpec spec = vector_spec("sync", "moving what has changed to the other side", 6, 2);
+    spec.impls = {{"tuned"}};
+    spec.auto_elements = Index{1} << 24U;
+    spec.params = {
+        {"direction", "which way the data go", {"to_device"}, {"to_device", "to_host"}},
+        {"changed", "percent of the size; 100 is a full transfer", {"1"}, {"1", "37", "100"}, 100}};
+    count_bytes(spec, changed_elements, [](const bench::Case&) { return true; });
+    spec.traffic = [rest = spec.traffic](const bench::Case& wanted) {
+      bench::Traffic traffic = rest(wanted);
+      traffic.items = changed_elements(wanted);
+      return traffic;
+    };
+    return spec;
+  }
+
+  template <class Exec, class T>
+  class On final : public VectorWorkload<Exec, T> {
+   public:
+    On(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
+        : VectorWorkload<Exec, T>(target, wanted, seed) {}
+
+    /// Both sides agree, on a wrong tail.
+    void reset() override {
+      auto& vector = this->ours_ = this->fresh();
+      vector.reserve(std::ssize(values_));
+      vector.insert(vector.cend(), tail() - this->count_, tail());
+      vector.resize(std::ssize(values_), -1);
+      vector.sync_device();
+    }
+
+    bench::Run prelude() override {
+      return [this] {
+        auto& vector = this->ours_;
+        if (to_host_) {
+          const auto changed = vector.write_device({this->count_, vector.size()});
+          this->target_.exec().copy_bytes(changed.data(), tail(), changed_ * sizeof(T));
+          this->target_.exec().fence();
+        } else {
+          vector.resize(this->count_);
+          vector.insert(vector.cend(), tail(), tail() + changed_);
+        }
+      };
+    }
+
+    bench::Run bind(const std::string& /*impl*/) override {
+      return [this] { to_host_ ? this->ours_.sync_host() : this->ours_.sync_device(); };
+    }
+
+   private:
+    const T* tail() const { return values_.data() + this->count_; }
+    std::vector<T> expected() const override { return values_; }
+
+    /// Reading the contents would sync them anyway, so the bytes tell whether the run did.
+    bench::Outcome verify_more() const override {
+      const auto right = static_cast<double>(changed_ * sizeof(T));
+      const double moved = this->metrics_.at("bytes_moved");
+      if (moved == right) return {};
+      return {.mismatch = {{"the count of bytes moved", std::nullopt, right, moved}}};
+    }
+
+    bool to_host_ = this->param("direction") == "to_host";
+    Index changed_ = changed_elements(this->wanted_);
+    std::vector<T> values_ = this->first_values(this->count_ + changed_);
+  };
+};
+
+}  // namespace portbench::kernels

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "portbench/portable/backend/backend.hpp"
+#include "portbench/portable/detail/changes.hpp"
+#include "portbench/portable/view.hpp"
+
+namespace portbench {
+
+struct VectorStatistics {
+  std::int64_t reallocations = 0;  ///< of either buffer, first allocations included
+  std::int64_t bytes_to_device = 0;
+  std::int64_t bytes_to_host = 0;
+  Index peak_capacity = 0;
+};
+
+namespace detail {
+
+/// The two buffers of a vector, and what differs between them. It is told the size, so that the
+/// vector can append on the host without a word: the device has only the elements below
+/// `mirrored_`, and all later ones count as changed.
+template <class T, Backend Exec>
+class TwinBuffer {
+ public:
+  using DeviceView = View<T, 1, typename Exec::memory_space>;
+  static constexpr Index max_size = PTRDIFF_MAX / sizeof(T);
+
+  TwinBuffer(Exec exec, Buffers buffers)
+      : exec_(std::move(exec)),
+        separate_(buffers == Buffers::separate || !Exec::memory_space::host_accessible) {}
+  TwinBuffer(const TwinBuffer&) = delete;
+  TwinBuffer& operator=(const TwinBuffer&) = delete;
+  ~TwinBuffer() { HostSpace::deallocate(host_, capacity_ * sizeof(T)); }
+
+  void swap(TwinBuffer& other) noexcept {
+    std::swap(exec_, other.exec_);
+    std::swap(separate_, other.separate_);
+    std::swap(host_, other.host_);
+    std::swap(capacity_, other.capacity_);
+    std::swap(device_, other.device_);
+    std::swap(mirrored_, other.mirrored_);
+    std::swap(changes_, other.changes_);
+    std::swap(statistics_, other.statistics_);
+  }
+
+  const Exec& exec() const { return exec_; }
+  Buffers buffers() const { return separate_ ? Buffers::separate : Buffers::shared_if_possible; }
+  T* host() const { return host_; }
+  Index capacity() const { return capacity_; }
+  Index device_capacity() const { return separate_ ? device_.size() : capacity_; }
+  const VectorStatistics& statistics() const { return statistics_; }
+
+  DeviceView device(Index size) const {
+    return separate_ ? DeviceView(device_.data(), {size}, device_.owner())
+                     : DeviceView(host_, {size});
+  }
+
+  bool host_is_stale() const { return changes_.on(Side::device); }
+  bool device_is_stale(Index size) const { return changes_.on(Side::host) || mirrored_ < size; }
+
+  /// The device's buffer waits for the next sync.
+  void grow_host(Index size, Index capacity) {
+    host_ = static_cast<T*>(
+        HostSpace::grow(host_, capacity_ * sizeof(T), capacity * sizeof(T), size * sizeof(T)));
+    capacity_ = statistics_.peak_capacity = capacity;
+    ++statistics_.reallocations;
+  }
+
+  /// To the host's capacity, if it has less than `needed`. What it holds does not cross the bus
+  /// again.
+  void grow_device(Index needed) {
+    if (device_capacity() >= needed) return;
+    exec_.activate();
+    const DeviceView grown("vector", {capacity_}, Contents::uninitialised);
+    exec_.copy_bytes(grown.data(), device_.data(), mirrored_ * sizeof(T));
+    device_ = grown;
+    ++statistics_.reallocations;
+  }
+
+  void mark_host(Range range) {
+    if (host_is_stale() && range.begin < range.end) Changes::refuse_both();
+    changes_.add(Side::host, {range.begin, std::min(range.end, mirrored_)});
+  }
+
+  /// The range may reach past `size`, for elements that the device has added.
+  void mark_device(Range range, Index size) {
+    if (range.begin >= range.end) return;
+    if (device_is_stale(size)) Changes::refuse_both();
+    changes_.add(Side::device, range);
+    mirrored_ = std::max(mirrored_, range.end);
+  }
+
+  /// The elements from here on are gone, or about to be written anew on the host.
+  void forget_from(Index position) {
+    mirrored_ = std::min(mirrored_, position);
+    changes_.forget_from(position);
+  }
+
+  void sync_host() {
+    if (!host_is_stale()) return;
+    const std::int64_t bytes = copy(host_, device_.data(), changes_.range());
+    exec_.fence();
+    statistics_.bytes_to_host += bytes;
+    changes_.clear();
+  }
+
+  void sync_device(Index size) {
+    if (!device_is_stale(size)) return;
+    grow_device(size);
+    const std::int64_t bytes = copy(device_.data(), host_, changes_.range()) +
+                               copy(device_.data(), host_, {mirrored_, size});
+    exec_.fence();
+    statistics_.bytes_to_device += bytes;
+    changes_.clear();
+    mirrored_ = size;
+  }
+
+ private:
+  std::int64_t copy(T* to, const T* from, Range range) const {
+    if (!separate_ || range.begin >= range.end) return 0;
+    const std::size_t bytes = (range.end - range.begin) * sizeof(T);
+    exec_.copy_bytes(to + range.begin, from + range.begin, bytes);
+    return static_cast<std::int64_t>(bytes);
+  }
+
+  Exec exec_;
+  bool separate_;
+  T* host_ = nullptr;
+  Index capacity_ = 0;
+  DeviceView device_;
+  Index mirrored_ = 0;
+  Changes changes_;  // among the mirrored elements
+  VectorStatistics statistics_;
+};
+
+}  // namespace detail
+}  // namespace portbench
