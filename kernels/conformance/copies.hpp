@@ -122,6 +122,10 @@ void resize_keeps_corner(const Exec& exec) {
   resize(exec, view, {3, 2});
   expect_values("2x3 resized to 3x2", memory_of(exec, view), {0, 1, 3, 4, 0, 0});
   expect_values("another copy of the view", memory_of(exec, old), {0, 1, 2, 3, 4, 5});
+  On<int, Exec> empty("empty", {3, 0});
+  counting<int>(exec, {5});  // leaves dirty memory to be handed out again
+  resize(exec, empty, {5});
+  expect_values("an empty view resized", memory_of(exec, empty), Values(5));
   expect_refused("another rank", [&] { resize(view, {6}); });
 }
 

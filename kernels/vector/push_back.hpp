@@ -20,8 +20,7 @@ struct PushBack {
   template <class Exec, class T>
   class On final : public VectorWorkload<Exec, T> {
    public:
-    On(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
-        : VectorWorkload<Exec, T>(target, wanted, seed) {}
+    using VectorWorkload<Exec, T>::VectorWorkload;
 
     bench::Run bind(const std::string& impl) override {
       if (impl == "std") return [this] { fill(this->standard_, std::vector<T>()); };

@@ -24,8 +24,7 @@ struct Search {
   template <class Exec, class T>
   class On final : public VectorWorkload<Exec, T> {
    public:
-    On(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
-        : VectorWorkload<Exec, T>(target, wanted, seed) {}
+    using VectorWorkload<Exec, T>::VectorWorkload;
 
     void reset() override {
       this->standard_ = expected();

@@ -33,8 +33,7 @@ struct Sync {
   template <class Exec, class T>
   class On final : public VectorWorkload<Exec, T> {
    public:
-    On(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
-        : VectorWorkload<Exec, T>(target, wanted, seed) {}
+    using VectorWorkload<Exec, T>::VectorWorkload;
 
     /// Both sides agree, on a wrong tail.
     void reset() override {

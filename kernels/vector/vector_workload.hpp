@@ -33,6 +33,12 @@ inline bench::Metrics metrics_of(const VectorStatistics& before, const VectorSta
 template <class Exec, class T>
 class VectorWorkload : public bench::Workload {
  public:
+  VectorWorkload(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
+      : target_(target), wanted_(wanted), count_(wanted.elements()), key_(mix(seed + 1)) {
+    const Pattern hashes = Pattern::input(element_type(wanted.type), key_);
+    for (Index i = 0; i < table_size; ++i) table_[i] = static_cast<T>(hashes(i));
+  }
+
   void reset() override {
     ours_ = fresh();
     ours_.push_back(-1);
@@ -64,12 +70,6 @@ class VectorWorkload : public bench::Workload {
 
  protected:
   using Ours = Vector<T, Exec>;
-
-  VectorWorkload(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
-      : target_(target), wanted_(wanted), count_(wanted.elements()), key_(mix(seed + 1)) {
-    const Pattern hashes = Pattern::input(element_type(wanted.type), key_);
-    for (Index i = 0; i < table_size; ++i) table_[i] = static_cast<T>(hashes(i));
-  }
 
   /// What the container should hold after one run, made with `std::vector`.
   virtual std::vector<T> expected() const = 0;

@@ -34,11 +34,6 @@ const plan::Value* output_file(const plan::Request& request) {
   return out;
 }
 
-void set_aside_unfinished(results::ResultStore& store) {
-  if (const auto aside = store.set_aside_journal())
-    tell("the cases of an unfinished earlier run are now in " + aside->string());
-}
-
 int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
             const Record& record) {
   for (const std::string& note : plan.notes) tell(note);
@@ -62,9 +57,9 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
   return 0;
 }
 
-bool save(results::ResultStore& store, const results::Result& result) {
+bool attempt(const std::function<void()>& write) {
   try {
-    store.finish(result);
+    write();
     return true;
   } catch (const bench::RunError& error) {
     tell(error.what());
@@ -72,10 +67,17 @@ bool save(results::ResultStore& store, const results::Result& result) {
   }
 }
 
-ExitCode final_exit_code(const results::Result& result, int signal, bool saved) {
+bool save(results::ResultStore& store, const results::Result& result) {
+  const bool saved = attempt([&] { store.finish(result); });
+  for (const auto& path : store.set_aside())
+    tell("an earlier run's cases are now in " + path.string());
+  return saved;
+}
+
+ExitCode final_exit_code(const results::Result& result, int signal, bool written) {
   if (signal != 0) return exit_code_for_signal(signal);
   const ExitCode code = exit_code_for(result.cases);
-  return code == ExitCode::passed && !saved ? ExitCode::could_not_run : code;
+  return code == ExitCode::passed && !written ? ExitCode::could_not_run : code;
 }
 
 }  // namespace portbench::cli

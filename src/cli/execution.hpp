@@ -16,9 +16,6 @@ results::Result start_result(const Arguments& arguments, const plan::Request& re
 /// The file that `--out` names, or null.
 const plan::Value* output_file(const plan::Request& request);
 
-/// Keeps what a killed run left in the store, and tells the user where.
-void set_aside_unfinished(results::ResultStore& store);
-
 using Record = std::function<void(const plan::Group&, results::CaseResult)>;
 
 /// Works through the plan under a progress bar, and marks `result` complete at its end. Gives the
@@ -26,9 +23,11 @@ using Record = std::function<void(const plan::Group&, results::CaseResult)>;
 int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
             const Record& record);
 
-/// Writes the result file. A failure is told and not thrown, so that the figures still get printed.
+/// A failed write is told and not thrown, so that the other outputs are still tried, and a wrong
+/// answer still decides the exit code.
+bool attempt(const std::function<void()>& write);
 bool save(results::ResultStore& store, const results::Result& result);
 
-ExitCode final_exit_code(const results::Result& result, int signal, bool saved);
+ExitCode final_exit_code(const results::Result& result, int signal, bool written);
 
 }  // namespace portbench::cli

@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include "portbench/bench/text.hpp"
+#include "portbench/plan/keys.hpp"
+
 namespace portbench::cli {
 namespace {
 
@@ -44,6 +47,19 @@ plan::Request from_sweeps(const std::vector<results::Sweep>& sweeps, const std::
     for (const auto& [key, texts] : sweep) {
       for (const std::string& text : texts) entries[key].push_back({text, source});
     }
+  }
+  return request;
+}
+
+plan::Request joined(plan::Request request, const plan::Request& earlier) {
+  for (const auto& [name, values] : earlier.front()) {
+    const plan::Key* const key = plan::find_key(name);
+    if (key == nullptr || key->scope != plan::Key::Scope::run) continue;
+    for (plan::Entries& sweep : request) sweep.emplace(name, values);
+  }
+  const std::vector<results::Sweep> known = to_sweeps(request);
+  for (const plan::Entries& sweep : earlier) {
+    if (!bench::contains(known, to_sweeps({sweep}).front())) request.push_back(sweep);
   }
   return request;
 }

@@ -20,13 +20,20 @@ bool selects_cases(const Arguments& arguments) {
   });
 }
 
-/// `--resume` without a selection goes on with the one that the file holds.
+/// `--resume` goes on with the selection that the file holds, and with any new one.
 plan::Request request_of(const Arguments& arguments) {
-  const plan::Value* const out = plan::single_value(arguments.flags, "out");
-  if (!arguments.switches.contains("resume") || selects_cases(arguments) || out == nullptr) {
-    return plan::make_request(arguments.input, arguments.flags);
+  plan::Request request = plan::make_request(arguments.input, arguments.flags);
+  if (!arguments.switches.contains("resume")) return request;
+  const plan::Value* const out = output_file(request);
+  if (out == nullptr)
+    throw bench::UsageError("--resume needs the run's result file: add --out FILE");
+  const std::string file = out->text;
+  if (selects_cases(arguments)) {
+    return results::has_result(file)
+               ? joined(request, from_sweeps(results::read_result(file).run.sweeps, file))
+               : request;
   }
-  plan::Request request = from_sweeps(results::read_result(out->text).run.sweeps, out->text);
+  request = from_sweeps(results::read_result(file).run.sweeps, file);
   for (plan::Entries& sweep : request) sweep = plan::overridden(sweep, arguments.flags);
   return request;
 }
@@ -38,33 +45,32 @@ ExitCode run_command(const Arguments& arguments, const bench::Catalog& catalog) 
   const plan::Request request = request_of(arguments);
   const std::string format = read_format(request.front(), result_formats);
   const plan::Value* const out = output_file(request);
-  if (resume && out == nullptr)
-    throw bench::UsageError("--resume needs the run's result file: add --out FILE");
   results::Result result = start_result(arguments, request);
   plan::Plan plan = plan::make_plan(request, catalog, result.machine);
 
   measure::catch_interrupts();
   auto store = out != nullptr ? results::ResultStore(out->text)
                               : results::ResultStore::in_folder("results", result.run.started);
-  if (resume && store.has_earlier_run()) {
+  if (resume && results::has_result(store.path())) {
     carry_over(results::read_result(store.path()), result, plan);
     tell(fmt::format("resuming after {} finished cases", result.cases.size()));
   } else {
-    set_aside_unfinished(store);
+    store.set_aside_unfinished();
   }
   store.begin(result);
 
-  const int signal =
-      execute(plan, catalog, result, [&](const plan::Group&, results::CaseResult finished) {
-        store.append(finished);
-        result.cases.push_back(std::move(finished));
-      });
+  int signal = 0;
+  const bool journalled = attempt([&] {
+    signal = execute(plan, catalog, result, [&](const plan::Group&, results::CaseResult finished) {
+      store.append(result.cases.emplace_back(std::move(finished)));
+    });
+  });
   const bool saved = save(store, result);
-  print(result, format);
+  const bool printed = attempt([&] { print(result, format); });
   if (saved) tell("results are in " + store.path().string());
   if (signal != 0)
     tell("interrupted; to finish, run again with --resume --out " + store.path().string());
-  return final_exit_code(result, signal, saved);
+  return final_exit_code(result, signal, journalled && saved && printed);
 }
 
 }  // namespace portbench::cli

@@ -26,18 +26,20 @@ ExitCode validate_command(const Arguments& arguments, const bench::Catalog& cata
 
   measure::catch_interrupts();
   std::optional<results::ResultStore> store;
-  if (out != nullptr) set_aside_unfinished(store.emplace(out->text));
+  if (out != nullptr) store.emplace(out->text).set_aside_unfinished();
   const int signal =
       execute(plan, catalog, result, [&](const plan::Group& group, results::CaseResult finished) {
         measure::record_trial(result, group, std::move(finished), plan.settings);
       });
   const bool saved = !store || save(*store, result);
-  if (format == "table" || format == "markdown") {
-    print(report::validation_table(result), format);
-  } else {
-    print(result, format);
-  }
-  return final_exit_code(result, signal, saved);
+  const bool printed = attempt([&] {
+    if (format == "table" || format == "markdown") {
+      print(report::validation_table(result), format);
+    } else {
+      print(result, format);
+    }
+  });
+  return final_exit_code(result, signal, saved && printed);
 }
 
 }  // namespace portbench::cli

@@ -109,8 +109,14 @@ void Planner::add_group(const Selection& selection, const Sampling& sampling,
 }
 
 void Planner::decide(PlannedCase& planned, const bench::KernelSpec& kernel) {
-  planned.traffic =
-      Value{"", planned.spec.id}.read([&](const auto&) { return kernel.traffic(planned.spec); });
+  planned.traffic = Value{"", planned.spec.id}.read(
+      [&](const auto&) {  // Strides are products of the extents that are not zero, so those must
+                          // fit too.
+        Case filled = planned.spec;
+        std::ranges::replace(filled.extents, 0, 1);
+        kernel.traffic(filled);
+        return kernel.traffic(planned.spec);
+      });
   planned.reason = mismatch(kernel, planned.spec);
   if (planned.reason.empty()) {
     any_matches_ = true;

@@ -34,7 +34,7 @@ class DualView {
   DualView(const Exec& exec, const std::string& label, const Shape<>& shape,
            Buffers buffers = Buffers::shared_if_possible)
       : host_(label, shape),
-        device_(device_side(host_, buffers)),
+        device_(device_side(exec, host_, buffers)),
         state_(std::make_shared<State>(State{exec, host_.data(), device_.data()})) {}
 
   // These sync their side first. Those for writing then mark this view's elements as changed.
@@ -106,10 +106,11 @@ class DualView {
                                                           state_);
   }
 
-  static DeviceView device_side(const HostView& host, Buffers buffers) {
+  static DeviceView device_side(const Exec& exec, const HostView& host, Buffers buffers) {
     if constexpr (std::is_same_v<HostView, DeviceView>) {
       if (buffers != Buffers::separate) return host;
     }
+    exec.activate();
     return {host.label(), host.shape()};
   }
 

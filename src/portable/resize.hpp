@@ -19,6 +19,7 @@ void resize(const Exec& exec, V& view, const Extents& extents) {
   const Shape<> shape(extents, view.layout() == Layout::left ? Layout::left : Layout::right);
   // Fresh host pages are zero anyway. Elsewhere the corner would be written twice.
   constexpr bool zeroed = V::memory_space::host_accessible;
+  exec.activate();
   const V resized(view.label(), shape, zeroed ? Contents::zeroed : Contents::uninitialised);
   const auto part = [](const V& whole, Index offset, const Shape<>::Indices& lengths) {
     detail::Region region = detail::region_of(whole);
@@ -31,7 +32,7 @@ void resize(const Exec& exec, V& view, const Extents& extents) {
   const std::array<std::byte, sizeof(typename V::value_type)> zero{};
   auto corner = shape.all_extents();
   for (int d = 0; d < std::max(shape.rank(), 1); ++d) {
-    const Index kept = std::min(corner[d], view.extent(d));
+    const Index kept = view.size() == 0 ? 0 : std::min(corner[d], view.extent(d));
     corner[d] -= kept;
     if (!zeroed)
       detail::fill_region(exec, part(resized, kept * shape.stride(d), corner), zero.data());

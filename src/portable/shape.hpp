@@ -127,6 +127,9 @@ class Shape {
     return sum;
   }
 
+  /// Keeps the strides, so that a compiler that knew them still does.
+  PORTBENCH_FUNCTION void make_empty() { extents_[0] = 0; }
+
   /// The same elements, marked as stride layout.
   PORTBENCH_FUNCTION Shape as_strided() const {
     return unchecked(rank_, extents_, strides_, Layout::stride);

@@ -22,7 +22,8 @@ namespace portbench {
 /// changed, const access none, and the other changes only the elements that they touch.
 ///
 /// What throws leaves the vector as it was. Anything that reaches the device ends the life of the
-/// host's mutable references, as a reallocation does, and the reverse.
+/// host's mutable references, as a reallocation does, and the reverse. Any access may
+/// sync or mark, so threads must start from a pointer that `data()` gave beforehand.
 template <class T, Backend Exec>
   requires std::is_trivially_copyable_v<T> && (alignof(T) <= alignment_bytes)
 class Vector {
@@ -224,7 +225,7 @@ class Vector {
   /// The index of the first element equal to `value`.
   std::optional<Index> search(const T& value) const {
     const Index index = lower_bound(value);
-    return index < size() && !(value < twin_.host()[index]) ? std::optional(index) : std::nullopt;
+    return index < size() && twin_.host()[index] == value ? std::optional(index) : std::nullopt;
   }
 
   // The device.

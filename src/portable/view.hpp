@@ -57,7 +57,7 @@ class View {
       detail::native::fail("an aligned view must start at a multiple of %lld bytes",
                            alignment_bytes);
       data_.address = nullptr;
-      shape_ = {};
+      shape_.make_empty();
     }
   }
 

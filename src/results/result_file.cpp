@@ -16,7 +16,7 @@ using bench::UsageError;
 namespace fs = std::filesystem;
 
 constexpr const char* format_name = "portbench-result";
-constexpr const char* journal_extension = ".journal";
+
 constexpr std::int64_t max_result_bytes = std::int64_t{512} << 20U;
 
 Json header_of(const Result& result) {
@@ -37,6 +37,11 @@ auto at_place(const std::string& place, const Read& read) {
   } catch (const UsageError& error) {
     throw UsageError(place + ": " + error.what());
   }
+}
+
+bool has_journal(const fs::path& path) {
+  std::error_code missing;
+  return std::filesystem::file_size(journal_path(follow_links(path)), missing) > 0 && !missing;
 }
 
 Result decode_header(const Json& json) {
@@ -83,6 +88,14 @@ fs::path journal_path(const fs::path& result_file) {
   return result_file.string() + journal_extension;
 }
 
+fs::path follow_links(fs::path path) {
+  std::error_code ignored;
+  for (int hops = 0; hops < 40 && fs::is_symlink(path, ignored); ++hops) {
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  }
+  return path;
+}
+
 Result parse_result(std::string_view text) {
   if (bench::trim(text).empty()) throw UsageError("the file is empty");
   const Json json = from_text(text);
@@ -109,15 +122,19 @@ Result parse_journal(std::string_view text) {
   return result;
 }
 
-Result read_result(const fs::path& path) {
+bool has_result(const fs::path& path) {
   std::error_code ignored;
-  const fs::path journal =
-      journal_path(fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored) : path);
-  const bool has_journal = fs::exists(journal, ignored) && !fs::is_empty(journal, ignored);
-  const fs::path& source = has_journal ? journal : path;
-  const std::string text = bench::read_input(source, "result file", max_result_bytes);
-  return at_place(source.string(), [&] {
-    return source.extension() == journal_extension ? parse_journal(text) : parse_result(text);
+  return has_journal(path) || fs::is_regular_file(path, ignored);
+}
+
+Result read_result(const fs::path& path) {
+  return read_result_file(has_journal(path) ? journal_path(follow_links(path)) : path);
+}
+
+Result read_result_file(const fs::path& path) {
+  const std::string text = bench::read_input(path, "result file", max_result_bytes);
+  return at_place(path.string(), [&] {
+    return path.extension() == journal_extension ? parse_journal(text) : parse_result(text);
   });
 }
 

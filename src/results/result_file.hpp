@@ -16,12 +16,21 @@ std::string to_json(const Result& result);
 /// The journal is a result without cases on its first line, then a case a line.
 std::string journal_header(const Result& result);
 std::string journal_line(const CaseResult& finished);
+inline constexpr const char* journal_extension = ".journal";
 std::filesystem::path journal_path(const std::filesystem::path& result_file);
+
+/// Where a symbolic link leads, even if nothing is there yet; any other path as it is.
+std::filesystem::path follow_links(std::filesystem::path path);
+
+/// Whether a run towards this file has left the file or a journal.
+bool has_result(const std::filesystem::path& path);
 
 // These throw UsageError.
 Result parse_result(std::string_view text);
 /// A last line without its end was cut by a kill, and is left out.
 Result parse_journal(std::string_view text);
+/// Reads just this result file or journal.
+Result read_result_file(const std::filesystem::path& path);
 /// Reads the file or, if a run towards it was killed or is under way, that run's journal.
 Result read_result(const std::filesystem::path& path);
 

@@ -64,7 +64,11 @@ ResultStore::ResultStore(const fs::path& path) : path_(path) {
   if (fs::is_directory(status) || path.filename().empty()) fail(path, EISDIR);
   if (fs::exists(status) && access(path.c_str(), W_OK) != 0) fail(path);
   if (fs::exists(status) && !fs::is_regular_file(status)) return;  // never renamed over
-  if (fs::is_symlink(path, ignored)) path_ = fs::weakly_canonical(path, ignored);
+  path_ = follow_links(path);
+  if (path_.extension() == journal_extension) {
+    throw bench::UsageError(
+        "--out: names that end in .journal are those of journals; choose another");
+  }
 
   Descriptor journal = open_for_writing(journal_path(path_), O_CREAT | O_APPEND);
   if (!journal) fail(path);
@@ -100,21 +104,37 @@ bool ResultStore::journal_is_empty() const {
   return !journal_ || lseek(journal_.get(), 0, SEEK_END) <= 0;
 }
 
-bool ResultStore::has_earlier_run() const {
-  std::error_code ignored;
-  return !journal_is_empty() || fs::is_regular_file(path_, ignored);
+fs::path ResultStore::unused_name(const char* kind) const {
+  for (int n = 1;; ++n) {
+    fs::path name = fmt::format("{}.{}-{}", path_.string(), kind, n);
+    if (!fs::exists(name)) return name;
+  }
 }
 
-std::optional<fs::path> ResultStore::set_aside_journal() {
-  if (journal_is_empty()) return std::nullopt;
-  const Result killed = read_result(path_);
-  if (killed.cases.empty()) return std::nullopt;
-  for (int n = 1;; ++n) {
-    fs::path aside = fmt::format("{}.unfinished-{}", path_.string(), n);
-    if (fs::exists(aside)) continue;
-    replace(aside, to_json(killed));
-    return aside;
+void ResultStore::keep_earlier_file(bool complete) {
+  if (!fs::is_regular_file(path_)) return;
+  try {
+    const Result earlier = read_result_file(path_);
+    if (earlier.complete != complete || earlier.cases.empty()) return;
+  } catch (const bench::UsageError&) {
+    return;  // it is no result, and the user asked to overwrite it
   }
+  fs::rename(path_, set_aside_.emplace_back(unused_name(complete ? "earlier" : "unfinished")));
+}
+
+void ResultStore::set_aside_unfinished() {
+  if (!journal_) return;
+  keep_earlier_file(false);
+  if (journal_is_empty()) return;
+  const fs::path name = unused_name("unfinished");
+  try {
+    const Result killed = read_result_file(journal_path(path_));
+    if (killed.cases.empty()) return;
+    replace(name, to_json(killed));
+  } catch (const bench::UsageError&) {
+    fs::copy_file(journal_path(path_), name);  // damaged, but parts may still be of use
+  }
+  set_aside_.push_back(name);
 }
 
 void ResultStore::begin(const Result& result) {
@@ -130,6 +150,8 @@ void ResultStore::append(const CaseResult& finished) {
 
 void ResultStore::finish(const Result& result) {
   if (journal_) {
+    // An unfinished run has no claim to the place of an earlier, whole one.
+    if (!result.complete) keep_earlier_file(true);
     replace(path_, to_json(result));
     unlink(journal_path(path_).c_str());
     journal_ = {};

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "portbench/bench/descriptor.hpp"
 #include "portbench/results/result.hpp"
@@ -25,11 +25,11 @@ class ResultStore {
 
   const std::filesystem::path& path() const { return path_; }
 
-  /// Whether a run towards this file has left anything to resume.
-  bool has_earlier_run() const;
+  /// Saves what an interrupted or killed run left here under other names.
+  void set_aside_unfinished();
 
-  /// Saves what a killed run left in the journal as a result file of its own, and gives its name.
-  std::optional<std::filesystem::path> set_aside_journal();
+  /// The files that now hold earlier runs, which this one would have replaced.
+  const std::vector<std::filesystem::path>& set_aside() const { return set_aside_; }
 
   /// Starts the journal with `result` and the cases that it already has.
   void begin(const Result& result);
@@ -39,8 +39,12 @@ class ResultStore {
  private:
   ResultStore(std::filesystem::path path, bench::Descriptor journal);
   bool journal_is_empty() const;
+  std::filesystem::path unused_name(const char* kind) const;
+  /// Renames the result at the path, if it has cases and is as complete as this says.
+  void keep_earlier_file(bool complete);
 
   std::filesystem::path path_;
+  std::vector<std::filesystem::path> set_aside_;
   bench::Descriptor journal_;  // none if the path is a device or a pipe
 };
 

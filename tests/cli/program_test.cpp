@@ -80,6 +80,7 @@ TEST_F(Program, BadUsageGivesExitCode2AndLeavesNothing) {
                                         {"", "--help"},
                                         {"run --size -5", "negative"},
                                         {"run --resume", "--out"},
+                                        {"run --out r.journal", "journals"},
                                         {"run --format xml", "format"},
                                         {"export none.json", "none.json"},
                                         {"run tour extra", "'extra'"}}) {
@@ -113,6 +114,11 @@ TEST_F(Program, AWriteThatFailsLaterKeepsTheFinishedCases) {
   EXPECT_EQ(run(small + "--backend serial --kernel blas,stream --out r.json", "ulimit -f 4;").code,
             4);
   EXPECT_FALSE(results::read_result(folder / "r.json").cases.empty());
+}
+
+TEST_F(Program, AWrongAnswerComesBeforeAFailedWrite) {
+  EXPECT_EQ(run(small + "--backend serial --kernel dot >/dev/full").code, 4);
+  EXPECT_EQ(run(small + "--backend serial --kernel dot --inject-fault nan >/dev/full").code, 3);
 }
 
 TEST_F(Program, WorkersGetTheWholeMaskThoughOpenMpPinsTheSupervisor) {

@@ -73,6 +73,40 @@ TEST_P(Signals, LeaveNoWorkerEvenIfItHangs) {
 
 INSTANTIATE_TEST_SUITE_P(Run, Signals, testing::Values(SIGINT, SIGTERM, SIGKILL));
 
+TEST_F(Program, AnInterruptedRunKeepsAWholeEarlierResult) {
+  const std::string earlier =
+      results::to_json({.complete = true, .cases = {{.spec = {.id = "old"}}}});
+  folder.write("r.json", earlier);
+  const pid_t supervisor = start(long_run + " --inject-fault hang");
+  worker_of(supervisor);
+  kill(supervisor, SIGINT);
+  EXPECT_THAT(wait_for(supervisor).err, HasSubstr("r.json.earlier-1"));
+  EXPECT_EQ(folder.read("r.json.earlier-1"), earlier);
+}
+
+TEST_F(Program, ANewRunKeepsAnInterruptedResultAndADamagedJournal) {
+  const std::string earlier = results::to_json({.cases = {{.spec = {.id = "old"}}}});
+  folder.write("r.json", earlier);
+  folder.write("r.json.journal", "junk\n");
+  EXPECT_EQ(run("run --backend serial --kernel launch --samples 1 --out r.json").code, 0);
+  EXPECT_EQ(folder.read("r.json.unfinished-1"), earlier);
+  EXPECT_EQ(folder.read("r.json.unfinished-2"), "junk\n");
+}
+
+TEST_F(Program, ResumingWithAnotherSelectionForgetsNothing) {
+  results::Result earlier =
+      run("run --backend serial --kernel dot,scale --size 9 --samples 1 --label box --format json")
+          .result();
+  earlier.cases.pop_back();
+  earlier.complete = false;
+  folder.write("r.json", results::to_json(earlier));
+  const results::Result whole =
+      run("run --resume --out r.json --backend serial --kernel launch --samples 1 --format json")
+          .result();
+  EXPECT_EQ(whole.cases.size(), 3);
+  EXPECT_EQ(whole.machine.label, "box");
+}
+
 TEST_F(Program, ANewRunKeepsWhatAKilledOneLeft) {
   folder.write("r.json.journal",
                results::journal_header({}) + results::journal_line({.spec = {.id = "old"}}));

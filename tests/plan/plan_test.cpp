@@ -117,6 +117,7 @@ TEST(Plan, BadValuesNameTheFlagAndTheNearestChoice) {
       {"size=1:9:x1", "nearest choice is 2"},
       {"size=1KiB:9:x2", "both ends"},
       {"extents=4294967296x4294967296", "63 bits"},
+      {"extents=0x9223372036854775807 layout=stride", "63 bits"},
       {"extents=1x1x1x1x1x1x1x1", "the limit is 7"},
       {"extents=2x3 rank=2", "one or the other"},
       {"threads=0", "nearest choice is 1"},

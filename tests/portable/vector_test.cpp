@@ -31,6 +31,8 @@ TEST(Vector, LowerBoundAgreesWithStdAmongRepeats) {
   }
 }
 
+TEST(Vector, FindsNoNan) { EXPECT_FALSE((Vector<double, Serial>(Serial(), {1, 2}).search(NAN))); }
+
 TEST(Vector, IsUnchangedByAnIteratorThatThrows) {
   Vector<int, Serial> vector(Serial(), {1, 2});
   const auto values = std::views::iota(0, 5) | std::views::transform([](int i) {

@@ -114,7 +114,7 @@ TEST(ResultStore, AppendsEachCaseOnceAndLeavesOnlyTheResult) {
 
 TEST(ResultStore, WritesThroughALinkAndNeverTakesAnUsedName) {
   const TemporaryFolder folder;
-  std::filesystem::create_symlink(folder.write("real.json", ""), folder / "link.json");
+  std::filesystem::create_symlink("real.json", folder / "link.json");
   ResultStore(folder / "link.json").finish({});
   EXPECT_EQ(folder.read("real.json"), to_json(Result{}));
   ResultStore::in_folder(folder / "results", "T12:00").finish({});
