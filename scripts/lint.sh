@@ -28,7 +28,8 @@ for folder in build/include/*; do flags+=("-I$folder"); done
 nvcc=$(sed -n 's/^set(CMAKE_CUDA_COMPILER "\(.*\)")$/\1/p' build/CMakeFiles/*/CMakeCUDACompiler.cmake 2>/dev/null || true)
 toolkit=${nvcc%/bin/nvcc}
 
-tidy() { xargs -r -P "$(build_jobs)" -I{} clang-tidy-22 --quiet {} -- "${flags[@]}" "$@"; }
+checks=()
+tidy() { xargs -r -P "$(build_jobs)" -I{} clang-tidy-22 --quiet "${checks[@]}" {} -- "${flags[@]}" "$@"; }
 matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
 
 if [[ -z $toolkit ]]; then
@@ -39,5 +40,7 @@ fi
 flags+=(-isystem "$toolkit/include" -isystem "$toolkit/include/cccl")
 matching '\.cpp$' | tidy
 # The .cuh files are checked as part of these. A family's source is CUDA code too.
+# A kernel can take its arguments only by value.
+checks=(--checks=-performance-unnecessary-value-param)
 matching '\.cu$|kernels/.*/family\.cpp$' |
   tidy -x cuda --cuda-host-only "--cuda-path=$toolkit" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version

@@ -26,8 +26,11 @@ void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
   for (const plan::Group& group : plan.groups) {
     listener.starting(group);
     const bench::Case& first = group.cases.front().spec;
-    const WorkerCommand command{.environment = worker_environment(
-                                    user, first, catalog.backend(first.backend), machine.cpu)};
+    WorkerCommand command{.environment = worker_environment(
+                              user, first, catalog.backend(first.backend), machine.cpu)};
+    // Threads that spin only help a timing, and on a busy machine they make each loop wait its
+    // turn.
+    if (group.sampling.samples == 0) command.environment.emplace("OMP_WAIT_POLICY", "passive");
     if (!worker || worker->command() != command) worker.emplace(command, listener.waiting);
 
     const Request prepare{group.is_named_check ? Request::Op::verify : Request::Op::prepare, first,

@@ -31,7 +31,7 @@ auto mirror_with_copy(const V& view) {
     detail::idle_backend_for<Space>();
     return view;
   } else {
-    const auto copy = new_mirror<Space>(view, Contents::uninitialised);
+    auto copy = new_mirror<Space>(view, Contents::uninitialised);
     deep_copy(copy, view);
     return copy;
   }

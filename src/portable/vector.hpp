@@ -45,9 +45,10 @@ class Vector {
          Buffers buffers = Buffers::shared_if_possible)
       : Vector(exec, values.begin(), values.end(), buffers) {}
   template <std::input_iterator It>
-  Vector(const Exec& exec, It first, It last, Buffers buffers = Buffers::shared_if_possible)
+  Vector(const Exec& exec, It first, const std::type_identity_t<It>& last,
+         Buffers buffers = Buffers::shared_if_possible)
       : Vector(exec, buffers) {
-    insert(cend(), first, last);
+    insert(cend(), std::move(first), last);
   }
 
   Vector(const Vector& other)
@@ -179,7 +180,7 @@ class Vector {
 
   /// The range may be part of this vector.
   template <std::input_iterator It>
-  Index insert(const T* position, It first, It last) {
+  Index insert(const T* position, It first, const std::type_identity_t<It>& last) {
     const Index index = index_of(position);
     if constexpr (std::contiguous_iterator<It> && std::is_same_v<std::iter_value_t<It>, T>) {
       const T* const from = std::to_address(first);
@@ -188,7 +189,8 @@ class Vector {
         return index;
       }
     }
-    const std::vector<T> held(first, last);  // it may throw, be read once only, or move
+    std::vector<T> held;  // the range may throw, be read once only, or move
+    for (; first != last; ++first) held.push_back(*first);
     std::ranges::copy(held, open_gap(index, std::ssize(held)));
     return index;
   }
@@ -344,7 +346,7 @@ class Vector {
     // A small least step, or a factor of 1 would copy at every push.
     const Index step = std::min<Index>(capacity() / 8, 4096 / sizeof(T));
     const double scaled = std::min(static_cast<double>(capacity()) * growth_factor_,
-                                   static_cast<double>(max_size() / 2));
+                                   static_cast<double>(max_size()) / 2);
     reallocate(std::max({size() + more, capacity() + step, static_cast<Index>(scaled)}));
   }
 

@@ -18,7 +18,7 @@ constexpr Index divide_up(Index count, Index unit) { return count / unit + (coun
 template <class... Parameters>
 void launch(const Cuda& exec, void (*kernel)(Parameters...), Index blocks, int threads,
             const std::type_identity_t<Parameters>&... arguments) {
-  void* addresses[] = {const_cast<Parameters*>(&arguments)...};
+  void* addresses[] = {static_cast<void*>(const_cast<Parameters*>(&arguments))...};
   exec.launch(reinterpret_cast<const void*>(kernel), blocks, threads, 0, addresses);
 }
 
