@@ -170,7 +170,11 @@ class Vector {
   // Positions are const iterators, such as `cbegin() + 3`; mutable ones would mark everything. For
   // the same reason these return the index where the change begins.
 
-  Index insert(const T* position, T value) { return insert(position, 1, value); }
+  Index insert(const T* position, T value) {
+    if (position != end_) return insert(position, 1, value);
+    push_back(value);
+    return size() - 1;
+  }
 
   Index insert(const T* position, Index count, T value) {
     const Index index = index_of(position);
@@ -363,11 +367,19 @@ class Vector {
   }
 
   T* open_gap(Index index, Index count) {
+    T* const gap = twin_.host() + index;
+    if (gap != end_ || count < 0 || count > push_limit_ - end_) return move_tail(index, count);
+    end_ += count;  // as for a push, there is nothing to move or to mark
+    return gap;
+  }
+
+  __attribute__((noinline)) T* move_tail(Index index, Index count) {
     make_room_for(count);
     T* const gap = twin_.host() + index;
     if (count == 0) return gap;
     change_from(index);
     std::memmove(gap + count, gap, (end_ - gap) * sizeof(T));
+    push_limit_ = twin_.host() + capacity();
     end_ += count;
     return gap;
   }

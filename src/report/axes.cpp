@@ -104,6 +104,14 @@ std::size_t table_width(const Document& document) {
   return total;
 }
 
+void move_to_remarks(const Axis& axis, std::vector<Row>& rows) {
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    if (axis.values[r].empty()) continue;
+    rows[r].remark = rows[r].remark.empty() ? axis.values[r]
+                                            : fmt::format("{}; {}", axis.values[r], rows[r].remark);
+  }
+}
+
 /// Brings the rows of each section together, in the order in which the sections first appear.
 void gather_sections(std::vector<Row>& rows) {
   std::map<std::string, std::size_t> order;
@@ -131,6 +139,13 @@ void add_axes(Document& document, const std::vector<const Case*>& cases) {
 
   std::size_t width = table_width(document);
   for (const Axis& axis : varying) width += axis.width();
+  // Parameters are wide, and mostly empty. As sections they would cut the table into single rows.
+  const auto params = std::ranges::find(varying, "params", &Axis::title);
+  if (width > page_columns && params != varying.end()) {
+    move_to_remarks(*params, document.rows);
+    width -= params->width();
+    varying.erase(params);
+  }
   std::ptrdiff_t columns = 0;
   for (const Axis& axis : varying) {
     const bool as_section = width > page_columns;

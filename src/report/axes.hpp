@@ -9,7 +9,8 @@
 namespace portbench::report {
 
 /// Puts the axes of `cases`, one for each of the document's rows, before its columns. Axes that do
-/// not vary go to the heading. If the rest would not fit the page, the outer ones become sections.
+/// not vary go to the heading. If the rest would not fit the page, parameters go below their
+/// rows, and then the outer axes become sections.
 void add_axes(Document& document, const std::vector<const bench::Case*>& cases);
 
 }  // namespace portbench::report

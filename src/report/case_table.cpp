@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "portbench/bench/text.hpp"
@@ -54,8 +55,9 @@ class Footnotes {
 std::string remark_of(const CaseResult& result) {
   std::vector<std::string> parts;
   if (!result.reason.empty()) parts.push_back(result.reason);
-  for (const auto& [name, value] : result.metrics)
-    parts.push_back(fmt::format("{} {:.4g}", name, value));
+  for (const auto& [name, value] : result.metrics) {
+    parts.push_back(fmt::format("{} {:.{}g}", name, value, value == std::floor(value) ? 17 : 4));
+  }
   return bench::join(parts, ", ");
 }
 

@@ -58,6 +58,11 @@ TEST(Table, Fits100ColumnsWhateverVaries) {
     ASSERT_LE(line.size(), 100) << line;
 }
 
+TEST(Table, ShowsTheTourAsOneTableABackEnd) {
+  const report::Document table = report::case_table(result_for(""));
+  for (const report::Row& row : table.rows) EXPECT_THAT(row.section, Not(HasSubstr(",")));
+}
+
 TEST(Formats, KeepAUsersTextAsText) {
   results::Result result = result_for("backend=serial kernel=dot");
   result.machine.label = "=cmd|<b>*x*\x1b[2J,\"q\"";
