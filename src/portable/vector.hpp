@@ -177,6 +177,7 @@ class Vector {
   }
 
   Index insert(const T* position, Index count, T value) {
+    require_size(count);
     const Index index = index_of(position);
     std::fill_n(open_gap(index, count), count, value);
     return index;
