@@ -8,6 +8,7 @@
 #include <iterator>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "portbench/portable/backend/append.hpp"
@@ -149,7 +150,7 @@ class Vector {
     require_size(count);
     if (count <= size()) return truncate(count);
     const Index added = count - size();
-    fill_host(open_gap(size(), added), added, value);
+    fill_host(open_gap(end_, added), added, value);
   }
 
   /// In parallel, on the side that is the newer; on the host if neither is.
@@ -177,27 +178,23 @@ class Vector {
   }
 
   Index insert(const T* position, Index count, T value) {
-    require_size(count);
-    const Index index = index_of(position);
-    std::fill_n(open_gap(index, count), count, value);
-    return index;
+    T* const gap = open_gap(position, count);
+    std::fill_n(gap, count, value);
+    return gap - twin_.host();
   }
 
   /// The range may be part of this vector.
   template <std::input_iterator It>
   Index insert(const T* position, It first, const std::type_identity_t<It>& last) {
-    const Index index = index_of(position);
     if constexpr (std::contiguous_iterator<It> && std::is_same_v<std::iter_value_t<It>, T>) {
-      const T* const from = std::to_address(first);
-      if (std::less<const T*>{}(from, twin_.host()) || !std::less<const T*>{}(from, end_)) {
-        std::copy_n(from, last - first, open_gap(index, last - first));
-        return index;
+      const Index count = last - first;
+      if (fits_at_end(position, count) || !holds(std::to_address(first))) {
+        T* const gap = open_gap(position, count);
+        std::copy_n(std::to_address(first), count, gap);
+        return gap - twin_.host();
       }
     }
-    std::vector<T> held;  // the range may throw, be read once only, or move
-    for (; first != last; ++first) held.push_back(*first);
-    std::ranges::copy(held, open_gap(index, std::ssize(held)));
-    return index;
+    return insert_held(index_of(position), std::move(first), last);
   }
 
   Index insert(const T* position, std::initializer_list<T> values) {
@@ -367,14 +364,32 @@ class Vector {
     all_marked_ = all_marked_ || index == 0;
   }
 
-  T* open_gap(Index index, Index count) {
-    T* const gap = twin_.host() + index;
-    if (gap != end_ || count < 0 || count > push_limit_ - end_) return move_tail(index, count);
-    end_ += count;  // as for a push, there is nothing to move or to mark
-    return gap;
+  bool holds(const T* element) const {
+    return !std::less<const T*>{}(element, twin_.host()) && std::less<const T*>{}(element, end_);
   }
 
-  __attribute__((noinline)) T* move_tail(Index index, Index count) {
+  /// For a range that may throw, be read once only, or move.
+  template <class It>
+  __attribute__((noinline)) Index insert_held(Index index, It first, const It& last) {
+    std::vector<T> held;
+    for (; first != last; ++first) held.push_back(*first);
+    std::ranges::copy(held, open_gap(twin_.host() + index, std::ssize(held)));
+    return index;
+  }
+
+  /// Then, as for a push, there is nothing to check, to move or to mark.
+  bool fits_at_end(const T* position, Index count) const {
+    return position == end_ && count > 0 && count <= push_limit_ - end_;
+  }
+
+  T* open_gap(const T* position, Index count) {
+    if (fits_at_end(position, count)) return std::exchange(end_, end_ + count);
+    require_size(count);
+    return move_tail(position, count);
+  }
+
+  __attribute__((noinline)) T* move_tail(const T* position, Index count) {
+    const Index index = index_of(position);
     make_room_for(count);
     T* const gap = twin_.host() + index;
     if (count == 0) return gap;

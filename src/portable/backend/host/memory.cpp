@@ -33,14 +33,34 @@ void* map_huge_pages(std::size_t bytes) {
   return data;
 }
 
+/// Small blocks are aligned inside a block of malloc's, and the byte before them tells how far.
+/// aligned_alloc would leave splinters in the heap, and its blocks cannot grow in place.
+std::size_t padding_of(const void* data) { return static_cast<const unsigned char*>(data)[-1]; }
+
+void* heap_block_of(void* data) {
+  return data == nullptr ? nullptr : static_cast<char*>(data) - padding_of(data);
+}
+
+/// `data` may be null. On failure it stays as it was.
+void* resize_on_heap(void* data, std::size_t bytes, std::size_t kept_bytes) {
+  const std::size_t old_padding = data == nullptr ? 0 : padding_of(data);
+  auto* const block =
+      static_cast<unsigned char*>(std::realloc(heap_block_of(data), bytes + alignment_bytes));
+  if (block == nullptr) throw OutOfMemory(bytes, "host");
+  const std::size_t padding =
+      alignment_bytes - reinterpret_cast<std::uintptr_t>(block) % alignment_bytes;
+  if (padding != old_padding) std::memmove(block + padding, block + old_padding, kept_bytes);
+  block[padding - 1] = static_cast<unsigned char>(padding);
+  return block + padding;
+}
+
 }  // namespace
 
 void* HostSpace::allocate(std::size_t bytes, Contents contents) {
   if (bytes == 0) return nullptr;
   if (bytes > PTRDIFF_MAX) throw OutOfMemory(bytes, "host");
   const bool large = bytes >= huge_page_bytes;
-  void* const data = large ? map_huge_pages(bytes)
-                           : std::aligned_alloc(alignment_bytes, round_up(bytes, alignment_bytes));
+  void* const data = large ? map_huge_pages(bytes) : resize_on_heap(nullptr, bytes, 0);
   if (data == nullptr) throw OutOfMemory(bytes, "host");
   if (!large && contents == Contents::zeroed) std::memset(data, 0, bytes);
   return data;
@@ -48,6 +68,7 @@ void* HostSpace::allocate(std::size_t bytes, Contents contents) {
 
 void* HostSpace::grow(void* data, std::size_t bytes, std::size_t new_bytes,
                       std::size_t kept_bytes) {
+  if (new_bytes < huge_page_bytes) return resize_on_heap(data, new_bytes, kept_bytes);
   const bool mapped = bytes >= huge_page_bytes && new_bytes <= PTRDIFF_MAX;
   const std::size_t length = round_up(bytes, huge_page_bytes);
   const std::size_t new_length = round_up(new_bytes, huge_page_bytes);
@@ -70,7 +91,7 @@ void HostSpace::deallocate(void* data, std::size_t bytes) noexcept {
   if (bytes >= huge_page_bytes) {
     munmap(data, round_up(bytes, huge_page_bytes));
   } else {
-    std::free(data);
+    std::free(heap_block_of(data));
   }
 }
 
