@@ -6,6 +6,8 @@ set_source_files_properties(support/pattern.cpp support/reference.cpp PROPERTIES
 portbench_module(kernels
   SOURCES
     catalog.cpp
+    allocator/audit.cpp
+    allocator/requests.cpp
     baselines/cblas.cpp
     baselines/shared_library.cpp
     conformance/expect.cpp
@@ -25,8 +27,7 @@ portbench_module(kernels
 # Each of these is compiled once for the CPU back ends, by the host compiler alone, and once more
 # by nvcc. Through nvcc, a CPU loop would be neither inlined nor vectorised.
 set(for_each_compiler blas/family.cpp stream/family.cpp view/family.cpp vector/family.cpp
-  conformance/family.cpp
-  support/target.cpp)
+  allocator/family.cpp conformance/family.cpp support/target.cpp)
 target_sources(portbench_kernels PRIVATE ${for_each_compiler} backend/host.cpp)
 
 if(portbench_has_cuda)

@@ -14,6 +14,8 @@ void add_view(bench::Catalog& catalog);
 template <class Exec>
 void add_vector(bench::Catalog& catalog);
 template <class Exec>
+void add_allocator(bench::Catalog& catalog);
+template <class Exec>
 void add_conformance(bench::Catalog& catalog);
 
 template <class Exec>
@@ -22,6 +24,7 @@ void add_families(bench::Catalog& catalog) {
   add_stream<Exec>(catalog);
   add_view<Exec>(catalog);
   add_vector<Exec>(catalog);
+  add_allocator<Exec>(catalog);
   add_conformance<Exec>(catalog);
 }
 

@@ -10,9 +10,24 @@ function(portbench_test name)
 endfunction()
 
 portbench_test(portable_test
-  SOURCES portable/host_test.cpp portable/model_test.cpp portable/vector_test.cpp
+  SOURCES portable/host_test.cpp portable/model_test.cpp portable/pool_test.cpp portable/vector_test.cpp
     portable/view_test.cpp
   LIBRARIES portbench::portable)
+
+# Races show only under ThreadSanitizer, which cannot share a program with the other sanitizers. So
+# this test compiles the few sources of the host's pool itself.
+if(NOT PORTBENCH_SANITIZE)
+  set(pool_sources error.cpp shape.cpp detail/allocation.cpp detail/pool_layout.cpp
+    backend/host/memory.cpp backend/host/pool_setup.cpp backend/host/thread_caches.cpp)
+  list(TRANSFORM pool_sources PREPEND "${PROJECT_SOURCE_DIR}/src/portable/")
+  add_executable(race_test portable/pool_race_test.cpp ${pool_sources})
+  target_include_directories(race_test PRIVATE "${PROJECT_BINARY_DIR}/include/portable")
+  target_compile_options(race_test PRIVATE -fsanitize=thread -O1 -g1)
+  target_link_options(race_test PRIVATE -fsanitize=thread)
+  target_link_libraries(race_test PRIVATE GTest::gtest_main)
+  # Before GCC 14, ThreadSanitizer fails to start on kernels that randomise addresses widely.
+  add_test(NAME Pool.HasNoRaces COMMAND setarch --addr-no-randomize $<TARGET_FILE:race_test>)
+endif()
 
 portbench_test(checked_test SOURCES portable/checked_test.cpp LIBRARIES portbench::portable)
 target_compile_definitions(checked_test PRIVATE PORTBENCH_CHECKED)
@@ -22,6 +37,7 @@ portbench_test(tool_test
     cli/program_test.cpp
     cli/signals_test.cpp
     cli/validate_test.cpp
+    kernels/allocator_test.cpp
     kernels/catalog_test.cpp
     kernels/checks_test.cpp
     machine/limits_test.cpp

@@ -1,6 +1,9 @@
 #include "portbench/kernels/conformance/blas.hpp"
 #include "portbench/kernels/conformance/copies.hpp"
+#include "portbench/kernels/conformance/dynamic_arrays.hpp"
 #include "portbench/kernels/conformance/loops.hpp"
+#include "portbench/kernels/conformance/pools.hpp"
+#include "portbench/kernels/conformance/soak.hpp"
 #include "portbench/kernels/conformance/vectors.hpp"
 #include "portbench/kernels/conformance/views.hpp"
 #include "portbench/kernels/families.hpp"
@@ -15,6 +18,9 @@ void add_conformance(bench::Catalog& catalog) {
   conformance::add_loop_checks(suite);
   conformance::add_blas_checks(suite);
   conformance::add_vector_checks(suite);
+  conformance::add_pool_checks(suite);
+  conformance::add_array_checks(suite);
+  conformance::add_soak_checks(suite);
 }
 
 template void add_conformance<CompiledBackend>(bench::Catalog&);

@@ -45,13 +45,8 @@ std::string obstacle(const ArrayKernel& kernel, const bench::Case& wanted) {
   if (wanted.impl == "static" && (rank < lowest || rank > highest)) {
     return "static is built for ranks " + std::to_string(lowest) + " to " + std::to_string(highest);
   }
-  const auto misaligned = [&](int offset) {
-    return offset * bench::element_bytes(wanted.type) % alignment_bytes != 0;
-  };
-  if (has(traits, Traits::aligned) && std::ranges::any_of(wanted.offsets, misaligned)) {
-    return "an aligned view cannot start at this offset";
-  }
-  return vendor_obstacle(wanted);
+  const std::string misaligned = alignment_obstacle(wanted, bench::element_bytes(wanted.type));
+  return misaligned.empty() ? vendor_obstacle(wanted) : misaligned;
 }
 
 }  // namespace
@@ -70,6 +65,22 @@ void add_obstacle(bench::KernelSpec& spec,
     const std::string reason = first(wanted);
     return reason.empty() && rest ? rest(wanted) : reason;
   };
+}
+
+void adjust_traffic(bench::KernelSpec& spec,
+                    std::function<void(bench::Traffic&, const bench::Case&)> adjust) {
+  spec.traffic = [rest = spec.traffic, last = std::move(adjust)](const bench::Case& wanted) {
+    bench::Traffic traffic = rest(wanted);
+    last(traffic, wanted);
+    return traffic;
+  };
+}
+
+std::string alignment_obstacle(const bench::Case& wanted, int element_bytes) {
+  const auto misaligned = [&](int offset) { return offset * element_bytes % alignment_bytes != 0; };
+  return has(traits_of(wanted), Traits::aligned) && std::ranges::any_of(wanted.offsets, misaligned)
+             ? "an aligned view cannot start at this offset"
+             : "";
 }
 
 std::int64_t array_footprint_bytes(const bench::Case& wanted) {

@@ -55,6 +55,16 @@ bench::KernelSpec array_spec(const ArrayKernel& kernel);
 /// Adds a reason why a case may not exist, which is asked before the spec's others.
 void add_obstacle(bench::KernelSpec& spec, std::function<std::string(const bench::Case&)> obstacle);
 
+/// Changes what the spec counts so far.
+void adjust_traffic(bench::KernelSpec& spec,
+                    std::function<void(bench::Traffic&, const bench::Case&)> adjust);
+
+/// Why arrays with elements this wide cannot keep the case's `aligned` promise, or nothing.
+std::string alignment_obstacle(const bench::Case& wanted, int element_bytes);
+
+/// The distance between a rank-1 array's elements.
+inline Index step_of(const bench::Case& wanted) { return wanted.layout == "stride" ? 2 : 1; }
+
 /// What one array of the case takes, with its gaps and guard bands.
 std::int64_t array_footprint_bytes(const bench::Case& wanted);
 

@@ -16,12 +16,10 @@ struct Append {
     bench::KernelSpec spec = vector_spec("append", "kernels keep a share of their inputs", 1, 3);
     spec.impls = {{"tuned"}, {"team"}, {"lane"}, {"raw"}, {"cub", {"cuda"}}};
     spec.params = {{"kept", "percent of the inputs", {"50"}, {"1", "50", "100"}, 100}};
-    count_bytes(
-        spec,
-        [](const bench::Case& wanted) {
-          return wanted.elements() + wanted.elements() / 100 * percent_kept(wanted);
-        },
-        [](const bench::Case&) { return false; });
+    adjust_traffic(spec, [](bench::Traffic& traffic, const bench::Case& wanted) {
+      const Index kept = wanted.elements() / 100 * percent_kept(wanted);
+      traffic.bytes = (wanted.elements() + kept) * bench::element_bytes(wanted.type);
+    });
     return spec;
   }
 

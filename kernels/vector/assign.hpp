@@ -13,8 +13,10 @@ struct Assign {
     spec.auto_elements = Index{1} << 25U;
     spec.params = {
         {"side", "the side that is newer; std has only the host", {"device"}, {"device", "host"}}};
-    count_bytes(spec, &bench::Case::elements, [](const bench::Case& wanted) {
-      return wanted.device && (wanted.impl == "std" || wanted.params.at("side") == "host");
+    adjust_traffic(spec, [](bench::Traffic& traffic, const bench::Case& wanted) {
+      traffic.bytes = wanted.elements() * bench::element_bytes(wanted.type);
+      traffic.crosses_bus =
+          wanted.device && (wanted.impl == "std" || wanted.params.at("side") == "host");
     });
     return spec;
   }

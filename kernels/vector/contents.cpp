@@ -60,17 +60,6 @@ bench::KernelSpec vector_spec(const char* name, const char* summary, int host_co
           }};
 }
 
-void count_bytes(bench::KernelSpec& spec, std::function<Index(const bench::Case&)> elements_moved,
-                 std::function<bool(const bench::Case&)> crosses_bus) {
-  spec.traffic = [rest = spec.traffic, moved = std::move(elements_moved),
-                  bus = std::move(crosses_bus)](const bench::Case& wanted) {
-    bench::Traffic traffic = rest(wanted);
-    traffic.bytes = moved(wanted) * bench::element_bytes(wanted.type);
-    traffic.crosses_bus = bus(wanted);
-    return traffic;
-  };
-}
-
 bench::Outcome compare_contents(const std::string& what, const Stored& actual,
                                 const Stored& expected) {
   if (actual.size != expected.size) return wrong_size(what, expected.size, actual.size);

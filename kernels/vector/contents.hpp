@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "portbench/bench/catalog.hpp"
+#include "portbench/kernels/support/array_spec.hpp"
 #include "portbench/kernels/support/target.hpp"
 
 // Checks on the contents of a vector, and the axes that all its kernels share.
@@ -13,10 +13,6 @@ namespace portbench::kernels {
 /// times its elements on the host, and `device_copies` times in the back end's memory.
 bench::KernelSpec vector_spec(const char* name, const char* summary, int host_copies,
                               int device_copies);
-
-/// Makes the spec count the bytes that `elements_moved` says.
-void count_bytes(bench::KernelSpec& spec, std::function<Index(const bench::Case&)> elements_moved,
-                 std::function<bool(const bench::Case&)> crosses_bus);
 
 /// Elements somewhere in a target's memory.
 struct Stored {

@@ -13,11 +13,8 @@ struct Search {
   static bench::KernelSpec spec() {
     bench::KernelSpec spec = vector_spec("search", "binary searches of sorted elements", 3, 1);
     spec.auto_elements = Index{1} << 20U;
-    spec.traffic = [rest = spec.traffic](const bench::Case& wanted) {
-      bench::Traffic traffic = rest(wanted);
-      traffic.items = queries;
-      return traffic;
-    };
+    adjust_traffic(spec,
+                   [](bench::Traffic& traffic, const bench::Case&) { traffic.items = queries; });
     return spec;
   }
 

@@ -21,12 +21,11 @@ struct Sync {
     spec.params = {
         {"direction", "which way the data go", {"to_device"}, {"to_device", "to_host"}},
         {"changed", "percent of the size; 100 is a full transfer", {"1"}, {"1", "37", "100"}, 100}};
-    count_bytes(spec, changed_elements, [](const bench::Case&) { return true; });
-    spec.traffic = [rest = spec.traffic](const bench::Case& wanted) {
-      bench::Traffic traffic = rest(wanted);
+    adjust_traffic(spec, [](bench::Traffic& traffic, const bench::Case& wanted) {
       traffic.items = changed_elements(wanted);
-      return traffic;
-    };
+      traffic.bytes = traffic.items * bench::element_bytes(wanted.type);
+      traffic.crosses_bus = true;
+    });
     return spec;
   }
 
@@ -44,7 +43,7 @@ struct Sync {
       vector.sync_device();
     }
 
-    bench::Run prelude() override {
+    bench::Run prelude(const std::string& /*impl*/) override {
       return [this] {
         auto& vector = this->ours_;
         if (to_host_) {

@@ -47,7 +47,7 @@ class VectorWorkload : public bench::Workload {
 
   bench::Outcome check(const std::string& impl, const bench::Run& run) override {
     reset();
-    if (const bench::Run first = prelude()) first();
+    if (const bench::Run first = prelude(impl)) first();
     before_ = ours_.statistics();
     run();
     metrics_ = metrics_of(before_, ours_.statistics());

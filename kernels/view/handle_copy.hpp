@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/kernels/view/indirect.hpp"
+#include "portbench/kernels/support/elementwise.hpp"
 
 namespace portbench::kernels {
 

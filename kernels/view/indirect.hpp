@@ -29,26 +29,17 @@ inline bench::KernelSpec indirect_spec(const ArrayKernel& kernel, int table_pass
        {"1"},
        {"1", "3", "32", "5000"},
        1 << 20}};
-  spec.traffic = [whole = spec.traffic, table_passes](const bench::Case& wanted) {
-    bench::Traffic traffic = whole(wanted);
+  adjust_traffic(spec, [table_passes](bench::Traffic& traffic, const bench::Case& wanted) {
     const Index used = (wanted.elements() + contention_of(wanted) - 1) / contention_of(wanted);
     const int bytes = bench::element_bytes(wanted.type);
     traffic.bytes = wanted.elements() * (4 + bytes) + used * bytes * table_passes;
-    return traffic;
-  };
+  });
   add_obstacle(spec, [](const bench::Case& wanted) -> std::string {
     if (wanted.elements() > INT32_MAX)
       return "the indices have 32 bits, so the size must be below 2^31";
-    const auto misaligned = [](int offset) { return offset * 4 % alignment_bytes != 0; };
-    const bool aligned = has(traits_of(wanted), Traits::aligned);
-    return aligned && std::ranges::any_of(wanted.offsets, misaligned)
-               ? "an aligned view cannot start at this offset"
-               : "";
+    return alignment_obstacle(wanted, 4);
   });
   return spec;
 }
-
-/// The distance between a rank-1 array's elements.
-inline Index step_of(const bench::Case& wanted) { return wanted.layout == "stride" ? 2 : 1; }
 
 }  // namespace portbench::kernels

@@ -23,13 +23,11 @@ struct Transfer {
     spec.auto_elements = Index{1} << 24U;
     spec.params = {{"direction", "which way the data go", {"to_device"}, {"to_device", "to_host"}},
                    {"memory", "the host's side", {"pageable"}, {"pageable", "pinned"}}};
-    spec.traffic = [both = spec.traffic](const bench::Case& wanted) {
-      bench::Traffic traffic = both(wanted);
+    adjust_traffic(spec, [](bench::Traffic& traffic, const bench::Case& wanted) {
       traffic.crosses_bus = true;
       if (wanted.device)
         traffic.host_footprint_bytes = traffic.footprint_bytes;  // an array, and a packed stage
-      return traffic;
-    };
+    });
     add_obstacle(spec, [](const bench::Case& wanted) {
       return wanted.params.at("memory") == "pinned" && !wanted.device
                  ? "pinned memory needs a GPU back end"

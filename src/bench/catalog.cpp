@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "portbench/bench/errors.hpp"
+#include "portbench/bench/text.hpp"
 
 namespace portbench::bench {
 namespace {
@@ -19,6 +20,13 @@ const Spec& find_named(const std::vector<Spec>& specs, const std::string& name) 
 
 bool Implementation::runs_on(const std::string& backend) const {
   return backends.empty() || std::ranges::find(backends, backend) != backends.end();
+}
+
+std::vector<std::string> Parameter::words() const {
+  std::vector<std::string> words = choices;
+  if (highest > 0)
+    std::erase_if(words, [](const auto& choice) { return to_number(choice).has_value(); });
+  return words;
 }
 
 void Catalog::add_backend(BackendSpec backend) { backends_.push_back(std::move(backend)); }

@@ -25,7 +25,12 @@ struct Parameter {
   std::string summary;
   std::vector<std::string> defaults;
   std::vector<std::string> choices;  ///< with `highest` set, only those that validation tries
-  std::int64_t highest = 0;          ///< if set, any count from 1 to this is valid
+  std::int64_t highest = 0;          ///< if set, any count from `lowest` to this is valid too
+  std::int64_t lowest = 1;
+  bool in_bytes = false;  ///< a count may have a unit, such as KiB
+
+  /// The choices that are not just examples of counts.
+  std::vector<std::string> words() const;
 };
 
 /// What a kernel declares: its axes, their defaults, and the cost of a run.
@@ -43,8 +48,12 @@ struct KernelSpec {
   /// What `auto` means, for a kernel whose cost is not that of streaming through memory. Validation
   /// chooses no larger size either.
   std::optional<std::int64_t> auto_elements;
+  /// A lower limit of the same kind, for the back ends and implementations that need one. Rank 1
+  /// only.
+  std::function<std::int64_t(const Case&)> most_auto_elements;
   int arrays = 0;  ///< of the case's size, for sizes given as a share of memory
   std::vector<Parameter> params;
+  std::vector<Fault::Kind> own_faults;  ///< beyond those that can be planted in any kernel
 
   std::function<Traffic(const Case&)> traffic;
   /// Why a combination of the axes does not exist, or nothing if it does.

@@ -14,6 +14,7 @@ struct Fault {
     tail,     ///< the last element is left out
     noop,     ///< the kernel does not run
     overrun,  ///< the element past the end is written
+    overlap,  ///< an allocator hands out blocks that overlap
     crash,
     hang,
     slow,  ///< each sample takes `factor` times as long

@@ -28,12 +28,13 @@ class Workload {
   virtual Run bind(const std::string& impl) = 0;
 
   /// What must happen before each timed run, and is no part of it; usually nothing.
-  virtual Run prelude() { return {}; }
+  virtual Run prelude(const std::string& /*impl*/) { return {}; }
 
   /// Resets the data, calls `run` and compares everything with the reference.
   virtual Outcome check(const std::string& impl, const Run& run) = 0;
 
-  /// `run` with a wrong answer planted in its work: `element`, `nan`, `tail` or `overrun`.
+  /// `run` with a wrong answer planted in its work: `element`, `nan`, `tail` or `overrun`, or one
+  /// of the kernel's own faults.
   virtual Run spoil(const Run& run, Fault::Kind fault) = 0;
 
   /// The kernel's own figures, as of the last check.

@@ -32,11 +32,13 @@ void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
     // turn.
     if (group.sampling.samples == 0) command.environment.emplace("OMP_WAIT_POLICY", "passive");
     if (!worker || worker->command() != command) worker.emplace(command, listener.waiting);
+    if (group.needs_own_process()) worker->drop();
 
     const Request prepare{group.is_named_check ? Request::Op::verify : Request::Op::prepare, first,
                           plan.settings.seed, fault_of(group, plan.settings),
                           eviction_bytes(first, machine)};
     std::vector<results::CaseResult> results = measure_group(group, prepare, *worker);
+    if (group.needs_own_process()) worker->drop();
     for (std::size_t i = 0; i < results.size(); ++i) {
       assess(results[i], group.cases[i].traffic,
              group.is_named_check ? bench::Fault{} : prepare.fault, machine);

@@ -114,7 +114,7 @@ Reply Worker::sample(const Request& request) {
   device_->annotate(prepared_.spec.kernel + " " + request.impl);
   return {.seconds = take_sample(*device_, run,
                                  {request.runs, request.warmups, prepared_.evict_bytes,
-                                  workload_->prelude(), prepared_.fault.factor})};
+                                  workload_->prelude(request.impl), prepared_.fault.factor})};
 }
 
 Reply Worker::check(const Request& request) {
@@ -122,6 +122,9 @@ Reply Worker::check(const Request& request) {
   const Kind fault = prepared_.fault.kind;
   if (fault == Kind::noop) {
     run = [] {};
+  } else if (fault == Kind::overlap &&
+             !bench::contains(catalog_.kernel(prepared_.spec.kernel).own_faults, fault)) {
+    throw bench::RunError(prepared_.spec.kernel + " keeps no blocks that could overlap");
   } else if (fault != Kind::none && fault != Kind::slow) {
     run = workload_->spoil(run, fault);
   }

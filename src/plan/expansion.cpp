@@ -60,6 +60,7 @@ void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selecti
     spec.size = size.text();
     spec.extents = resolve_size(size, spec, kernel, memory_of(spec, machine), budget);
   });
+  for (Variant& variant : variants) variant.size_is_free = variant.spec.size == Size{}.text();
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ struct Variant {
   bench::Fault planted;
   /// Set for a large trial: only these run it, and only if it fits in memory.
   std::vector<std::string> impls;
+  bool size_is_free = false;  ///< the user left it to us
 };
 
 /// The product of those axes that the kernel has.

@@ -40,7 +40,8 @@ constexpr auto all_keys = std::to_array<Key>({
     {"seed", run, "N", "Seed of the input data (default: 1)"},
     {"peak", run, "RATE", "The CPU's memory peak, such as 204.8GB/s", timing},
     {"label", run, "TEXT", "A name for this machine (default: the host name)"},
-    {"inject_fault", run, "FAULT", "element, nan, tail, noop, overrun, crash, hang or slow=FACTOR"},
+    {"inject_fault", run, "FAULT",
+     "element, nan, tail, noop, overrun, overlap, crash, hang or slow=FACTOR"},
     {"out", run, "FILE", "The result file (default for run: a new name in results/)"},
     {"format", run, "NAME", "table (the default), json, csv, markdown or junit"},
 });

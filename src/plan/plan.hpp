@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,11 @@ struct Group {
   std::vector<PlannedCase> cases;
   bench::Fault planted;         ///< by a self-test
   bool is_named_check = false;  ///< its one case's `kernel` is the name of a check
+
+  bool needs_own_process() const {
+    return std::ranges::any_of(
+        cases, [](const PlannedCase& planned) { return planned.traffic.needs_own_process; });
+  }
 };
 
 struct Plan {

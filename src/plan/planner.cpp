@@ -94,18 +94,30 @@ void Planner::add_checks(const Selection& selection, const Sampling& sampling, b
 void Planner::add_group(const Selection& selection, const Sampling& sampling,
                         const bench::KernelSpec& kernel, const Site& site, const Variant& variant) {
   const std::vector<std::string> impls = impls_of(selection, kernel, site, variant);
-  Group group{.sampling = sampling, .planted = variant.planted};
+  std::vector<Group> groups;
   for (const std::string& impl : impls) {
     PlannedCase planned{variant.spec};
     planned.spec.impl = impl;
     planned.spec.id = case_id(planned.spec, variant);
+    if (variant.size_is_free && kernel.most_auto_elements) {
+      const std::int64_t most = kernel.most_auto_elements(planned.spec);
+      if (planned.spec.elements() > most && variant.by_extents) continue;
+      if (planned.spec.elements() > most) planned.spec.extents = {most};
+    }
     planned.optional = selection.impls.all && !bench::contains(selection.impls.named, impl);
     decide(planned, kernel);
     // `all` means all that exist. If none does, the first one says why.
     if (planned.optional && planned.fate == Fate::skip && impl != impls.front()) continue;
-    place(std::move(planned), site, group, !variant.impls.empty());
+    auto group = std::ranges::find_if(groups, [&](const Group& other) {
+      return !other.cases.empty() && other.cases.front().spec.extents == planned.spec.extents;
+    });
+    if (group == groups.end())
+      group = groups.insert(group, {.sampling = sampling, .planted = variant.planted});
+    place(std::move(planned), site, *group, !variant.impls.empty());
   }
-  if (!group.cases.empty()) plan_.groups.push_back(std::move(group));
+  for (Group& group : groups) {
+    if (!group.cases.empty()) plan_.groups.push_back(std::move(group));
+  }
 }
 
 void Planner::decide(PlannedCase& planned, const bench::KernelSpec& kernel) {

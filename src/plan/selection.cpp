@@ -1,5 +1,6 @@
 #include "portbench/plan/selection.hpp"
 
+#include <cctype>
 #include <set>
 
 #include "portbench/bench/text.hpp"
@@ -108,6 +109,16 @@ Choice<int> read_devices(const Entries& entries) {
   return devices;
 }
 
+/// A count, or one of the choices that are words.
+std::string parse_param(const bench::Parameter& param, const std::string& text) {
+  const Names words = param.words();
+  const bool is_word = !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
+  if (param.highest == 0 || (is_word && !words.empty())) return bench::choose("value", text, words);
+  const bool has_unit = param.in_bytes && bench::lower_case(text).ends_with('b');
+  return std::to_string(parse_count(has_unit ? std::to_string(parse_bytes(text)) : text,
+                                    param.lowest, param.highest));
+}
+
 void read_params(const Entries& entries, const bench::Catalog& catalog, Selection& selection) {
   std::map<std::string, const bench::Parameter*> declared;
   Names names;
@@ -123,10 +134,8 @@ void read_params(const Entries& entries, const bench::Catalog& catalog, Selectio
     const std::string name = Value{key.substr(param_prefix.size()), values.front().place}.read(
         [&](const std::string& text) { return bench::choose("parameter", text, names); });
     const bench::Parameter& param = *declared.at(name);
-    selection.params[name] = read_each(entries, key, [&](const std::string& text) {
-      return param.highest > 0 ? std::to_string(parse_count(text, 1, param.highest))
-                               : bench::choose("value", text, param.choices);
-    });
+    selection.params[name] =
+        read_each(entries, key, [&](const std::string& text) { return parse_param(param, text); });
   }
 }
 

@@ -118,7 +118,8 @@ class Trials {
   Variant& add(Case spec) {
     spec.size = extents_text(spec.extents);
     const bool by_extents = !spec.extents.empty();
-    return variants.emplace_back(Variant{std::move(spec), by_extents});
+    return variants.emplace_back(Variant{
+        .spec = std::move(spec), .by_extents = by_extents, .size_is_free = shapes_are_free()});
   }
 
   bool exists(Case spec) const {
@@ -233,12 +234,15 @@ std::vector<Variant> self_test_trials(const TrialScope& scope) {
   using Kind = bench::Fault::Kind;
   Trials trials(scope);
   trials.cover(trials.axes(scope.seed, true), scope.seed);
+  std::vector kinds{Kind::none, Kind::element, Kind::nan, Kind::tail, Kind::noop, Kind::overrun};
+  kinds.insert(kinds.end(), scope.kernel.own_faults.begin(), scope.kernel.own_faults.end());
   std::vector<Variant> variants;
   for (const Variant& variant : trials.variants) {
-    for (const Kind kind :
-         {Kind::none, Kind::element, Kind::nan, Kind::tail, Kind::noop, Kind::overrun}) {
+    for (const Kind kind : kinds) {
       const bool has_elements = !variant.spec.rank || variant.spec.elements() > 0;
-      if (has_elements || kind == Kind::none) variants.emplace_back(variant).planted = {kind};
+      const bool has_pairs = kind != Kind::overlap || variant.spec.elements() > 1;
+      if ((has_elements && has_pairs) || kind == Kind::none)
+        variants.emplace_back(variant).planted = {kind};
     }
   }
   return variants;

@@ -5,6 +5,7 @@ portbench_module(portable
     detail/allocation.cpp
     detail/loop_order.cpp
     detail/overlap.cpp
+    detail/pool_layout.cpp
     detail/tiling.cpp
     detail/walk.cpp
     detail/words.cpp
@@ -12,7 +13,9 @@ portbench_module(portable
     backend/host/copy.cpp
     backend/host/host.cpp
     backend/host/memory.cpp
+    backend/host/pool_setup.cpp
     backend/host/row_cursor.cpp
+    backend/host/thread_caches.cpp
     backend/openmp/openmp.cpp
   PUBLIC OpenMP::OpenMP_CXX)
 target_compile_features(portbench_portable PUBLIC cxx_std_20)
@@ -20,7 +23,7 @@ target_compile_features(portbench_portable PUBLIC cxx_std_20)
 if(portbench_has_cuda)
   target_sources(portbench_portable PRIVATE
     backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
-    backend/cuda/memory.cpp backend/cuda/copy.cu backend/cuda/transfer.cpp)
+    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/copy.cu backend/cuda/transfer.cpp)
   string(JOIN "," architectures ${CMAKE_CUDA_ARCHITECTURES})
   set_source_files_properties(backend/cuda/devices.cpp PROPERTIES
     COMPILE_DEFINITIONS "PORTBENCH_CUDA_ARCHITECTURES=\"${architectures}\"")

@@ -34,6 +34,7 @@ std::string number_text(const std::optional<int>& number) {
 /// As asked; where that depends on the machine, the bytes an array that it came to.
 std::string size_text(const Case& spec) {
   if (spec.size != "auto" && !spec.size.ends_with('%')) return spec.size;
+  if (spec.type.empty()) return std::to_string(spec.elements());
   const double bytes = static_cast<double>(spec.elements()) * bench::element_bytes(spec.type);
   std::string text = bench::format_bytes(static_cast<std::int64_t>(std::min(bytes, 0x1p62)));
   std::erase(text, ' ');

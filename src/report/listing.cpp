@@ -38,9 +38,11 @@ std::string axes_text(const bench::KernelSpec& kernel) {
   }
   if (kernel.takes_traits) parts.emplace_back("traits");
   for (const bench::Parameter& param : kernel.params) {
-    const std::string values =
-        param.highest > 0 ? fmt::format("1 to {}", param.highest) : bench::join(param.choices, ",");
-    parts.push_back(fmt::format("param {}={} ({})", param.name, values, param.summary));
+    std::vector<std::string> values = param.words();
+    if (param.highest > 0)
+      values.insert(values.begin(), fmt::format("{} to {}", param.lowest, param.highest));
+    parts.push_back(
+        fmt::format("param {}={} ({})", param.name, bench::join(values, ","), param.summary));
   }
   return bench::join(parts, "; ");
 }

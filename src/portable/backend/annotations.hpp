@@ -1,11 +1,14 @@
 #pragma once
 
 /// PORTBENCH_FUNCTION marks a function that kernels may call; PORTBENCH_LAMBDA opens a loop body.
+/// PORTBENCH_RARE_FUNCTION is a function that is kept out of its callers.
 #ifdef __CUDACC__
 #define PORTBENCH_FUNCTION __host__ __device__ __forceinline__
+#define PORTBENCH_RARE_FUNCTION __host__ __device__ inline __noinline__
 #define PORTBENCH_LAMBDA [=] __host__ __device__
 #else
 #define PORTBENCH_FUNCTION inline __attribute__((always_inline))
+#define PORTBENCH_RARE_FUNCTION inline __attribute__((noinline))
 #define PORTBENCH_LAMBDA [=]
 #endif
 

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "portbench/kernels/allocator/audit.hpp"
+#include "portbench/kernels/allocator/bump.hpp"
+#include "portbench/kernels/support/array_spec.hpp"
+#include "portbench/kernels/support/array_workload.hpp"
+#include "portbench/kernels/support/kernel.hpp"
+#include "portbench/portable/deep_copy.hpp"
+#include "portbench/portable/parallel.hpp"
+#include "portbench/portable/pool.hpp"
+
+namespace portbench::kernels {
+
+/// A workload with an allocator for each implementation. Nothing resets the pool: all runs, timed
+/// or not, get the blocks that earlier ones freed.
+template <class Exec>
+class AllocatorWorkload : public ArrayWorkload {
+ public:
+  AllocatorWorkload(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed,
+                    Room room)
+      : ArrayWorkload(target, wanted, seed), target_(target), room_(room) {}
+
+  bench::Metrics metrics(const std::string& impl) override { return metrics_[impl]; }
+
+ protected:
+  template <class T, int Rank = 1>
+  using Memory = View<T, Rank, typename Exec::memory_space>;
+
+  /// Calls `use(allocator)` with the pool's or with malloc. Each gets its memory at its first use.
+  template <class Use>
+  auto with_allocator(const std::string& impl, const Use& use) {
+    if (impl == "tuned") return use(pool().allocator());
+    if (heap_bytes_ == 0) heap_bytes_ = reserve_malloc_heap(exec_, room_.heap_bytes);
+    return use(MallocAllocator{});
+  }
+
+  Pool<Exec>& pool() {
+    // The checks report leaks, and a planted fault leaves some on purpose.
+    if (!pool_)
+      pool_.emplace(exec_, PoolConfig{.bytes = static_cast<std::size_t>(room_.pool_bytes),
+                                      .largest_block = std::max<std::size_t>(
+                                          PoolConfig{}.largest_block, room_.largest_block),
+                                      .on_leak = [](const PoolStatistics&) {}});
+    return *pool_;
+  }
+
+  Bump bump(Index requests_each, Index largest) {
+    if (bump_used_.size() == 0) {
+      bump_memory_ = Memory<std::byte>("bump", {room_.bump_bytes}, Contents::uninitialised);
+      bump_used_ = Memory<Index>("bump counters", {Bump::slices * Bump::counter_spacing});
+    }
+    return {bump_memory_.data(), bump_used_.data(),
+            Bump::slice_for(threads_, requests_each, largest)};
+  }
+
+  void rewind_bump() {
+    if (bump_used_.size() > 0) deep_copy(exec_, bump_used_, Index{0});
+  }
+
+  Bounds bounds(const std::string& impl) {
+    if (impl == "malloc") return {};
+    if (impl == "raw")
+      return {reinterpret_cast<std::uintptr_t>(bump_memory_.data()),
+              static_cast<std::uintptr_t>(room_.bump_bytes)};
+    return {reinterpret_cast<std::uintptr_t>(pool().allocator().identity()),
+            pool().statistics().capacity_bytes};
+  }
+
+  /// Counts the nulls of all runs, so that no timed run can hide one.
+  Index* failures(const std::string& impl) {
+    return failures_.try_emplace(impl, "failed requests").first->second.data();
+  }
+
+  /// No request failed, and the pool has all its blocks back.
+  bench::Outcome verify_books(const std::string& impl) {
+    Index failed = 0;
+    exec_.copy_bytes(&failed, failures(impl), sizeof(failed));
+    exec_.fence();
+    metrics_[impl]["failed_requests"] = static_cast<double>(failed);
+    bench::Outcome outcome = verify_count("failed requests", 0, failed);
+    outcome.require(verify_no_leak(impl));
+    return outcome;
+  }
+
+  bench::Outcome verify_no_leak(const std::string& impl) {
+    return verify_count("leaked blocks", 0, impl == "tuned" ? pool().statistics().live_blocks : 0);
+  }
+
+  double seconds_of(const bench::Run& run) {
+    exec_.fence();
+    target_.start_timer();
+    run();
+    return target_.elapsed_seconds();
+  }
+
+  TargetOn<Exec>& target_;
+  const Exec& exec_ = target_.exec();
+  Index threads_ = wanted().elements();
+  std::size_t heap_bytes_ = 0;
+  std::map<std::string, bench::Metrics> metrics_;
+
+ private:
+  Room room_;
+  std::optional<Pool<Exec>> pool_;
+  Memory<std::byte> bump_memory_;
+  Memory<Index> bump_used_;
+  std::map<std::string, Memory<Index, 0>> failures_;
+};
+
+}  // namespace portbench::kernels

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "portbench/bench/catalog.hpp"
+#include "portbench/kernels/support/permutation.hpp"
+
+// What the threads of the allocator kernels ask for, and the axes that these kernels share.
+namespace portbench::kernels {
+
+/// The bytes of each request: one size, or drawn evenly from the powers of two from 16 to 1024.
+struct RequestSizes {
+  static constexpr Index mixed = 0;
+
+  Index bytes = mixed;
+  std::uint64_t key = 0;
+
+  PORTBENCH_FUNCTION std::size_t operator()(Index request) const {
+    return bytes != mixed ? bytes : 16U << ((mix(key + request) >> 32U) * 7 >> 32U);
+  }
+
+  Index largest() const { return bytes != mixed ? bytes : 1024; }
+  /// Rounded up.
+  Index mean() const { return bytes != mixed ? bytes : 291; }
+};
+
+RequestSizes request_sizes(const bench::Case& wanted, std::uint64_t key = 0);
+
+/// How much memory a case gives its allocators.
+struct Room {
+  Index pool_bytes = 0;
+  Index largest_block = 0;  ///< if the usual one is too small
+  Index heap_bytes = 0;     ///< for a GPU's malloc
+  Index bump_bytes = 0;
+  Index other_bytes = 0;  ///< that the kernel itself needs
+};
+
+/// Twice the demand, and for small cases enough that each size can have superblocks of its own.
+/// A GPU's malloc gets more, since it adds some 64 bytes to each block.
+Room room_for(Index requests, Index bytes_each);
+
+/// A process has a heap of this size unless it asks for more.
+inline constexpr Index default_heap_bytes = Index{8} << 20U;
+
+/// A GPU's malloc serves as few as 80,000 requests a second.
+inline constexpr Index gpu_malloc_threads = Index{1} << 12U;
+
+struct AllocatorKernel {
+  const char* name;
+  const char* summary;
+  bool has_raw = false;
+  Index items_a_thread = 1;
+  Room (*room)(const bench::Case&);
+};
+
+/// Rank 1, where the size is the number of requesting threads, with the parameter `bytes`.
+bench::KernelSpec allocator_spec(const AllocatorKernel& kernel);
+
+}  // namespace portbench::kernels

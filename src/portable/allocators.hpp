@@ -1,0 +1,95 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+#include "portbench/portable/backend/pool_access.hpp"
+
+namespace portbench {
+
+/// What every block is aligned to, unless more is asked for.
+inline constexpr std::size_t block_alignment_bytes = 16;
+
+/// A source of memory inside kernels, cheap to copy. `allocate` gives null for 0 bytes, and where
+/// it cannot serve. Any thread may free a block, in any later kernel; freeing null does nothing.
+/// Allocators with the same `identity` can free each other's blocks.
+template <class A>
+concept KernelAllocator =
+    std::is_trivially_copyable_v<A> && requires(const A allocator, std::size_t bytes, void* block) {
+      { allocator.allocate(bytes, bytes) } -> std::same_as<void*>;
+      allocator.deallocate(block);
+      { allocator.identity() } -> std::same_as<const void*>;
+    };
+
+namespace detail {
+
+PORTBENCH_FUNCTION void* allocate_in(const Superblocks& pool, std::size_t bytes,
+                                     std::size_t alignment) {
+  const std::size_t needed = bytes < alignment ? alignment : bytes;
+  if (bytes == 0 || needed > pool.largest_bytes || alignment > alignment_bytes) return nullptr;
+  if (checked_build && !native::can_reach(pool)) {
+    native::fail("a pool is used outside its back end's kernels");
+    return nullptr;
+  }
+  return native::take_block(pool, pool.class_of(needed));
+}
+
+PORTBENCH_FUNCTION void deallocate_in(const Superblocks& pool, void* block) {
+  if (block == nullptr) return;
+  if constexpr (!checked_build) {
+    native::give_block(pool, block);
+  } else if (pool.contains(block) && !native::can_reach(pool)) {
+    native::fail("a pool is used outside its back end's kernels");
+  } else {
+    pool.give_checked(block);
+  }
+}
+
+}  // namespace detail
+
+/// What kernels hold of a `Pool`, which must outlive them. A block is aligned to its size, up to
+/// `alignment_bytes`. A checked build reports double and foreign frees.
+class PoolAllocator {
+ public:
+  /// Serves nothing.
+  PoolAllocator() = default;
+  explicit PoolAllocator(const detail::Superblocks& pool) : pool_(pool) {}
+
+  PORTBENCH_FUNCTION void* allocate(std::size_t bytes,
+                                    std::size_t alignment = block_alignment_bytes) const {
+    return detail::allocate_in(pool_, bytes, alignment);
+  }
+  PORTBENCH_FUNCTION void deallocate(void* block) const { detail::deallocate_in(pool_, block); }
+  PORTBENCH_FUNCTION const void* identity() const { return pool_.blocks; }
+
+  PORTBENCH_FUNCTION bool contains(const void* address) const { return pool_.contains(address); }
+  PORTBENCH_FUNCTION std::size_t largest_block() const { return pool_.largest_bytes; }
+
+ private:
+  detail::Superblocks pool_{};
+};
+
+/// The pool that `make_default` was last called on: one for the CPU, and one for each GPU. Without
+/// one it serves nothing.
+struct DefaultAllocator {
+  PORTBENCH_FUNCTION void* allocate(std::size_t bytes,
+                                    std::size_t alignment = block_alignment_bytes) const {
+    return detail::allocate_in(detail::native::default_pool(), bytes, alignment);
+  }
+  PORTBENCH_FUNCTION void deallocate(void* block) const {
+    detail::deallocate_in(detail::native::default_pool(), block);
+  }
+  PORTBENCH_FUNCTION const void* identity() const { return detail::native::default_pool().blocks; }
+};
+
+/// `malloc` and `free`. For a GPU's, see `reserve_malloc_heap`.
+struct MallocAllocator {
+  PORTBENCH_FUNCTION void* allocate(std::size_t bytes,
+                                    std::size_t alignment = block_alignment_bytes) const {
+    return bytes == 0 ? nullptr : detail::native::take_from_heap(bytes, alignment);
+  }
+  PORTBENCH_FUNCTION void deallocate(void* block) const { detail::native::give_to_heap(block); }
+  PORTBENCH_FUNCTION const void* identity() const { return nullptr; }
+};
+
+}  // namespace portbench

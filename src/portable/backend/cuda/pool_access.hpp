@@ -1,0 +1,62 @@
+#pragma once
+
+#include "portbench/portable/backend/cuda/default_pool.cuh"
+#include "portbench/portable/detail/superblocks.hpp"
+
+// The device side of backend/host/pool_access.hpp, which holds the contracts. The lanes that arrive
+// together form parties, and the lowest lane of each acts for it. All parties act at once.
+namespace portbench::detail::native {
+
+PORTBENCH_FUNCTION bool can_reach(const Superblocks& pool) { return pool.caches == nullptr; }
+
+PORTBENCH_FUNCTION std::uint32_t rank_among(std::uint32_t party) {
+  return count_bits(party & ((1U << this_lane()) - 1));
+}
+
+PORTBENCH_FUNCTION void* take_block(const Superblocks& pool, int size_class) {
+  const std::uint32_t lanes = converged_lanes();
+  const std::uint32_t party =
+      lanes_matching(lanes, reinterpret_cast<std::uintptr_t>(pool.blocks) + size_class);
+  void* block = nullptr;
+  // A grant may be too small for its party, and those left over ask again.
+  for (std::uint32_t waiting = lanes; waiting != 0;) {
+    const bool waits = (waiting >> this_lane() & 1U) != 0;
+    const std::uint32_t askers = waits ? party & waiting : 1U << this_lane();
+    const std::uint32_t rank = rank_among(askers);
+    Grant grant;
+    if (waits && rank == 0) {
+      grant = pool.take(size_class, count_bits(askers), blockIdx.x + blockIdx.y + blockIdx.z);
+      if (grant.count == 0) add_to_word(pool.failures, count_bits(askers));
+    }
+    grant = value_of_lane(lanes, grant, lowest_bit(askers));
+    if (rank < grant.count) block = pool.block_of(grant, rank, size_class);
+    waiting = lanes_where(lanes, grant.count > 0 && rank >= grant.count);
+  }
+  after_taking();
+  sync_lanes(lanes);
+  return block;
+}
+
+PORTBENCH_FUNCTION void give_block(const Superblocks& pool, void* block) {
+  const std::uint32_t lanes = converged_lanes();
+  sync_lanes(lanes);
+  before_giving();
+  const BlockPlace place = pool.locate(block);
+  const std::uint32_t party =
+      lanes_matching(lanes, reinterpret_cast<std::uintptr_t>(pool.header_word(place.superblock)));
+  const std::uint32_t rank = rank_among(party);
+  const std::uint32_t first = value_of_lane(lanes, place.index, lowest_bit(party));
+  const bool is_run = (lanes_where(lanes, place.index != first + rank) & party) == 0;
+  if (rank == 0 || !is_run) pool.unmark(place, is_run ? count_bits(party) : 1);
+  if (rank == 0) pool.count_freed(place.superblock, count_bits(party));
+}
+
+PORTBENCH_FUNCTION const Superblocks& default_pool() { return default_pool_copy; }
+
+PORTBENCH_FUNCTION void* take_from_heap(std::size_t bytes, std::size_t alignment) {
+  return alignment <= 16 ? malloc(bytes) : __nv_aligned_device_malloc(bytes, alignment);
+}
+
+PORTBENCH_FUNCTION void give_to_heap(void* block) { free(block); }
+
+}  // namespace portbench::detail::native
