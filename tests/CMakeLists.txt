@@ -34,26 +34,34 @@ target_compile_definitions(checked_test PRIVATE PORTBENCH_CHECKED)
 
 portbench_test(tool_test
   SOURCES
+    analysis/compare_test.cpp
+    analysis/trend_test.cpp
     cli/program_test.cpp
     cli/signals_test.cpp
     cli/validate_test.cpp
+    cli/verdicts_test.cpp
+    gate/gate_test.cpp
     kernels/allocator_test.cpp
     kernels/catalog_test.cpp
     kernels/checks_test.cpp
     machine/limits_test.cpp
     measure/conditions_test.cpp
     measure/group_test.cpp
+    measure/worker_test.cpp
     plan/config_test.cpp
     plan/plan_test.cpp
     plan/trials_test.cpp
     report/report_test.cpp
+    results/google_benchmark_test.cpp
+    results/history_test.cpp
     results/results_test.cpp
     support/process.cpp
-  LIBRARIES portbench::cli portbench::kernels)
+  LIBRARIES portbench::cli portbench::kernels fmt::fmt)
 target_compile_definitions(tool_test PRIVATE
   "PORTBENCH_EXECUTABLE=\"$<TARGET_FILE:portbench>\"" "PORTBENCH_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 # These only drive code that is compiled elsewhere.
 target_compile_options(tool_test PRIVATE -O0)
+target_precompile_headers(tool_test PRIVATE <gmock/gmock.h> <filesystem> <fstream> <random>)
 add_dependencies(tool_test portbench)
 
 if(portbench_has_cuda)

@@ -1,1 +1,1 @@
-portbench_module(bench SOURCES case.cpp catalog.cpp fault.cpp input_file.cpp text.cpp PRIVATE fmt::fmt)
+portbench_module(bench SOURCES case.cpp catalog.cpp fault.cpp input_file.cpp text.cpp PRIVATE Boost::headers fmt::fmt)

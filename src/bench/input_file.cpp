@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <boost/locale/utf.hpp>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -37,6 +38,17 @@ std::string read_input(const std::filesystem::path& path, std::string_view what,
     require_within_limit(text.size());  // a pipe tells no size beforehand
   }
   return text;
+}
+
+std::string_view utf8_text(std::string_view bytes) {
+  using Utf8 = boost::locale::utf::utf_traits<char>;
+  for (const auto* next = bytes.begin(); next != bytes.end();) {
+    const auto code = Utf8::decode(next, bytes.end());
+    if (code != 0 && boost::locale::utf::is_valid_codepoint(code)) continue;
+    throw UsageError(fmt::format("line {} is not text in UTF-8; save the file in that encoding",
+                                 1 + std::count(bytes.begin(), next, '\n')));
+  }
+  return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
 std::string without_error_code(std::string_view message) {

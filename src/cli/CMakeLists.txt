@@ -1,17 +1,21 @@
 portbench_module(cli
   SOURCES
     arguments.cpp
+    compare.cpp
     devices.cpp
     execution.cpp
     exit_code.cpp
     export.cpp
+    gate.cpp
     list.cpp
     output.cpp
     program.cpp
     resume.cpp
     run.cpp
+    trend.cpp
     validate.cpp
-  PUBLIC portbench::measure portbench::report
+    verdicts.cpp
+  PUBLIC portbench::gate portbench::report
   PRIVATE CLI11::CLI11 fmt::fmt)
 
 add_executable(portbench main.cpp)

@@ -12,38 +12,28 @@ namespace {
 
 using Scope = plan::Key::Scope;
 
-constexpr const char* examples = R"(Examples:
-  portbench run                                  a short tour on every available back end
-  portbench run --backend cuda --kernel blas --impl all
-  portbench run --kernel axpby --layout left,right --rank 1,3,7 --size 256MiB
-  portbench run layouts --out layouts.json       a built-in config
-  portbench validate --backend cuda              qualify a compiler, a driver or a GPU
-  portbench export layouts.json --format csv)";
+std::string examples_text(const std::vector<std::string>& examples) {
+  std::string text = "Examples:";
+  for (const std::string& example : examples) text.append("\n  portbench ").append(example);
+  return text;
+}
 
 class Parser {
  public:
-  Parser() {
+  explicit Parser(const std::vector<Command>& commands) : commands_(commands) {
     const results::Build build = results::this_build();
     app_.set_version_flag("--version", "portbench " + build.version +
                                            (build.commit.empty() ? "" : " (" + build.commit + ")"));
-    app_.footer(examples);
+
     app_.require_subcommand(0, 1);
     app_.allow_extras();  // so that the nearest valid name can be offered
 
-    CLI::App& run = add_selecting_command("run", "Check and time each case");
-    add_switch(run, "resume", "Finish the run whose result file --out names");
-    CLI::App& validate =
-        add_selecting_command("validate", "Check only, on awkward shapes and values");
-    add_switch(validate, "deep", "Add more combinations, and sizes past 2^31 and 2^32 elements");
-    add_switch(validate, "self-test", "Plant wrong answers, and count how many the checks catch");
-    CLI::App& list = add_selecting_command("list", "Show the cases that run would take");
-    add_switch(list, "kernels", "Show each kernel with its axes instead");
-    add_key(*app_.add_subcommand("devices", "Show the machine, and why a back end is unavailable"),
-            "format");
-    CLI::App& exporter = *app_.add_subcommand("export", "Print a stored result in another format");
-    exporter.add_option("FILE", arguments_.input, "A result file")->required();
-    add_key(exporter, "format");
-    app_.add_subcommand("worker")->group("");
+    std::vector<std::string> examples{"run"};
+    for (const Command& command : commands) {
+      add_command(command);
+      if (!command.examples.empty()) examples.push_back(command.examples.front());
+    }
+    app_.footer(examples_text(examples));
   }
 
   std::optional<Arguments> parse(int argc, char** argv) {
@@ -60,7 +50,7 @@ class Parser {
       throw bench::UsageError("no command was given; try 'portbench run', or see --help");
     const CLI::App& command = *app_.get_subcommands().front();
     refuse_extras(command);
-    arguments_.command = command.get_name();
+    arguments_.command = &*std::ranges::find(commands_, command.get_name(), &Command::name);
     arguments_.typed.assign(argv, argv + argc);
     arguments_.typed.front() = std::filesystem::path(argv[0]).filename();
     arguments_.flags = plan::entries_from_flags(flags_);
@@ -68,33 +58,64 @@ class Parser {
   }
 
  private:
-  CLI::App& add_selecting_command(const char* name, const char* summary) {
-    CLI::App& command = *app_.add_subcommand(name, summary);
-    command.add_option("CONFIG", arguments_.input, "A JSON file, or the name of a built-in config");
-    for (const plan::Key& key : plan::keys()) {
-      const bool validates = std::string_view(name) == "validate";
-      const bool hidden =
-          validates ? key.use == plan::Key::Use::timing : key.use == plan::Key::Use::validation;
-      const char* const group = key.scope == Scope::axis ? "Selection" : "Settings";
-      add_key(command, key.name).group(hidden ? "" : group);
+  void add_command(const Command& command) {
+    CLI::App& app = *app_.add_subcommand(command.name, command.summary);
+    if (command.summary.empty()) {
+      app.group("");
+      return;
     }
-    return command;
+    app.footer(examples_text(command.examples));
+    for (const Operand& operand : command.operands) add_operand(app, operand);
+    for (const Option& option : command.options) add_option(app, option);
+    for (const plan::Key& key : plan::keys()) {
+      const bool is_own = std::ranges::count(command.options, key.name, &Option::name) > 0;
+      if (!command.selects || is_own || key.name == "format") continue;
+      const char* const group = key.scope == Scope::axis ? "Selection" : "Settings";
+      add_key(app, key).group(key.is_shown_by(*command.selects) ? group : "");
+    }
+    if (!command.formats.empty())
+      add_key(app, *plan::find_key("format"))
+          .description(bench::join(command.formats, ", ") + " (default: the first)");
   }
 
-  CLI::Option& add_key(CLI::App& command, std::string_view name) {
-    const plan::Key& key = *plan::find_key(name);
-    const auto store = [this, name](const CLI::results_t& values) {
-      flags_[std::string(name)] = values;
+  void add_operand(CLI::App& app, const Operand& operand) {
+    const auto store = [this](const CLI::results_t& values) {
+      arguments_.operands.insert(arguments_.operands.end(), values.begin(), values.end());
       return true;
     };
-    return *command.add_option(key.flag(), CLI::callback_t(store), std::string(key.help))
-                ->type_name(std::string(key.placeholder))
-                ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    CLI::Option& added = *app.add_option(operand.name, CLI::callback_t(store), operand.help);
+    added.required(operand.count != Operand::Count::optional);
+    if (operand.count == Operand::Count::many) added.expected(1, -1)->allow_extra_args();
   }
 
-  void add_switch(CLI::App& command, const std::string& name, const std::string& help) {
-    command.add_flag_callback(
-        "--" + name, [this, name] { arguments_.switches.insert(name); }, help);
+  void add_option(CLI::App& app, const Option& option) {
+    const std::string flag = "--" + option.name;
+    const auto store = [this, &option, flag](const CLI::results_t& values) {
+      for (const std::string& value : values)
+        arguments_.options[option.name].push_back({value, flag});
+      return true;
+    };
+    if (option.placeholder.empty()) {
+      app.add_flag_callback(flag, [store] { store({""}); }, option.help);
+    } else {
+      add_repeatable(app, flag, option.placeholder, option.help, store);
+    }
+  }
+
+  CLI::Option& add_key(CLI::App& app, const plan::Key& key) {
+    return add_repeatable(app, key.flag(), key.placeholder, key.help,
+                          [this, &key](const CLI::results_t& values) {
+                            flags_[std::string(key.name)] = values;
+                            return true;
+                          });
+  }
+
+  static CLI::Option& add_repeatable(CLI::App& app, const std::string& flag,
+                                     std::string_view placeholder, std::string_view help,
+                                     const CLI::callback_t& store) {
+    return *app.add_option(flag, store, std::string(help))
+                ->type_name(std::string(placeholder))
+                ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 
   static void refuse_extras(const CLI::App& command) {
@@ -117,6 +138,7 @@ class Parser {
                             "has commas but no spaces");
   }
 
+  const std::vector<Command>& commands_;
   CLI::App app_{"Benchmarks and validates the building blocks of performance-portable codes.",
                 "portbench"};
   Arguments arguments_;
@@ -125,8 +147,9 @@ class Parser {
 
 }  // namespace
 
-std::optional<Arguments> parse_arguments(int argc, char** argv) {
-  return Parser().parse(argc, argv);
+std::optional<Arguments> parse_arguments(int argc, char** argv,
+                                         const std::vector<Command>& commands) {
+  return Parser(commands).parse(argc, argv);
 }
 
 }  // namespace portbench::cli

@@ -1,10 +1,11 @@
-#include "portbench/cli/commands.hpp"
+#include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/report/listing.hpp"
 
 namespace portbench::cli {
+namespace {
 
-ExitCode devices_command(const Arguments& arguments, const bench::Catalog& catalog) {
+ExitCode devices(const Arguments& arguments, const bench::Catalog& catalog) {
   const std::string format = read_format(arguments.flags, listing_formats);
   const machine::Machine machine = machine::describe_machine();
   if (format == "json") {
@@ -13,6 +14,16 @@ ExitCode devices_command(const Arguments& arguments, const bench::Catalog& catal
     print(report::device_table(machine, catalog), format);
   }
   return ExitCode::passed;
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {.name = "devices",
+          .summary = "Show the machine, and why a back end is unavailable",
+          .examples = {"devices"},
+          .formats = listing_formats,
+          .run = devices};
 }
 
 }  // namespace portbench::cli

@@ -57,16 +57,6 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
   return 0;
 }
 
-bool attempt(const std::function<void()>& write) {
-  try {
-    write();
-    return true;
-  } catch (const bench::RunError& error) {
-    tell(error.what());
-    return false;
-  }
-}
-
 bool save(results::ResultStore& store, const results::Result& result) {
   const bool saved = attempt([&] { store.finish(result); });
   for (const auto& path : store.set_aside())

@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "portbench/cli/arguments.hpp"
-#include "portbench/cli/exit_code.hpp"
+#include "portbench/cli/command.hpp"
 #include "portbench/plan/plan.hpp"
 #include "portbench/results/result_store.hpp"
 
@@ -23,9 +22,6 @@ using Record = std::function<void(const plan::Group&, results::CaseResult)>;
 int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
             const Record& record);
 
-/// A failed write is told and not thrown, so that the other outputs are still tried, and a wrong
-/// answer still decides the exit code.
-bool attempt(const std::function<void()>& write);
 bool save(results::ResultStore& store, const results::Result& result);
 
 ExitCode final_exit_code(const results::Result& result, int signal, bool written);

@@ -1,15 +1,53 @@
-#include "portbench/cli/commands.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
-#include "portbench/results/result_file.hpp"
+#include "portbench/report/csv.hpp"
+#include "portbench/results/google_benchmark.hpp"
+#include "portbench/results/import.hpp"
 
 namespace portbench::cli {
+namespace {
 
-ExitCode export_command(const Arguments& arguments) {
+ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   const std::string format = read_format(arguments.flags, result_formats);
-  const results::Result result = results::read_result(arguments.input);
-  if (!result.complete) tell(arguments.input + " holds an incomplete run");
-  print(result, format);
+  const auto read_rows = [](const std::string& text) {
+    return bench::choose("kind of row", text, {"repetition", "case"});
+  };
+  const bool row_a_case = arguments.option("rows", read_rows, std::string()) == "case";
+  if (arguments.has("rows") && format != "gbench")
+    throw bench::UsageError("--rows applies to --format gbench");
+  if (arguments.operands.size() > 1 && format != "p3")
+    throw bench::UsageError("only --format p3 joins several files");
+
+  std::vector<results::Result> all;
+  for (const std::string& file : arguments.operands) {
+    if (!all.emplace_back(results::import_result(file)).complete)
+      tell(file + " holds an incomplete run");
+  }
+  if (format == "p3") {
+    print(report::to_p3(all));
+  } else if (row_a_case) {
+    print(results::to_google_benchmark(all.front(), false));
+  } else {
+    print(all.front(), format);
+  }
   return ExitCode::passed;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {
+      .name = "export",
+      .summary = "Print stored results, ours or a peer's, in another format",
+      .examples = {"export run.json --format csv", "export run.json --format gbench --rows case",
+                   "export a100.json h200.json --format p3"},
+      .operands = {{"FILE", "A result file, or Google Benchmark's JSON; several for p3",
+                    Operand::Count::many}},
+      .options = {{"rows", "KIND",
+                   "For gbench: a row for each repetition (the default), or for each case"}},
+      .formats = result_formats,
+      .run = export_results};
 }
 
 }  // namespace portbench::cli

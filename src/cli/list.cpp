@@ -1,4 +1,4 @@
-#include "portbench/cli/commands.hpp"
+#include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/plan/plan.hpp"
 #include "portbench/report/csv.hpp"
@@ -6,6 +6,8 @@
 
 namespace portbench::cli {
 namespace {
+
+const std::vector<std::string> plan_formats{"table", "json", "csv", "markdown"};
 
 std::vector<results::CaseResult> cases_of(const plan::Plan& plan) {
   using Fate = plan::PlannedCase::Fate;
@@ -32,15 +34,13 @@ void list_kernels(const std::string& format, const bench::Catalog& catalog) {
   }
 }
 
-}  // namespace
-
-ExitCode list_command(const Arguments& arguments, const bench::Catalog& catalog) {
-  if (arguments.switches.contains("kernels")) {
+ExitCode list(const Arguments& arguments, const bench::Catalog& catalog) {
+  if (arguments.has("kernels")) {
     list_kernels(read_format(arguments.flags, listing_formats), catalog);
     return ExitCode::passed;
   }
-  const plan::Request request = plan::make_request(arguments.input, arguments.flags);
-  const std::string format = read_format(request.front(), {"table", "json", "csv", "markdown"});
+  const plan::Request request = plan::make_request(arguments.config(), arguments.flags);
+  const std::string format = read_format(request.front(), plan_formats);
   const plan::Plan plan = plan::make_plan(request, catalog, machine::describe_machine());
   for (const std::string& note : plan.notes) tell(note);
   const std::vector<results::CaseResult> cases = cases_of(plan);
@@ -52,6 +52,19 @@ ExitCode list_command(const Arguments& arguments, const bench::Catalog& catalog)
     print(report::plan_table(cases), format);
   }
   return ExitCode::passed;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {.name = "list",
+          .summary = "Show the cases that run would take",
+          .examples = {"list --kernels", "list layouts --backend serial"},
+          .operands = {config_operand},
+          .selects = plan::Key::Use::running,
+          .options = {{"kernels", "", "Show each kernel with its axes instead"}},
+          .formats = plan_formats,
+          .run = list};
 }
 
 }  // namespace portbench::cli

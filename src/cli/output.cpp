@@ -11,6 +11,7 @@
 #include "portbench/report/case_table.hpp"
 #include "portbench/report/csv.hpp"
 #include "portbench/report/junit.hpp"
+#include "portbench/results/google_benchmark.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::cli {
@@ -21,11 +22,31 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+}  // namespace
+
 bool wants_colour() {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-}  // namespace
+bool attempt(const std::function<void()>& write) {
+  try {
+    write();
+    return true;
+  } catch (const bench::RunError& error) {
+    tell(error.what());
+    return false;
+  }
+}
+
+void refuse_overwriting(const std::filesystem::path& output,
+                        const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  for (const std::string& input : inputs) {
+    if (std::filesystem::equivalent(output, input, ignored))
+      throw bench::UsageError("--out: " + output.string() +
+                              " is one of the inputs; choose another name");
+  }
+}
 
 std::string read_format(const plan::Entries& entries, const std::vector<std::string>& choices) {
   const plan::Value* const value = plan::single_value(entries, "format");
@@ -41,9 +62,13 @@ void print(std::string_view text) {
   }
 }
 
+std::string render(const report::Document& document, const std::string& format, bool colour) {
+  return format == "markdown" ? report::to_markdown(document)
+                              : report::to_terminal(document, colour);
+}
+
 void print(const report::Document& document, const std::string& format) {
-  print(format == "markdown" ? report::to_markdown(document)
-                             : report::to_terminal(document, wants_colour()));
+  print(render(document, format, wants_colour()));
 }
 
 void print(const results::Result& result, const std::string& format) {
@@ -51,6 +76,10 @@ void print(const results::Result& result, const std::string& format) {
     print(results::to_json(result));
   } else if (format == "junit") {
     print(report::to_junit(result));
+  } else if (format == "gbench") {
+    print(results::to_google_benchmark(result, true));
+  } else if (format == "p3") {
+    print(report::to_p3({result}));
   } else if (format == "csv") {
     print(report::to_csv(result));
   } else {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,11 +13,23 @@
 // Standard output holds only the result. Everything else goes to standard error.
 namespace portbench::cli {
 
-inline const std::vector<std::string> result_formats{"table", "json", "csv", "markdown", "junit"};
+inline const std::vector<std::string> result_formats{"table", "json",   "csv", "markdown",
+                                                     "junit", "gbench", "p3"};
 inline const std::vector<std::string> listing_formats{"table", "json", "markdown"};
 
 /// The format that the entries name, or `table`.
 std::string read_format(const plan::Entries& entries, const std::vector<std::string>& choices);
+
+bool wants_colour();
+std::string render(const report::Document& document, const std::string& format, bool colour);
+
+/// A failed write is told and not thrown, so that the other outputs are still tried, and a wrong
+/// answer still decides the exit code.
+bool attempt(const std::function<void()>& write);
+
+/// Throws UsageError if `output` is one of the files that the command reads.
+void refuse_overwriting(const std::filesystem::path& output,
+                        const std::vector<std::string>& inputs);
 
 // These throw RunError if the write fails.
 void print(std::string_view text);

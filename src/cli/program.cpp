@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "portbench/cli/commands.hpp"
+#include "portbench/cli/arguments.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/machine/affinity.hpp"
 #include "portbench/measure/worker.hpp"
@@ -10,25 +10,28 @@
 namespace portbench::cli {
 namespace {
 
+ExitCode work(const Arguments& /*arguments*/, const bench::Catalog& catalog) {
+  measure::serve(catalog);
+  return ExitCode::passed;
+}
+
 ExitCode dispatch(const Arguments& arguments, const bench::Catalog& catalog) {
-  if (arguments.command == "worker") {
-    measure::serve(catalog);
-    return ExitCode::passed;
+  if (arguments.command->run != work) {
+    machine::restore_start_affinity();
+    std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit is a failed write like any other
   }
-  machine::restore_start_affinity();
-  std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit is a failed write like any other
-  if (arguments.command == "run") return run_command(arguments, catalog);
-  if (arguments.command == "validate") return validate_command(arguments, catalog);
-  if (arguments.command == "list") return list_command(arguments, catalog);
-  if (arguments.command == "devices") return devices_command(arguments, catalog);
-  return export_command(arguments);
+  return arguments.command->run(arguments, catalog);
 }
 
 }  // namespace
 
 int run_program(int argc, char** argv, const bench::Catalog& catalog) {
   try {
-    const std::optional<Arguments> arguments = parse_arguments(argc, argv);
+    const std::vector<Command> commands{
+        run_command(),     validate_command(), list_command(),
+        devices_command(), gate_command(),     compare_command(),
+        trend_command(),   export_command(),   {.name = "worker", .run = work}};
+    const std::optional<Arguments> arguments = parse_arguments(argc, argv, commands);
     return static_cast<int>(arguments ? dispatch(*arguments, catalog) : ExitCode::passed);
   } catch (const bench::UsageError& error) {
     tell(error.what());

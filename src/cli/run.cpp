@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "portbench/cli/commands.hpp"
+#include "portbench/cli/command.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/resume.hpp"
@@ -14,45 +14,47 @@ namespace portbench::cli {
 namespace {
 
 bool selects_cases(const Arguments& arguments) {
-  return !arguments.input.empty() || std::ranges::any_of(arguments.flags, [](const auto& entry) {
+  return !arguments.config().empty() || std::ranges::any_of(arguments.flags, [](const auto& entry) {
     const plan::Key* const key = plan::find_key(entry.first);
     return key == nullptr || key->scope == plan::Key::Scope::axis;
   });
 }
 
-/// `--resume` goes on with the selection that the file holds, and with any new one.
-plan::Request request_of(const Arguments& arguments) {
-  plan::Request request = plan::make_request(arguments.input, arguments.flags);
-  if (!arguments.switches.contains("resume")) return request;
+/// What `--resume` goes on from. With a selection of its own it may also be the first try.
+std::optional<results::Result> earlier_run(const Arguments& arguments,
+                                           const plan::Request& request) {
+  if (!arguments.has("resume")) return std::nullopt;
   const plan::Value* const out = output_file(request);
   if (out == nullptr)
     throw bench::UsageError("--resume needs the run's result file: add --out FILE");
-  const std::string file = out->text;
-  if (selects_cases(arguments)) {
-    return results::has_result(file)
-               ? joined(request, from_sweeps(results::read_result(file).run.sweeps, file))
-               : request;
-  }
-  request = from_sweeps(results::read_result(file).run.sweeps, file);
-  for (plan::Entries& sweep : request) sweep = plan::overridden(sweep, arguments.flags);
-  return request;
+  if (selects_cases(arguments) && !results::has_result(out->text)) return std::nullopt;
+  return results::read_result(out->text);
 }
 
-}  // namespace
+/// The selection that the file holds, and any new one.
+plan::Request resumed(const Arguments& arguments, const plan::Request& request,
+                      const results::Result& earlier) {
+  plan::Request known = from_sweeps(earlier.run.sweeps, output_file(request)->text);
+  if (selects_cases(arguments)) return joined(request, known);
+  for (plan::Entries& sweep : known) sweep = plan::overridden(sweep, arguments.flags);
+  return known;
+}
 
-ExitCode run_command(const Arguments& arguments, const bench::Catalog& catalog) {
-  const bool resume = arguments.switches.contains("resume");
-  const plan::Request request = request_of(arguments);
+ExitCode run(const Arguments& arguments, const bench::Catalog& catalog) {
+  plan::Request request = plan::make_request(arguments.config(), arguments.flags);
+  std::optional<results::Result> earlier = earlier_run(arguments, request);
+  if (earlier) request = resumed(arguments, request, *earlier);
   const std::string format = read_format(request.front(), result_formats);
   const plan::Value* const out = output_file(request);
+  if (out != nullptr) refuse_overwriting(out->text, arguments.operands);
   results::Result result = start_result(arguments, request);
   plan::Plan plan = plan::make_plan(request, catalog, result.machine);
 
   measure::catch_interrupts();
   auto store = out != nullptr ? results::ResultStore(out->text)
                               : results::ResultStore::in_folder("results", result.run.started);
-  if (resume && results::has_result(store.path())) {
-    carry_over(results::read_result(store.path()), result, plan);
+  if (earlier) {
+    carry_over(std::move(*earlier), result, plan);
     tell(fmt::format("resuming after {} finished cases", result.cases.size()));
   } else {
     store.set_aside_unfinished();
@@ -71,6 +73,21 @@ ExitCode run_command(const Arguments& arguments, const bench::Catalog& catalog) 
   if (signal != 0)
     tell("interrupted; to finish, run again with --resume --out " + store.path().string());
   return final_exit_code(result, signal, journalled && saved && printed);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .summary = "Check and time each case",
+          .examples = {"run --backend cuda --kernel blas --impl all",
+                       "run --kernel axpby --layout left,right --rank 1,3,7 --size 256MiB",
+                       "run layouts --out layouts.json"},
+          .operands = {config_operand},
+          .selects = plan::Key::Use::running,
+          .options = {{"resume", "", "Finish the run whose result file --out names"}},
+          .formats = result_formats,
+          .run = run};
 }
 
 }  // namespace portbench::cli

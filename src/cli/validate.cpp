@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "portbench/cli/commands.hpp"
+#include "portbench/cli/command.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/measure/interrupt.hpp"
@@ -8,14 +8,16 @@
 #include "portbench/report/validation_table.hpp"
 
 namespace portbench::cli {
+namespace {
 
-ExitCode validate_command(const Arguments& arguments, const bench::Catalog& catalog) {
-  const plan::Validation depth{arguments.switches.contains("deep"),
-                               arguments.switches.contains("self-test")};
-  const plan::Request request = arguments.input.empty()
+const std::vector<std::string> validation_formats{"table", "json", "csv", "markdown", "junit"};
+
+ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
+  const plan::Validation depth{arguments.has("deep"), arguments.has("self-test")};
+  const plan::Request request = arguments.config().empty()
                                     ? plan::Request{arguments.flags}
-                                    : plan::make_request(arguments.input, arguments.flags);
-  const std::string format = read_format(request.front(), result_formats);
+                                    : plan::make_request(arguments.config(), arguments.flags);
+  const std::string format = read_format(request.front(), validation_formats);
   const plan::Value* const out = output_file(request);
   results::Result result = start_result(arguments, request);
   if (depth.self_test && !result.run.injected_fault.empty()) {
@@ -40,6 +42,21 @@ ExitCode validate_command(const Arguments& arguments, const bench::Catalog& cata
     }
   });
   return final_exit_code(result, signal, saved && printed);
+}
+
+}  // namespace
+
+Command validate_command() {
+  return {
+      .name = "validate",
+      .summary = "Check only, on awkward shapes and values",
+      .examples = {"validate --backend cuda", "validate --self-test"},
+      .operands = {config_operand},
+      .selects = plan::Key::Use::validation,
+      .options = {{"deep", "", "Add more combinations, and sizes past 2^31 and 2^32 elements"},
+                  {"self-test", "", "Plant wrong answers, and count how many the checks catch"}},
+      .formats = validation_formats,
+      .run = validate};
 }
 
 }  // namespace portbench::cli

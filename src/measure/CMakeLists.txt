@@ -1,6 +1,7 @@
 portbench_module(measure
   SOURCES
     assessment.cpp
+    batching.cpp
     environment.cpp
     group.cpp
     interrupt.cpp

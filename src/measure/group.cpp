@@ -1,9 +1,8 @@
 #include "portbench/measure/group.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
+
+#include "portbench/measure/batching.hpp"
 
 namespace portbench::measure {
 namespace {
@@ -11,9 +10,6 @@ namespace {
 using Op = Request::Op;
 using results::Status;
 
-/// Long enough for either timer: 0.5 us of a CUDA event is 0.03% of it.
-constexpr double sample_seconds = 2e-3;
-constexpr std::int64_t most_runs = 10'000'000;
 /// A CPU run this long outlasts whatever the run before it left behind, and needs no warm-up.
 constexpr double self_warming_seconds = 10e-3;
 /// Fewer samples can agree by chance; the time limit may cut them to `fewest_samples`.
@@ -104,8 +100,7 @@ class GroupRun {
       if (answer.reply.error.empty() || answer.reply.unavailable) return answer;
       error = answer.reply.error;  // a CUDA error may be sticky, so this worker goes too
     } catch (const TimedOut&) {
-      error = fmt::format("timed out after {} s; if it is only slow, raise --timeout",
-                          sampling_.timeout_seconds);
+      error = timeout_advice(sampling_.timeout_seconds);
     } catch (const WorkerLost& lost) {
       error = lost.what();
     }
@@ -147,20 +142,13 @@ class GroupRun {
   void calibrate(Track& track) {
     Request& request = track.next_sample;
     request = {.op = Op::sample, .impl = track.planned->spec.impl, .runs = 1, .warmups = 1};
-    while (true) {
+    fit_batch(request, prepare_.evict_bytes > 0, [&] {
       const double before = track.sampling_seconds;
       const double seconds = sample(track);
-      // Untimed work between runs must not make a sample last long. A first run is no guide to it.
-      const bool slow = request.runs > 1 && track.sampling_seconds - before > 20 * sample_seconds;
       if (seconds >= self_warming_seconds && !track.planned->spec.device) request.warmups = 0;
-      const auto runs = static_cast<double>(request.runs);
-      if (!track.open || slow || prepare_.evict_bytes > 0 ||
-          runs * seconds >= 0.8 * sample_seconds || request.runs == most_runs)
-        break;
-      const double wanted =
-          std::min(std::ceil(sample_seconds / std::max(seconds, 1e-12)), 100 * runs);
-      request.runs = std::min(static_cast<std::int64_t>(wanted), most_runs);
-    }
+      return track.open ? std::optional(Timed{seconds, track.sampling_seconds - before})
+                        : std::nullopt;
+    });
     track.samples.clear();
     track.sampling_seconds = 0;
   }

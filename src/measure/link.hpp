@@ -17,6 +17,8 @@ class TimedOut : public WorkerLost {
   TimedOut() : WorkerLost("timed out") {}
 };
 
+std::string timeout_advice(double timeout_seconds);
+
 struct Answer {
   Reply reply;
   double wall_seconds = 0;
@@ -32,6 +34,9 @@ class Link {
 
   /// Starts a worker if there is none. Throws WorkerLost or Interrupted.
   virtual Answer call(const Request& request, double timeout_seconds) = 0;
+
+  /// Stops an idle worker's threads until the next call.
+  virtual void hold() {}
 
   /// Ends the worker, so that the next call gets a fresh one.
   virtual void drop() = 0;

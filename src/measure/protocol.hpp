@@ -32,12 +32,13 @@ struct Request {
 
 struct Reply {
   std::string error;         ///< empty on success
-  bool unavailable = false;  ///< the error is a missing library, and the worker is still sound
+  bool unavailable = false;  ///< this build or machine lacks the case; the worker is still sound
 
   // describe
   std::optional<int> protocol;
   std::optional<results::Build> build;
   std::vector<std::string> kernels;
+  std::map<std::string, std::string> families;  ///< by kernel
 
   // prepare
   std::optional<int> threads;

@@ -19,6 +19,12 @@ std::int64_t eviction_bytes(const bench::Case& wanted, const machine::Machine& m
 
 }  // namespace
 
+Request prepare_request(const bench::Case& wanted, const plan::Settings& settings,
+                        const machine::Machine& machine) {
+  return {Request::Op::prepare, wanted, settings.seed, settings.fault,
+          eviction_bytes(wanted, machine)};
+}
+
 void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
               const machine::Machine& machine, const Listener& listener) {
   const Environment user = current_environment();
@@ -34,9 +40,9 @@ void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
     if (!worker || worker->command() != command) worker.emplace(command, listener.waiting);
     if (group.needs_own_process()) worker->drop();
 
-    const Request prepare{group.is_named_check ? Request::Op::verify : Request::Op::prepare, first,
-                          plan.settings.seed, fault_of(group, plan.settings),
-                          eviction_bytes(first, machine)};
+    Request prepare = prepare_request(first, plan.settings, machine);
+    prepare.fault = fault_of(group, plan.settings);
+    if (group.is_named_check) prepare.op = Request::Op::verify;
     std::vector<results::CaseResult> results = measure_group(group, prepare, *worker);
     if (group.needs_own_process()) worker->drop();
     for (std::size_t i = 0; i < results.size(); ++i) {

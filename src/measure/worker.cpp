@@ -13,6 +13,7 @@
 #include "portbench/machine/affinity.hpp"
 #include "portbench/machine/limits.hpp"
 #include "portbench/measure/sample.hpp"
+#include "portbench/plan/expansion.hpp"
 
 namespace portbench::measure {
 namespace {
@@ -27,6 +28,28 @@ void require_memory(std::int64_t needed, std::optional<std::int64_t> on_device) 
   throw bench::RunError(fmt::format(
       "needs {} bytes ({}) of {} memory, and {} is available; choose a smaller --size", needed,
       bench::format_bytes(needed), on_device ? "GPU" : "host", bench::format_bytes(available)));
+}
+
+/// The supervisor may be another build, with other kernels and axes. Running something else in
+/// their place would give a time that means nothing.
+void require_known(const bench::Catalog& catalog, const bench::Case& wanted) {
+  const auto kernel = std::ranges::find(catalog.kernels(), wanted.kernel, &bench::KernelSpec::name);
+  if (kernel == catalog.kernels().end())
+    throw bench::Unavailable("this build has no kernel " + wanted.kernel);
+  std::string reason = plan::unknown_parameter(*kernel, wanted);
+  if (reason.empty() && !wanted.impl.empty()) reason = plan::mismatch(*kernel, wanted);
+  if (reason.empty() && !wanted.impl.empty()) reason = plan::obstacle(*kernel, wanted);
+  if (!reason.empty()) throw bench::Unavailable(reason);
+}
+
+/// An older supervisor knows no parameters that came later.
+bench::Case with_default_parameters(const bench::Catalog& catalog, bench::Case wanted) {
+  for (const bench::KernelSpec& kernel : catalog.kernels()) {
+    if (kernel.name != wanted.kernel) continue;
+    for (const bench::Parameter& param : kernel.params)
+      wanted.params.emplace(param.name, param.defaults.front());
+  }
+  return wanted;
 }
 
 /// The faults that end the worker.
@@ -67,7 +90,10 @@ Reply Worker::answer(const Request& request) {
 
 Reply Worker::describe() const {
   Reply reply{.protocol = protocol_version, .build = results::this_build()};
-  for (const bench::KernelSpec& kernel : catalog_.kernels()) reply.kernels.push_back(kernel.name);
+  for (const bench::KernelSpec& kernel : catalog_.kernels()) {
+    reply.kernels.push_back(kernel.name);
+    reply.families[kernel.name] = kernel.family;
+  }
   return reply;
 }
 
@@ -76,12 +102,14 @@ void Worker::open_device(const bench::Case& wanted) {
     return;
   device_.reset();
   const bench::BackendSpec& backend = catalog_.backend(wanted.backend);
-  if (!backend.open) throw bench::RunError("this build has no " + wanted.backend + " code");
+  if (!backend.open) throw bench::Unavailable("this build has no " + wanted.backend + " code");
   device_ = backend.open(wanted);
 }
 
-Reply Worker::prepare(const Request& request) {
+Reply Worker::prepare(Request request) {
   release();
+  request.spec = with_default_parameters(catalog_, request.spec);
+  require_known(catalog_, request.spec);
   open_device(request.spec);
   prepared_ = request;
   const bench::Traffic traffic = catalog_.kernel(request.spec.kernel).traffic(request.spec);
@@ -101,7 +129,12 @@ Reply Worker::prepare(const Request& request) {
 
 const bench::Run& Worker::run_of(const std::string& impl) {
   if (!workload_) throw bench::RunError("no case is prepared");
-  if (!runs_.contains(impl)) runs_[impl] = workload_->bind(impl);
+  if (!runs_.contains(impl)) {
+    bench::Case wanted = prepared_.spec;
+    wanted.impl = impl;
+    require_known(catalog_, wanted);
+    runs_[impl] = workload_->bind(impl);
+  }
   suffer(prepared_.fault.kind);
   return runs_[impl];
 }

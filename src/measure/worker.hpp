@@ -19,7 +19,7 @@ class Worker {
 
  private:
   Reply describe() const;
-  Reply prepare(const Request& request);
+  Reply prepare(Request request);
   Reply sample(const Request& request);
   Reply check(const Request& request);
   Reply verify(const Request& request);

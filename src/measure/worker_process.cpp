@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "portbench/measure/interrupt.hpp"
@@ -46,6 +47,10 @@ constexpr std::size_t longest_reply_bytes = std::size_t{1} << 20U;
 }
 
 }  // namespace
+
+std::string timeout_advice(double timeout_seconds) {
+  return fmt::format("timed out after {} s; if it is only slow, raise --timeout", timeout_seconds);
+}
 
 WorkerProcess::WorkerProcess(WorkerCommand command, std::function<void()> while_waiting)
     : command_(std::move(command)), while_waiting_(std::move(while_waiting)) {}
@@ -81,6 +86,7 @@ void WorkerProcess::start() {
 Answer WorkerProcess::call(const Request& request, double timeout_seconds) {
   throw_if_interrupted();
   if (child_ < 0) start();
+  resume();
   busy_ = true;
   const std::string line = to_line(request);
   if (send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL) != std::ssize(line))
@@ -123,7 +129,19 @@ std::string WorkerProcess::receive_line(double timeout_seconds, double& waited_s
   return text;
 }
 
+void WorkerProcess::hold() {
+  if (child_ < 0 || held_) return;
+  held_ = kill(child_, SIGSTOP) == 0;
+  siginfo_t ignored{};  // a death is left for the next call to report
+  if (held_) waitid(P_PID, child_, &ignored, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+void WorkerProcess::resume() {
+  if (std::exchange(held_, false)) kill(child_, SIGCONT);
+}
+
 int WorkerProcess::stop(int grace_milliseconds) {
+  resume();
   socket_ = {};
   int status = 0;
   for (int waited = 0; waitpid(child_, &status, WNOHANG) == 0; ++waited) {

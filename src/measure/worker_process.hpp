@@ -28,10 +28,12 @@ class WorkerProcess final : public Link {
   const WorkerCommand& command() const { return command_; }
 
   Answer call(const Request& request, double timeout_seconds) override;
+  void hold() override;
   void drop() override;
 
  private:
   void start();
+  void resume();
   std::string receive_line(double timeout_seconds, double& waited_seconds);
   /// Ends the child, by force after `grace_milliseconds`, and gives its wait status.
   int stop(int grace_milliseconds);
@@ -42,6 +44,7 @@ class WorkerProcess final : public Link {
   pid_t child_ = -1;
   bench::Descriptor socket_;
   bool busy_ = false;
+  bool held_ = false;
 };
 
 }  // namespace portbench::measure

@@ -95,6 +95,19 @@ std::string obstacle(const bench::KernelSpec& kernel, const Case& wanted) {
   return kernel.obstacle ? kernel.obstacle(wanted) : "";
 }
 
+std::string unknown_parameter(const bench::KernelSpec& kernel, const Case& wanted) {
+  for (const auto& [name, value] : wanted.params) {
+    const auto param = std::ranges::find(kernel.params, name, &bench::Parameter::name);
+    if (param == kernel.params.end()) return kernel.name + " has no parameter " + name;
+    const std::optional<double> count = bench::to_number(value);
+    const bool counts =
+        count >= static_cast<double>(param->lowest) && count <= static_cast<double>(param->highest);
+    if (!counts && !bench::contains(param->choices, value))
+      return bench::join({kernel.name, " has no ", name, "=", value}, "");
+  }
+  return {};
+}
+
 void require_within_case_limit(std::size_t cases) {
   if (cases > max_cases) throw bench::UsageError("the plan is over the limit of 100,000 cases");
 }

@@ -46,6 +46,9 @@ std::string mismatch(const bench::KernelSpec& kernel, const bench::Case& wanted)
 /// Why this combination of the kernel's axes does not exist, or nothing if it does.
 std::string obstacle(const bench::KernelSpec& kernel, const bench::Case& wanted);
 
+/// For a case from another build's plan: a parameter or value that the kernel lacks, or nothing.
+std::string unknown_parameter(const bench::KernelSpec& kernel, const bench::Case& wanted);
+
 void require_within_case_limit(std::size_t cases);
 
 }  // namespace portbench::plan

@@ -38,12 +38,15 @@ constexpr auto all_keys = std::to_array<Key>({
     {"memory_per_core", sweep, "BYTES", "Keep auto sizes on the CPU within this much a usable core",
      timing},
     {"seed", run, "N", "Seed of the input data (default: 1)"},
-    {"peak", run, "RATE", "The CPU's memory peak, such as 204.8GB/s", timing},
+    {"peak", run, "RATE", "The CPU's memory peak, such as 204.8GB/s", running},
     {"label", run, "TEXT", "A name for this machine (default: the host name)"},
     {"inject_fault", run, "FAULT",
      "element, nan, tail, noop, overrun, overlap, crash, hang or slow=FACTOR"},
+    {"threshold", run, "PERCENT", "The least slowdown that fails (default: 5%)", gate},
+    {"budget", run, "SECONDS", "Start no more rounds after this long (default: 3 for each case)",
+     gate},
     {"out", run, "FILE", "The result file (default for run: a new name in results/)"},
-    {"format", run, "NAME", "table (the default), json, csv, markdown or junit"},
+    {"format", run, "NAME", ""},
 });
 
 }  // namespace

@@ -14,13 +14,18 @@ struct Key {
     run,    ///< one value for the whole run
   };
 
-  enum class Use { any, timing, validation };
+  /// `timing` is shown by `run` and `gate`.
+  enum class Use { any, timing, running, gate, validation };
 
   std::string_view name;
   Scope scope;
   std::string_view placeholder;
   std::string_view help;
   Use use = Use::any;  ///< decides which commands' help shows it
+
+  bool is_shown_by(Use command) const {
+    return use == Use::any || use == command || (use == Use::timing && command != Use::validation);
+  }
 
   /// `--max-time` for `max_time`.
   std::string flag() const;

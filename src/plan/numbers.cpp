@@ -178,6 +178,14 @@ double parse_seconds(std::string_view text) {
   return parse_positive(text, {{"s", 1}, {"ms", 1e-3}, {"min", 60}, {"h", 3600}}, 1, 1e7);
 }
 
+double parse_share(std::string_view text) {
+  const Quantity quantity = split_unit(text);
+  const auto percent = bench::to_number(quantity.number);
+  if (quantity.unit != "%" || !(percent >= 0) || *percent > 1e6)
+    throw UsageError(fmt::format("'{}' should be a percentage with its sign, such as 5%", text));
+  return *percent / 100;
+}
+
 double parse_bytes_per_second(std::string_view text) {
   const Units<double> units{{"GB/s", 1e9},     {"TB/s", 1e12},    {"MB/s", 1e6},    {"B/s", 1},
                             {"GiB/s", 0x1p30}, {"TiB/s", 0x1p40}, {"MiB/s", 0x1p20}};

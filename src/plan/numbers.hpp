@@ -28,6 +28,9 @@ std::string bytes_text(std::int64_t bytes);
 /// Above 0: `2.5`, `500ms`, `2min`.
 double parse_seconds(std::string_view text);
 
+/// `5%` is 0.05. The sign is needed, since a bare 0.5 could mean either.
+double parse_share(std::string_view text);
+
 /// `204.8GB/s`; a bare number is in GB/s.
 double parse_bytes_per_second(std::string_view text);
 

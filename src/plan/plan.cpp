@@ -5,6 +5,13 @@
 
 namespace portbench::plan {
 
+std::size_t Plan::count(PlannedCase::Fate fate) const {
+  std::size_t total = 0;
+  for (const Group& group : groups)
+    total += std::ranges::count(group.cases, fate, &PlannedCase::fate);
+  return total;
+}
+
 Plan make_plan(const Request& request, const bench::Catalog& catalog,
                const machine::Machine& machine) {
   const Settings settings = read_settings(request.front());

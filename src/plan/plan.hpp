@@ -45,6 +45,8 @@ struct Plan {
   Settings settings;
   std::vector<Group> groups;
   std::vector<std::string> notes;
+
+  std::size_t count(PlannedCase::Fate fate) const;
 };
 
 /// Checks a request and expands it. Throws UsageError for bad input or a selection that matches

@@ -55,10 +55,10 @@ Entries overridden(Entries base, const Entries& stronger) {
   return base;
 }
 
-Request make_request(const std::string& config, const Entries& flags) {
+Request make_request(const std::string& config, const Entries& flags, const std::string& usual) {
   if (config.empty() && flags.contains("kernel")) return {flags};
   Request request =
-      config.empty() ? parse_config(builtin_configs().at("tour"), "tour") : load_config(config);
+      config.empty() ? parse_config(builtin_configs().at(usual), usual) : load_config(config);
   for (Entries& sweep : request) sweep = overridden(sweep, flags);
   return request;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/bench/input_file.hpp"
 
 namespace portbench::plan {
 
@@ -16,11 +16,7 @@ struct Value {
   /// `read(text)`, with this value's place put before any complaint.
   template <class Read>
   auto read(const Read& read) const {
-    try {
-      return read(text);
-    } catch (const bench::UsageError& error) {
-      throw bench::UsageError(place + ": " + error.what());
-    }
+    return bench::at_place(place, [&] { return read(text); });
   }
 };
 
@@ -39,8 +35,9 @@ Entries entries_from_flags(const std::map<std::string, std::vector<std::string>>
 /// `base` with the keys of `stronger` replaced. Extents replace rank and size, and the reverse.
 Entries overridden(Entries base, const Entries& stronger);
 
-/// The config's sweeps under the flags. With no config and no kernel, the config is the tour.
-Request make_request(const std::string& config, const Entries& flags);
+/// The config's sweeps under the flags. With no config and no kernel, it is the built-in `usual`.
+Request make_request(const std::string& config, const Entries& flags,
+                     const std::string& usual = "tour");
 
 /// Null if the key is absent.
 const Value* single_value(const Entries& entries, const std::string& key);

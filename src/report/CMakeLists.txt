@@ -2,6 +2,7 @@ portbench_module(report
   SOURCES
     axes.cpp
     case_table.cpp
+    comparison.cpp
     csv.cpp
     document.cpp
     junit.cpp
@@ -10,6 +11,7 @@ portbench_module(report
     markdown.cpp
     progress.cpp
     terminal.cpp
+    trends.cpp
     validation_table.cpp
-  PUBLIC portbench::results
+  PUBLIC portbench::analysis
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -61,16 +61,6 @@ std::string remark_of(const CaseResult& result) {
   return bench::join(parts, ", ");
 }
 
-void drop_empty_columns(Document& document) {
-  for (auto c = std::ssize(document.columns) - 1; c >= 0; --c) {
-    if (std::ranges::any_of(document.rows,
-                            [&](const Row& row) { return !row.cells[c].text.empty(); }))
-      continue;
-    document.columns.erase(document.columns.begin() + c);
-    for (Row& row : document.rows) row.cells.erase(row.cells.begin() + c);
-  }
-}
-
 }  // namespace
 
 std::string verdict_counts(const results::Result& result) {

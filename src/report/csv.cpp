@@ -122,6 +122,22 @@ std::string to_csv(const results::Result& result) {
   return text;
 }
 
+std::string to_p3(const std::vector<results::Result>& all) {
+  std::string text = "problem,platform,application,fom\n";
+  for (const results::Result& result : all) {
+    for (const CaseResult& each : result.cases) {
+      if (!each.seconds) continue;
+      Record record;
+      record.add("problem", results::problem_of(each.spec));
+      record.add("platform", results::platform_of(result, each.spec));
+      record.add("application", each.spec.impl.empty() ? std::string("default") : each.spec.impl);
+      record.add("fom", std::optional(each.seconds->median));
+      text += record.line();
+    }
+  }
+  return text;
+}
+
 std::string to_csv(const std::vector<CaseResult>& planned) {
   std::string text = axes_record({}).header();
   for (const CaseResult& each : planned) text += axes_record(each).line();

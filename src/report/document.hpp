@@ -46,12 +46,17 @@ struct Document {
   std::vector<Note> notes;
 };
 
+void drop_empty_columns(Document& document);
+
 /// In characters, for UTF-8.
 std::size_t text_width(std::string_view text);
 
 /// With spaces for control characters, so that a user's text cannot steer a terminal or break a
 /// row.
 std::string printable(std::string_view text);
+
+/// Printable, and inert in XML and HTML, between tags or in double quotes.
+std::string escape_markup(std::string_view text);
 
 std::string to_terminal(const Document& document, bool colour);
 std::string to_markdown(const Document& document);

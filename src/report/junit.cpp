@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "portbench/report/document.hpp"
@@ -10,49 +11,53 @@
 namespace portbench::report {
 namespace {
 
-using results::CaseResult;
-using results::Status;
+using State = TestCase::State;
 
-std::string escaped(std::string_view text) {
-  static const std::map<char, std::string> entities{
-      {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}};
-  std::string result;
-  for (const char c : printable(text))
-    result += entities.contains(c) ? entities.at(c) : std::string(1, c);
-  return result;
-}
-
-/// The reason stands twice, because some tools show the attribute and others the text.
-std::string verdict_element(const CaseResult& result) {
-  if (result.status == Status::passed || result.status == Status::unchecked) return {};
-  const char* const otherwise = result.status == Status::error ? "error" : "skipped";
-  return fmt::format("<{0} message=\"{1}\">{1}{2}</{0}>",
-                     result.status == Status::wrong ? "failure" : otherwise, escaped(result.reason),
-                     result.repeat.empty() ? "" : fmt::format("\n{}", escaped(result.repeat)));
+/// The message stands twice, because some tools show the attribute and others the text.
+std::string verdict_element(const TestCase& test) {
+  if (test.state == State::passed) return {};
+  constexpr std::array elements{"", "failure", "error", "skipped"};
+  return fmt::format("<{0} message=\"{1}\">{1}{2}{3}</{0}>",
+                     elements[static_cast<std::size_t>(test.state)], escape_markup(test.message),
+                     test.command.empty() ? "" : "\n", escape_markup(test.command));
 }
 
 }  // namespace
 
-std::string to_junit(const results::Result& result) {
-  const auto count = [&](Status status) {
-    return std::ranges::count(result.cases, status, &CaseResult::status);
+std::string to_junit(const std::vector<TestCase>& tests) {
+  const auto count = [&](State state) {
+    return std::ranges::count(tests, state, &TestCase::state);
   };
-  const std::string totals = fmt::format(
-      R"(name="portbench" tests="{}" failures="{}" errors="{}" skipped="{}")", result.cases.size(),
-      count(Status::wrong), count(Status::error), count(Status::skipped));
+  const std::string totals =
+      fmt::format(R"(name="portbench" tests="{}" failures="{}" errors="{}" skipped="{}")",
+                  tests.size(), count(State::failure), count(State::error), count(State::skipped));
   std::string text = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n", totals);
   std::map<std::string, int> uses;
-  for (const CaseResult& each : result.cases) {
-    std::string name =
-        each.spec.id + (each.spec.device ? fmt::format(" on GPU {}", *each.spec.device) : "");
+  for (const TestCase& test : tests) {
+    std::string name = escape_markup(test.name);
     if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
     text +=
         fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.9f}\">{}</testcase>\n",
-                    escaped(each.spec.kernel), escaped(name),
-                    each.seconds ? each.seconds->median : 0.0, verdict_element(each));
+                    escape_markup(test.group), name, test.seconds, verdict_element(test));
   }
   return text + "  </testsuite>\n</testsuites>\n";
+}
+
+std::string to_junit(const results::Result& result) {
+  // In the order of results::Status.
+  constexpr std::array states{State::passed, State::failure, State::error, State::skipped,
+                              State::passed};
+  std::vector<TestCase> tests;
+  tests.reserve(result.cases.size());
+  for (const results::CaseResult& each : result.cases) {
+    const bench::Case& spec = each.spec;
+    tests.push_back({spec.kernel.empty() ? spec.id.substr(0, spec.id.find('/')) : spec.kernel,
+                     spec.id + (spec.device ? fmt::format(" on GPU {}", *spec.device) : ""),
+                     each.seconds ? each.seconds->median : 0.0,
+                     states[static_cast<std::size_t>(each.status)], each.reason, each.repeat});
+  }
+  return to_junit(tests);
 }
 
 }  // namespace portbench::report

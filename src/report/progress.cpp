@@ -25,7 +25,11 @@ std::size_t terminal_columns() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col - 1 : 79;
 }
 
-std::string count_and_time(std::size_t done, std::size_t total, double elapsed_seconds) {
+std::string count_and_time(std::size_t done, std::size_t total, double elapsed_seconds,
+                           double budget_seconds) {
+  if (budget_seconds > 0)
+    return fmt::format("{}/{} decided, {:.0f} of {:.0f} s", done, total, elapsed_seconds,
+                       budget_seconds);
   if (done == 0) return fmt::format("0/{}", total);
   const long left =
       std::lround(elapsed_seconds / static_cast<double>(done) * static_cast<double>(total - done));
@@ -35,15 +39,16 @@ std::string count_and_time(std::size_t done, std::size_t total, double elapsed_s
 }  // namespace
 
 std::string progress_line(std::size_t done, std::size_t total, double elapsed_seconds,
-                          const std::string& current, std::size_t columns) {
+                          const std::string& current, std::size_t columns, double budget_seconds) {
   constexpr std::size_t cells = 20;
   const std::string bar(total == 0 ? cells : cells * done / total, '#');
-  return fmt::format("[{:.<{}}] {}  {}", bar, cells, count_and_time(done, total, elapsed_seconds),
-                     current)
+  return fmt::format("[{:.<{}}] {}  {}", bar, cells,
+                     count_and_time(done, total, elapsed_seconds, budget_seconds), current)
       .substr(0, columns);
 }
 
-Progress::Progress(std::size_t total) : total_(total), on_terminal_(error_stream_is_terminal()) {}
+Progress::Progress(std::size_t total, double budget_seconds)
+    : total_(total), budget_seconds_(budget_seconds), on_terminal_(error_stream_is_terminal()) {}
 
 Progress::~Progress() {
   if (on_terminal_) std::fputs(clear_line, stderr);
@@ -59,14 +64,15 @@ void Progress::redraw() {
   const Clock::time_point now = Clock::now();
   const double elapsed = std::chrono::duration<double>(now - started_).count();
   if (on_terminal_) {
-    std::fputs(
-        (clear_line + progress_line(done_, total_, elapsed, current_, terminal_columns())).c_str(),
-        stderr);
+    std::fputs((clear_line + progress_line(done_, total_, elapsed, current_, terminal_columns(),
+                                           budget_seconds_))
+                   .c_str(),
+               stderr);
   } else if (now - drawn_ >= 10s) {
-    std::fputs(
-        fmt::format("portbench: {}, at {}\n", count_and_time(done_, total_, elapsed), current_)
-            .c_str(),
-        stderr);
+    std::fputs(fmt::format("portbench: {}, at {}\n",
+                           count_and_time(done_, total_, elapsed, budget_seconds_), current_)
+                   .c_str(),
+               stderr);
     drawn_ = now;
   }
 }

@@ -19,9 +19,15 @@ configure_file(build_info.cpp.in build_info.cpp @ONLY)
 portbench_module(results
   SOURCES
     codec.cpp
+    columns.cpp
+    google_benchmark.cpp
+    history.cpp
+    import.cpp
+    output_file.cpp
     result.cpp
     result_file.cpp
     result_store.cpp
+    table.cpp
     timing.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp"
   PUBLIC portbench::bench portbench::machine

@@ -16,13 +16,6 @@ namespace {
 
 using bench::UsageError;
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 /// JSON has no NaN or infinity, and a wrong answer is often one of them.
 Json any_number(double value) {
   return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
@@ -188,6 +181,15 @@ Json encode_timing(const Timing& timing) {
           {"samples", timing.samples}};
 }
 
+std::size_t length_of_non_number(std::string_view text) {
+  if (std::string_view("-NnIi").find(text.front()) == std::string_view::npos) return 0;
+  const std::size_t sign = text.front() == '-' ? 1 : 0;
+  for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
+    if (text.substr(sign).starts_with(word)) return sign + word.size();
+  }
+  return 0;
+}
+
 /// Counts are written as numbers, and everything else as text.
 Json encode_params(const std::map<std::string, std::string>& params) {
   Json json = Json::object();
@@ -199,6 +201,8 @@ Json encode_params(const std::map<std::string, std::string>& params) {
 }
 
 }  // namespace
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json encode(const bench::Case& spec) {
   return {{"id", spec.id},
@@ -375,20 +379,27 @@ std::string to_text(const Json& json, int indent) {
 }
 
 Json from_text(std::string_view text) {
-  // The parser's own hook for this takes quadratic time on long lists.
+  // The parser's own hook for the depth takes quadratic time on long lists.
   int depth = 0;
   bool in_string = false;
+  std::string mended;  // a copy, from the first number that JSON lacks
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '"') in_string = !in_string;
-    if (in_string && c == '\\') ++i;
-    if (!in_string && (c == '}' || c == ']')) --depth;
-    if (!in_string && (c == '{' || c == '[') && ++depth > bench::max_nesting) {
+    if (in_string) {
+      i += c == '\\' ? 1 : 0;
+    } else if (c == '}' || c == ']') {
+      --depth;
+    } else if ((c == '{' || c == '[') && ++depth > bench::max_nesting) {
       throw UsageError(fmt::format("nesting is over the limit of {} deep", bench::max_nesting));
+    } else if (const std::size_t length = length_of_non_number(text.substr(i)); length > 0) {
+      if (mended.empty()) mended = text;
+      mended.replace(i, length, fmt::format("{:{}}", "{}", length));
+      i += length - 1;
     }
   }
   try {
-    return Json::parse(text);
+    return Json::parse(mended.empty() ? text : mended);
   } catch (const Json::exception& error) {
     throw UsageError("cut short, or not JSON in UTF-8: " + bench::without_error_code(error.what()));
   }

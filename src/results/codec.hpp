@@ -10,6 +10,13 @@ namespace portbench::results {
 
 using Json = nlohmann::ordered_json;
 
+Json or_null(const std::string& text);
+
+template <class T, class J = Json>
+J or_null(const std::optional<T>& value) {
+  return value ? J(*value) : J();
+}
+
 Json encode(const bench::Case& spec);
 Json encode(const bench::Outcome& outcome);
 Json encode(const Build& build);
@@ -26,10 +33,14 @@ void decode(const Json& json, Run& run);
 void decode(const Json& json, SelfTest& faults);
 void decode(const Json& json, CaseResult& result);
 
+/// A whole result file.
+Result decode_result(const Json& json);
+
 /// Strict JSON, on one line unless it is indented. Bytes that are no UTF-8 are replaced.
 std::string to_text(const Json& json, int indent = -1);
 
-/// Throws UsageError for what is no JSON, or is nested past the limit.
+/// Throws UsageError for what is no JSON, or is nested past the limit. A bare NaN or Infinity, as
+/// Google Benchmark writes them, becomes an empty object: no number, and no longer than it was.
 Json from_text(std::string_view text);
 
 }  // namespace portbench::results

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
 #include <tuple>
 
 namespace portbench::results {
@@ -31,11 +33,43 @@ std::string describe(const bench::Mismatch& mismatch) {
                      mismatch.actual, mismatch.expected);
 }
 
+std::string problem_of(const bench::Case& spec) {
+  const std::string start = fmt::format("{}/{}/{}", spec.kernel, spec.backend, spec.impl);
+  return spec.id.starts_with(start) ? spec.kernel + spec.id.substr(start.size()) : spec.id;
+}
+
+std::string platform_of(const Result& result, const bench::Case& spec) {
+  const std::string label = result.machine.label.empty() ? "unknown" : result.machine.label;
+  return spec.backend.empty() ? label : fmt::format("{} {}", label, spec.backend);
+}
+
+std::vector<std::string> distinct_names(const std::vector<CaseResult>& cases) {
+  std::map<std::string_view, std::vector<const CaseResult*>> by_id;
+  for (const CaseResult& each : cases) by_id[each.spec.id].push_back(&each);
+  std::vector<std::string> names(cases.size());
+  for (const auto& [id, runs] : by_id) {
+    const auto varies = [&runs = runs](const auto& part) {
+      return std::ranges::any_of(
+          runs, [&](const CaseResult* run) { return part(*run) != part(*runs.front()); });
+    };
+    const bool by_host = varies(std::mem_fn(&CaseResult::host));
+    const bool by_device = varies([](const CaseResult& run) { return run.spec.device; });
+    const bool by_rank = !by_device && varies(std::mem_fn(&CaseResult::mpi_rank));
+    for (const CaseResult* run : runs) {
+      std::string& name = names[run - cases.data()] = id;
+      if (by_host) name += "/host=" + run->host;
+      if (by_device && run->spec.device) name += fmt::format("/device={}", *run->spec.device);
+      if (by_rank && run->mpi_rank) name += fmt::format("/mpi_rank={}", *run->mpi_rank);
+    }
+  }
+  return names;
+}
+
 std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseResult>& cases) {
   // The best time of each implementation, for each case.
   std::map<decltype(all_but_impl(cases.front())), std::map<std::string, double>> times;
   for (const CaseResult& result : cases) {
-    if (result.seconds)
+    if (result.seconds && !result.spec.impl.empty())
       times[all_but_impl(result)].emplace(result.spec.impl, result.seconds->median);
   }
   std::vector<std::optional<double>> ratios;

@@ -86,6 +86,14 @@ struct Result {
 /// "y at index 17 is 3.5, expected 2.25".
 std::string describe(const bench::Mismatch& mismatch);
 
+/// The id without the back end and the implementation.
+std::string problem_of(const bench::Case& spec);
+/// The machine's label and the back end.
+std::string platform_of(const Result& result, const bench::Case& spec);
+
+/// Each case's id, with as much of its host, rank and device as tells it from the others.
+std::vector<std::string> distinct_names(const std::vector<CaseResult>& cases);
+
 /// For each case, the time of the fastest other implementation of it over its own time.
 std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseResult>& cases);
 

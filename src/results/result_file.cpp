@@ -12,12 +12,11 @@
 namespace portbench::results {
 namespace {
 
+using bench::at_place;
 using bench::UsageError;
 namespace fs = std::filesystem;
 
 constexpr const char* format_name = "portbench-result";
-
-constexpr std::int64_t max_result_bytes = std::int64_t{512} << 20U;
 
 Json header_of(const Result& result) {
   Json header{{"format", format_name},
@@ -28,20 +27,6 @@ Json header_of(const Result& result) {
               {"run", encode(result.run)}};
   if (result.self_test) header["self_test"] = encode(*result.self_test);
   return header;
-}
-
-template <class Read>
-auto at_place(const std::string& place, const Read& read) {
-  try {
-    return read();
-  } catch (const UsageError& error) {
-    throw UsageError(place + ": " + error.what());
-  }
-}
-
-bool has_journal(const fs::path& path) {
-  std::error_code missing;
-  return std::filesystem::file_size(journal_path(follow_links(path)), missing) > 0 && !missing;
 }
 
 Result decode_header(const Json& json) {
@@ -98,7 +83,10 @@ fs::path follow_links(fs::path path) {
 
 Result parse_result(std::string_view text) {
   if (bench::trim(text).empty()) throw UsageError("the file is empty");
-  const Json json = from_text(text);
+  return decode_result(from_text(text));
+}
+
+Result decode_result(const Json& json) {
   Result result = decode_header(json);
   if (!json.contains("cases") || !json["cases"].is_array())
     throw UsageError("cases should be a list");
@@ -120,6 +108,11 @@ Result parse_journal(std::string_view text) {
              [&] { decode(from_text(lines[n]), result.cases.emplace_back()); });
   }
   return result;
+}
+
+bool has_journal(const fs::path& path) {
+  std::error_code missing;
+  return fs::file_size(journal_path(follow_links(path)), missing) > 0 && !missing;
 }
 
 bool has_result(const fs::path& path) {

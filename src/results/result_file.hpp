@@ -9,6 +9,7 @@
 namespace portbench::results {
 
 inline constexpr int format_version = 1;
+inline constexpr std::int64_t max_result_bytes = std::int64_t{512} << 20U;
 
 /// The result file's text. Each case takes one line, so that files diff and grep well.
 std::string to_json(const Result& result);
@@ -24,6 +25,7 @@ std::filesystem::path follow_links(std::filesystem::path path);
 
 /// Whether a run towards this file has left the file or a journal.
 bool has_result(const std::filesystem::path& path);
+bool has_journal(const std::filesystem::path& path);
 
 // These throw UsageError.
 Result parse_result(std::string_view text);

@@ -2,68 +2,26 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 
 #include <cerrno>
-#include <cstdio>
 
 #include "portbench/bench/errors.hpp"
+#include "portbench/results/output_file.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::results {
-namespace {
 
 using bench::Descriptor;
 namespace fs = std::filesystem;
-
-[[noreturn]] void fail(const fs::path& path, int error = errno) {
-  throw bench::RunError(fmt::format("cannot write {}: {}; choose another place with --out",
-                                    path.string(), std::generic_category().message(error)));
-}
-
-Descriptor open_for_writing(const fs::path& path, int flags) {
-  return Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666));
-}
-
-void write_all(const Descriptor& file, std::string_view text, const fs::path& path) {
-  while (!text.empty()) {
-    const ssize_t written = write(file.get(), text.data(), text.size());
-    if (written < 0 && errno != EINTR) fail(path);
-    if (written > 0) text.remove_prefix(written);
-  }
-}
-
-/// Some cluster file systems have no locks, and there nothing can be told.
-bool held_by_another_run(const Descriptor& journal) {
-  return flock(journal.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
-
-/// Puts `text` at `path`, whole or not at all. The new file stays open and locked.
-Descriptor replace(const fs::path& path, std::string_view text) {
-  const fs::path partial = path.string() + ".partial";
-  Descriptor file = open_for_writing(partial, O_CREAT | O_TRUNC | O_APPEND);
-  if (!file || held_by_another_run(file)) fail(path);
-  try {
-    write_all(file, text, path);
-    if (fsync(file.get()) != 0 || std::rename(partial.c_str(), path.c_str()) != 0) fail(path);
-  } catch (...) {
-    unlink(partial.c_str());
-    throw;
-  }
-  return file;
-}
-
-}  // namespace
 
 ResultStore::ResultStore(fs::path path, Descriptor journal)
     : path_(std::move(path)), journal_(std::move(journal)) {}
 
 ResultStore::ResultStore(const fs::path& path) : path_(path) {
   std::error_code ignored;
-  const fs::file_status status = fs::status(path, ignored);
-  if (fs::is_directory(status) || path.filename().empty()) fail(path, EISDIR);
-  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) fail(path);
-  if (fs::exists(status) && !fs::is_regular_file(status)) return;  // never renamed over
+  require_writable(path);
+  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))
+    return;  // never renamed over
   path_ = follow_links(path);
   if (path_.extension() == journal_extension) {
     throw bench::UsageError(
@@ -71,7 +29,7 @@ ResultStore::ResultStore(const fs::path& path) : path_(path) {
   }
 
   Descriptor journal = open_for_writing(journal_path(path_), O_CREAT | O_APPEND);
-  if (!journal) fail(path);
+  if (!journal) fail_to_write(path);
   if (held_by_another_run(journal)) {
     throw bench::RunError("another run is writing " + path.string() +
                           "; choose another place with --out");
@@ -82,14 +40,14 @@ ResultStore::ResultStore(const fs::path& path) : path_(path) {
 ResultStore ResultStore::in_folder(const fs::path& folder, const std::string& started) {
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error) fail(folder, error.value());
+  if (error) fail_to_write(folder, error.value());
   std::string stem = "run-" + started;
   std::erase(stem, ':');
   for (int n = 1;; ++n) {
     const fs::path path =
         folder / fmt::format("{}{}.json", stem, n == 1 ? "" : fmt::format("-{}", n));
     Descriptor journal = open_for_writing(journal_path(path), O_CREAT | O_EXCL | O_APPEND);
-    if (!journal && errno != EEXIST) fail(path);
+    if (!journal && errno != EEXIST) fail_to_write(path);
     if (!journal || held_by_another_run(journal)) continue;
     ResultStore store(path, std::move(journal));
     if (!fs::exists(path, error)) return store;
@@ -156,9 +114,7 @@ void ResultStore::finish(const Result& result) {
     unlink(journal_path(path_).c_str());
     journal_ = {};
   } else {
-    const Descriptor device = open_for_writing(path_, 0);
-    if (!device) fail(path_);
-    write_all(device, to_json(result), path_);
+    write_file(path_, to_json(result));
   }
 }
 

@@ -1,0 +1,204 @@
+#include "portbench/analysis/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "portbench/analysis/differences.hpp"
+#include "portbench/analysis/statistics.hpp"
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/text.hpp"
+
+namespace portbench::analysis {
+namespace {
+
+using results::CaseResult;
+using results::Status;
+using Runs = std::vector<const CaseResult*>;
+
+/// One side's runs of a case, by their device.
+using Side = std::map<std::optional<int>, Runs>;
+
+/// However wild its samples, a process's median is trusted to within this factor.
+constexpr double widest_factor = 2;
+
+double work_of(const CaseResult& run) {
+  const bool has_bytes = run.bytes.value_or(0) > 0;
+  return static_cast<double>(has_bytes ? *run.bytes
+                                       : std::max<std::int64_t>(run.items.value_or(1), 1));
+}
+
+/// The logarithms of one side's times.
+struct Evidence {
+  std::vector<double> medians;  ///< one a process
+  double lowest = HUGE_VAL;     ///< with `highest`, spans these and the intervals of their samples
+  double highest = -HUGE_VAL;
+  bool is_rescaled = false;
+
+  /// An `auto` size differs between machines, so times are scaled to the work of `reference`.
+  Evidence(const Runs& runs, const CaseResult& reference) {
+    std::set<results::Samples> seen;  // a copy of a file is no more evidence
+    for (const CaseResult* run : runs) {
+      if (!run->seconds || run->seconds->median <= 0) continue;
+      const results::Timing& timing = *run->seconds;
+      results::Samples processes = timing.samples;
+      std::erase_if(processes, [](const auto& samples) { return samples.empty(); });
+      if (processes.empty()) processes = {{timing.median}};
+      if (!seen.insert(processes).second) continue;
+      const bool differs = run->spec.extents != reference.spec.extents;
+      is_rescaled = is_rescaled || differs;
+      const double scale = differs ? work_of(reference) / work_of(*run) : 1;
+      for (std::vector<double>& samples : processes) {
+        const double middle = median(std::move(samples));
+        add(scale * (middle > 0 ? middle : timing.median), true);
+      }
+      add(scale * std::clamp(timing.low, timing.median / widest_factor, timing.median), false);
+      add(scale * std::clamp(timing.high, timing.median, timing.median * widest_factor), false);
+    }
+  }
+
+ private:
+  void add(double seconds, bool is_median) {
+    if (is_median) medians.push_back(std::log(seconds));
+    lowest = std::min(lowest, std::log(seconds));
+    highest = std::max(highest, std::log(seconds));
+  }
+};
+
+class Comparer {
+ public:
+  Comparer(const Policy& policy, double noise, std::size_t cases)
+      : policy_(policy), noise_(noise), risk_(false_alarm_risk / static_cast<double>(cases)) {}
+
+  Finding finding(const Runs& base, const Runs& now) const {
+    const bench::Case& spec = (now.empty() ? base : now).front()->spec;
+    Finding finding{.id = spec.id, .device = spec.device};
+    const CaseResult* const timed = first_timed(base);
+    if (const CaseResult* const failure = failure_among(now)) {
+      finding.verdict = Verdict::failed;
+      finding.wrong = failure->status == Status::wrong;
+      finding.reason = failure->reason;
+    } else if (const CaseResult* const earlier = failure_among(base); earlier && !now.empty()) {
+      finding.reason = "the base failed: " + earlier->reason;
+    } else if (now.empty() || base.empty()) {
+      finding.verdict = now.empty() ? Verdict::missing : Verdict::added;
+    } else if (timed == nullptr || first_timed(now) == nullptr) {
+      finding.verdict = timed == nullptr ? Verdict::inconclusive : Verdict::missing;
+      finding.reason = timed == nullptr ? "the base has no time" : "the new side has no time";
+    } else {
+      weigh(Evidence(base, *timed), Evidence(now, *timed), finding);
+    }
+    return finding;
+  }
+
+ private:
+  static const CaseResult* first_timed(const Runs& runs) {
+    const auto found = std::ranges::find_if(
+        runs, [](const CaseResult* run) { return run->seconds && run->seconds->median > 0; });
+    return found == runs.end() ? nullptr : *found;
+  }
+
+  static const CaseResult* failure_among(const Runs& runs) {
+    for (const Status status : {Status::wrong, Status::error}) {
+      const auto found = std::ranges::find(runs, status, &CaseResult::status);
+      if (found != runs.end()) return *found;
+    }
+    return nullptr;
+  }
+
+  void weigh(const Evidence& base, const Evidence& now, Finding& finding) const {
+    const double value = mean(now.medians) - mean(base.medians);
+    double below = value - (now.lowest - base.highest) + std::log1p(noise_);
+    double above = (now.highest - base.lowest) - value + std::log1p(noise_);
+    const std::size_t processes = std::min(base.medians.size(), now.medians.size());
+    if (processes >= enough_processes) {
+      const double margin = difference_of_means(base.medians, now.medians).margin(risk_);
+      below = std::min(below, margin);
+      above = std::min(above, margin);
+    }
+    finding.ratio = Ratio::from_logarithm(value, below, above);
+    finding.verdict = judge(*finding.ratio, policy_.threshold);
+    finding.base_seconds = std::exp(mean(base.medians));
+    finding.new_seconds = std::exp(mean(now.medians));
+    finding.processes = static_cast<int>(processes);
+    if (base.is_rescaled || now.is_rescaled)
+      finding.reason = "the sizes differ, so times are scaled to the base's";
+  }
+
+  Policy policy_;
+  double noise_;
+  double risk_;
+};
+
+/// Runs on one device a side are compared whatever its number.
+std::vector<std::pair<Runs, Runs>> pair_up(const std::vector<results::Result>& base,
+                                           const std::vector<results::Result>& now) {
+  std::map<std::string_view, std::array<Side, 2>> by_id;
+  std::vector<const std::array<Side, 2>*> in_order;
+  for (const int side : {0, 1}) {
+    for (const results::Result& result : side == 0 ? base : now) {
+      for (const CaseResult& run : result.cases) {
+        if (run.status == Status::skipped) continue;
+        const auto [entry, is_new] = by_id.try_emplace(run.spec.id);
+        entry->second[side][run.spec.device].push_back(&run);
+        if (is_new) in_order.push_back(&entry->second);
+      }
+    }
+  }
+  std::vector<std::pair<Runs, Runs>> pairs;
+  for (const std::array<Side, 2>* sides : in_order) {
+    const auto& [before, after] = *sides;
+    if (before.size() == 1 && after.size() == 1) {
+      pairs.emplace_back(before.begin()->second, after.begin()->second);
+      continue;
+    }
+    std::map<std::optional<int>, std::pair<Runs, Runs>> by_device;
+    for (const auto& [device, runs] : before) by_device[device].first = runs;
+    for (const auto& [device, runs] : after) by_device[device].second = runs;
+    for (auto& entry : by_device) pairs.push_back(std::move(entry.second));
+  }
+  return pairs;
+}
+
+}  // namespace
+
+Comparison compare(const std::vector<results::Result>& base,
+                   const std::vector<results::Result>& now, const Policy& policy, double noise) {
+  const auto pairs = pair_up(base, now);
+  const auto common = std::ranges::count_if(
+      pairs, [](const auto& pair) { return !pair.first.empty() && !pair.second.empty(); });
+  if (common == 0) throw bench::UsageError("the two sides have no case in common");
+
+  Comparison comparison{.policy = policy, .differences = differences(base, now)};
+  const Comparer comparer(policy, noise, common);
+  for (const auto& [before, after] : pairs)
+    comparison.findings.push_back(comparer.finding(before, after));
+  if (std::ranges::none_of(comparison.findings, [](const Finding& finding) {
+        return finding.ratio || finding.verdict == Verdict::failed ||
+               finding.reason.starts_with("the base failed");
+      })) {
+    throw bench::UsageError(
+        "no case has a time on both sides; compare takes the results of run, not of validate");
+  }
+  sort_worst_first(comparison.findings);
+
+  if (std::ranges::any_of(comparison.findings, [](const Finding& finding) {
+        return finding.ratio && finding.processes < static_cast<int>(enough_processes);
+      })) {
+    comparison.notes.push_back(fmt::format(
+        "With under {} processes a side, an interval allows {:g}% for noise that they cannot show. "
+        "Set that with --noise, give folders of repeated runs, or run with --processes.",
+        enough_processes, 100 * noise));
+  }
+  for (const auto* side : {&base, &now}) {
+    if (!std::ranges::all_of(*side, &results::Result::complete))
+      comparison.notes.push_back(
+          fmt::format("The {} side holds an incomplete run.", side == &base ? "base" : "new"));
+  }
+  return comparison;
+}
+
+}  // namespace portbench::analysis

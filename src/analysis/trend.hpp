@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "portbench/analysis/change_points.hpp"
+#include "portbench/results/history.hpp"
+
+namespace portbench::analysis {
+
+struct Trend {
+  results::Series series;  ///< oldest first
+  std::vector<ChangePoint> changes;
+
+  bool is_worse(const ChangePoint& change) const {
+    return series.higher_is_better ? change.after < change.before : change.after > change.before;
+  }
+
+  /// Of the series' runs, how many there have been since the change, its own included.
+  std::size_t age_of(const ChangePoint& change) const {
+    return series.points.size() - change.index;
+  }
+};
+
+/// Those with changes come first.
+std::vector<Trend> find_trends(std::vector<results::Series> all, double threshold);
+
+}  // namespace portbench::analysis

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// What `gate` and `compare` find.
+namespace portbench::analysis {
+
+/// Worst first.
+enum class Verdict { failed, slower, missing, inconclusive, faster, added, same };
+
+const std::string& name_of(Verdict verdict);
+
+/// The chance that a whole comparison calls any case slower that is not.
+inline constexpr double false_alarm_risk = 0.01;
+
+/// The new time over the base time, and its interval.
+struct Ratio {
+  double value = 1;
+  double low = 1;
+  double high = 1;
+
+  static Ratio from_logarithm(double value, double below, double above);
+};
+
+/// `slower` or `faster` if the ratio is past the threshold and its interval leaves out 1. Else
+/// `same`, if the interval leaves out a slowdown past the threshold.
+Verdict judge(const Ratio& ratio, double threshold);
+
+struct Finding {
+  std::string id;
+  std::optional<int> device;
+  Verdict verdict = Verdict::inconclusive;
+  std::optional<Ratio> ratio;
+  std::optional<double> base_seconds;
+  std::optional<double> new_seconds;
+  int processes = 0;   ///< on the side that has fewer
+  bool wrong = false;  ///< it failed by a wrong answer
+  std::string reason;
+  std::optional<double> detectable;  ///< by a calibration: the least slowdown that it would catch
+};
+
+struct Difference {
+  std::string what;
+  std::string base;
+  std::string now;
+};
+
+/// What fails a comparison, besides `slower`.
+struct Policy {
+  double threshold = 0.05;
+  bool allow_missing = false;
+  bool allow_failed = false;
+  bool strict = false;
+
+  bool fails(Verdict verdict) const;
+};
+
+struct Comparison {
+  Policy policy;
+  std::string base_name;
+  std::string new_name;
+  std::vector<Difference> differences;  ///< between the machines or builds
+  std::vector<std::string> notes;
+  std::vector<Finding> findings;
+  bool complete = true;
+};
+
+void sort_worst_first(std::vector<Finding>& findings);
+
+}  // namespace portbench::analysis

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "portbench/bench/catalog.hpp"
+#include "portbench/cli/exit_code.hpp"
+#include "portbench/plan/keys.hpp"
+#include "portbench/plan/request.hpp"
+
+namespace portbench::cli {
+
+struct Command;
+
+/// The command line, with its values not yet checked.
+struct Arguments {
+  std::vector<std::string> typed;
+  const Command* command = nullptr;
+  std::vector<std::string> operands;
+  plan::Entries flags;    ///< those that are config keys too
+  plan::Entries options;  ///< the command's own, by their names without dashes
+
+  std::string config() const { return operands.empty() ? "" : operands.front(); }
+  bool has(const std::string& option) const { return options.contains(option); }
+
+  /// The last value of an option, through `read`.
+  template <class Read, class T>
+  T option(const std::string& name, const Read& read, T otherwise) const {
+    return has(name) ? options.at(name).back().read(read) : otherwise;
+  }
+
+  std::vector<plan::Value> all(const std::string& name) const {
+    return has(name) ? options.at(name) : std::vector<plan::Value>{};
+  }
+};
+
+struct Option {
+  std::string name;
+  std::string placeholder;  ///< empty for a switch
+  std::string help;
+};
+
+struct Operand {
+  enum class Count { one, optional, many };
+  std::string name;
+  std::string help;
+  Count count = Count::one;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;  ///< without one it is hidden
+  std::vector<std::string> examples;
+  std::vector<Operand> operands;
+  std::optional<plan::Key::Use> selects;  ///< it takes the selection flags, and shows these
+  std::vector<Option> options;
+  std::vector<std::string> formats;  ///< the first is the default
+  ExitCode (*run)(const Arguments&, const bench::Catalog&);
+};
+
+inline const Operand config_operand{"CONFIG", "A JSON file, or the name of a built-in config",
+                                    Operand::Count::optional};
+
+// Each is in the file of its name.
+Command run_command();
+Command validate_command();
+Command list_command();
+Command devices_command();
+Command gate_command();
+Command compare_command();
+Command trend_command();
+Command export_command();
+
+}  // namespace portbench::cli

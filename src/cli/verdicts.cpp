@@ -1,0 +1,70 @@
+#include "portbench/cli/verdicts.hpp"
+
+#include <map>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/cli/output.hpp"
+#include "portbench/report/comparison.hpp"
+#include "portbench/results/output_file.hpp"
+
+namespace portbench::cli {
+
+using analysis::Verdict;
+
+Option VerdictOutput::option() {
+  return {"out", "FILE",
+          "Also write the verdicts to a .json, .md, .xml or .txt file; may be repeated"};
+}
+
+VerdictOutput::VerdictOutput(const Arguments& arguments, const plan::Entries& entries)
+    : format_(read_format(entries, verdict_formats)) {
+  static const std::map<std::string, std::string> formats{
+      {".json", "json"}, {".md", "markdown"}, {".xml", "junit"}, {".txt", "table"}};
+  for (const plan::Value& out : arguments.all("out")) {
+    const std::filesystem::path path(out.text);
+    const auto format = formats.find(bench::lower_case(path.extension().string()));
+    refuse_overwriting(path, arguments.operands);
+    results::require_writable(path);
+    files_.emplace_back(path, format == formats.end() ? format_ : format->second);
+  }
+}
+
+bool VerdictOutput::write(
+    const std::function<std::string(const std::string&, bool)>& render) const {
+  bool written = true;
+  for (const auto& file : files_)
+    written &= attempt([&] { results::write_file(file.first, render(file.second, false)); });
+  return attempt([&] { print(render(format_, wants_colour())); }) && written;
+}
+
+std::vector<Option> policy_options(std::vector<Option> others) {
+  others.insert(others.end(), {{"strict", "", "Exit with 5 if a case is inconclusive"},
+                               {"allow-missing", "", "Pass even if the new side lacks a case"},
+                               {"allow-failed", "", "Pass even if a case is wrong or cannot run"},
+                               VerdictOutput::option()});
+  return others;
+}
+
+analysis::Policy read_policy(const Arguments& arguments, double threshold) {
+  return {threshold, arguments.has("allow-missing"), arguments.has("allow-failed"),
+          arguments.has("strict")};
+}
+
+ExitCode conclude(const analysis::Comparison& comparison, const VerdictOutput& output) {
+  const bool written = output.write([&](const std::string& format, bool colour) {
+    if (format == "json") return report::comparison_json(comparison);
+    if (format == "junit") return report::comparison_junit(comparison);
+    return render(report::comparison_table(comparison, format == "markdown"), format, colour);
+  });
+  ExitCode code = written ? ExitCode::passed : ExitCode::could_not_run;
+  for (const analysis::Finding& finding : comparison.findings) {
+    if (!comparison.policy.fails(finding.verdict)) continue;
+    const ExitCode failure = finding.wrong ? ExitCode::wrong_answer : ExitCode::could_not_run;
+    const ExitCode otherwise =
+        finding.verdict == Verdict::inconclusive ? ExitCode::inconclusive : ExitCode::not_met;
+    code = graver(code, finding.verdict == Verdict::failed ? failure : otherwise);
+  }
+  return code;
+}
+
+}  // namespace portbench::cli

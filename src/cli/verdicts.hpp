@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "portbench/analysis/verdict.hpp"
+#include "portbench/cli/command.hpp"
+
+// What the commands that give a verdict share.
+namespace portbench::cli {
+
+inline const std::vector<std::string> verdict_formats{"table", "json", "markdown", "junit"};
+
+/// Standard output in one format, and each `--out` file in the format of its name.
+class VerdictOutput {
+ public:
+  static Option option();
+
+  /// Checks the formats, and that the files can be written, before any work.
+  VerdictOutput(const Arguments& arguments, const plan::Entries& entries);
+
+  /// `render(format, colour)` gives the text. Tells of a failed write, and gives false after one.
+  bool write(const std::function<std::string(const std::string&, bool)>& render) const;
+
+ private:
+  std::string format_;
+  std::vector<std::pair<std::filesystem::path, std::string>> files_;
+};
+
+/// The options that `read_policy` reads, and `--out`.
+std::vector<Option> policy_options(std::vector<Option> others);
+analysis::Policy read_policy(const Arguments& arguments, double threshold);
+
+ExitCode conclude(const analysis::Comparison& comparison, const VerdictOutput& output);
+
+}  // namespace portbench::cli

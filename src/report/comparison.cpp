@@ -1,0 +1,184 @@
+#include "portbench/report/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/report/junit.hpp"
+#include "portbench/results/codec.hpp"
+
+namespace portbench::report {
+namespace {
+
+using analysis::Comparison;
+using analysis::Finding;
+using analysis::Verdict;
+using results::Json;
+
+/// GitHub takes comments of up to 65,536 characters.
+constexpr std::size_t most_brief_rows = 200;
+constexpr std::size_t most_brief_rows_with_same = 30;
+
+bool passes(const Comparison& comparison) {
+  return comparison.complete &&
+         std::ranges::none_of(comparison.findings, [&](const Finding& finding) {
+           return comparison.policy.fails(finding.verdict);
+         });
+}
+
+std::vector<std::string> names_of(const std::vector<Finding>& findings) {
+  std::map<std::string_view, int> uses;
+  for (const Finding& finding : findings) ++uses[finding.id];
+  std::vector<std::string> names;
+  names.reserve(findings.size());
+  for (const Finding& finding : findings) {
+    const bool needs_device = finding.device && uses[finding.id] > 1;
+    names.push_back(needs_device ? fmt::format("{} on GPU {}", finding.id, *finding.device)
+                                 : finding.id);
+  }
+  return names;
+}
+
+std::string ratio_text(double ratio) {
+  return ratio < 1000 ? fmt::format("{:.{}f}", ratio, ratio < 10 ? 3 : 1)
+                      : fmt::format("{:.2g}", ratio);
+}
+
+std::string interval_text(const analysis::Ratio& ratio) {
+  return ratio_text(ratio.low) + " to " + ratio_text(ratio.high);
+}
+
+std::string summary_of(const Comparison& comparison) {
+  std::map<Verdict, std::size_t> counts;
+  for (const Finding& finding : comparison.findings) ++counts[finding.verdict];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [verdict, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  const char* const result = passes(comparison) ? "Passed" : "Failed";
+  return fmt::format("{}: {}. The threshold is {:g}%.",
+                     comparison.complete ? result : "Interrupted", bench::join(parts, ", "),
+                     100 * comparison.policy.threshold);
+}
+
+std::optional<double> detectable_in_all(const Comparison& comparison) {
+  std::optional<double> largest;
+  for (const Finding& finding : comparison.findings)
+    largest = std::max(largest, finding.detectable);
+  return largest;
+}
+
+Row row_of(const Finding& finding, const std::string& name, const analysis::Policy& policy) {
+  const auto time = [](std::optional<double> seconds) {
+    return seconds ? bench::format_seconds(*seconds) : "";
+  };
+  const Tone otherwise = finding.verdict == Verdict::faster ? Tone::good : Tone::plain;
+  return {
+      .cells = {{name_of(finding.verdict), policy.fails(finding.verdict) ? Tone::bad : otherwise},
+                {finding.ratio ? ratio_text(finding.ratio->value) : ""},
+                {finding.ratio ? interval_text(*finding.ratio) : ""},
+                {finding.detectable ? fmt::format("{:.1f}%", 100 * *finding.detectable) : ""},
+                {time(finding.base_seconds)},
+                {time(finding.new_seconds)},
+                {finding.processes > 0 ? std::to_string(finding.processes) : ""},
+                {name}},
+      .remark = finding.reason};
+}
+
+}  // namespace
+
+Document comparison_table(const Comparison& comparison, bool brief) {
+  Document document{.facts = {{"Base", comparison.base_name}, {"New", comparison.new_name}},
+                    .heading = summary_of(comparison)};
+  for (const analysis::Difference& difference : comparison.differences)
+    document.facts.push_back(
+        {"Differs", fmt::format("{}: {} -> {}", difference.what, difference.base, difference.now)});
+  document.columns = {{"verdict"},    {"new/base", true}, {"interval", true}, {"detects", true},
+                      {"base", true}, {"new", true},      {"n", true},        {"case"}};
+  const std::vector<std::string> names = names_of(comparison.findings);
+  for (const Finding& finding : comparison.findings) {
+    const std::size_t most =
+        finding.verdict == Verdict::same ? most_brief_rows_with_same : most_brief_rows;
+    if (brief && document.rows.size() >= most) break;
+    document.rows.push_back(row_of(finding, names[document.rows.size()], comparison.policy));
+  }
+  drop_empty_columns(document);
+  if (document.rows.size() < names.size())
+    document.notes.push_back({fmt::format("{} more cases, none of them worse, are left out.",
+                                          names.size() - document.rows.size())});
+  if (const auto detectable = detectable_in_all(comparison)) {
+    document.notes.push_back({fmt::format(
+        "With this budget, this machine tells a slowdown of {:.1f}% from noise in any of these "
+        "cases, about 95 times in 100. To catch one of that size, set --threshold to half of it.",
+        100 * *detectable)});
+  }
+  for (const std::string& note : comparison.notes) document.notes.push_back({note});
+  return document;
+}
+
+std::string comparison_json(const Comparison& comparison) {
+  using results::or_null;
+  Json cases = Json::array();
+  for (const Finding& finding : comparison.findings) {
+    const auto& ratio = finding.ratio;
+    cases.push_back({{"id", finding.id},
+                     {"verdict", name_of(finding.verdict)},
+                     {"ratio", ratio ? Json(ratio->value) : Json()},
+                     {"low", ratio ? Json(ratio->low) : Json()},
+                     {"high", ratio ? Json(ratio->high) : Json()},
+                     {"device", or_null(finding.device)},
+                     {"base_seconds", or_null(finding.base_seconds)},
+                     {"new_seconds", or_null(finding.new_seconds)},
+                     {"processes", finding.processes},
+                     {"reason", or_null(finding.reason)}});
+    if (finding.detectable) cases.back()["detectable"] = *finding.detectable;
+  }
+  Json differences = Json::array();
+  for (const analysis::Difference& difference : comparison.differences)
+    differences.push_back(
+        {{"what", difference.what}, {"base", difference.base}, {"new", difference.now}});
+  Json json{{"passed", passes(comparison)},
+            {"complete", comparison.complete},
+            {"threshold", comparison.policy.threshold},
+            {"base", comparison.base_name},
+            {"new", comparison.new_name},
+            {"differences", differences},
+            {"notes", comparison.notes}};
+  if (const auto detectable = detectable_in_all(comparison)) json["detectable"] = *detectable;
+  json["cases"] = std::move(cases);
+  return results::to_text(json, 2) + "\n";
+}
+
+std::string comparison_junit(const Comparison& comparison) {
+  const std::vector<std::string> names = names_of(comparison.findings);
+  std::vector<TestCase> tests;
+  for (const Finding& finding : comparison.findings) {
+    using State = TestCase::State;
+    const bool is_fine = finding.verdict == Verdict::same || finding.verdict == Verdict::faster ||
+                         finding.verdict == Verdict::added;
+    const State failure =
+        finding.verdict == Verdict::failed && !finding.wrong ? State::error : State::failure;
+    const State otherwise = is_fine ? State::passed : State::skipped;
+    std::string message = name_of(finding.verdict);
+    if (finding.ratio)
+      message += fmt::format(": {} times the base's time ({})", ratio_text(finding.ratio->value),
+                             interval_text(*finding.ratio));
+    if (!finding.reason.empty()) message += ": " + finding.reason;
+    tests.push_back({.group = finding.id.substr(0, finding.id.find('/')),
+                     .name = names[tests.size()],
+                     .seconds = finding.new_seconds.value_or(0),
+                     .state = comparison.policy.fails(finding.verdict) ? failure : otherwise,
+                     .message = message});
+  }
+  if (!comparison.complete)
+    tests.push_back({.group = "gate",
+                     .name = "complete",
+                     .state = TestCase::State::error,
+                     .message = "it was interrupted"});
+  return to_junit(tests);
+}
+
+}  // namespace portbench::report

@@ -1,0 +1,92 @@
+#include "portbench/report/trends.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "portbench/analysis/statistics.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/results/codec.hpp"
+
+namespace portbench::report {
+namespace {
+
+using analysis::ChangePoint;
+using analysis::Trend;
+
+constexpr std::size_t sparkline_width = 32;
+
+std::string value_text(const Trend& trend, double value) {
+  return trend.series.is_seconds ? bench::format_seconds(value) : fmt::format("{:.5g}", value);
+}
+
+const char* verdict_of(const Trend& trend, const ChangePoint& change) {
+  return trend.is_worse(change) ? "slower" : "faster";
+}
+
+}  // namespace
+
+std::string sparkline(const std::vector<double>& values, std::size_t width, double least_range) {
+  constexpr std::array blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  const auto cells = static_cast<std::ptrdiff_t>(std::min(width, values.size()));
+  std::vector<double> heights(cells);
+  for (std::ptrdiff_t cell = 0; cell < cells; ++cell) {
+    heights[cell] = analysis::median({values.begin() + cell * std::ssize(values) / cells,
+                                      values.begin() + (cell + 1) * std::ssize(values) / cells});
+  }
+  const auto [lowest, highest] = std::ranges::minmax(heights);
+  const double range = std::max(highest - lowest, least_range * lowest);
+  std::string line;
+  for (const double height : heights)
+    line +=
+        blocks[height > lowest ? static_cast<std::size_t>((height - lowest) / range * 7 + 0.5) : 0];
+  return line;
+}
+
+Document trend_table(const std::vector<Trend>& trends, double threshold) {
+  Document document{.columns = {{"history"}, {"runs", true}, {"latest", true}, {"series"}}};
+  std::size_t changes = 0;
+  for (const Trend& trend : trends) {
+    const std::vector<results::Point>& points = trend.series.points;
+    std::vector<double> values(points.size());
+    std::ranges::transform(points, values.begin(), &results::Point::value);
+    document.rows.push_back({{{sparkline(values, sparkline_width, 2 * threshold)},
+                              {std::to_string(points.size())},
+                              {value_text(trend, values.back())},
+                              {trend.series.id}}});
+    for (const ChangePoint& change : trend.changes) {
+      const std::string text =
+          fmt::format("{} at {}: {} to {} ({:+.1f}%)", verdict_of(trend, change),
+                      points[change.index].commit, value_text(trend, change.before),
+                      value_text(trend, change.after), 100 * (change.after / change.before - 1));
+      document.rows.push_back(
+          {{{}, {}, {}, {text, trend.is_worse(change) ? Tone::bad : Tone::good}}});
+      ++changes;
+    }
+  }
+  document.notes.push_back(
+      {fmt::format("{} change{} of over {:g}% in {} series. A change needs two runs on each side.",
+                   changes, changes == 1 ? "" : "s", 100 * threshold, trends.size())});
+  return document;
+}
+
+std::string trend_json(const std::vector<Trend>& trends) {
+  results::Json changes = results::Json::array();
+  for (const Trend& trend : trends) {
+    for (const ChangePoint& change : trend.changes) {
+      changes.push_back({{"id", trend.series.id},
+                         {"commit", trend.series.points[change.index].commit},
+                         {"ratio", change.after / change.before},
+                         {"verdict", verdict_of(trend, change)},
+                         {"before", change.before},
+                         {"after", change.after},
+                         {"previous_commit", trend.series.points[change.index - 1].commit},
+                         {"runs_since", trend.age_of(change)}});
+    }
+  }
+  return results::to_text({{"changes", changes}}, 2) + "\n";
+}
+
+}  // namespace portbench::report

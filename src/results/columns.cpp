@@ -1,0 +1,170 @@
+#include "portbench/results/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <chrono>
+#include <cmath>
+#include <ctime>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/text.hpp"
+
+namespace portbench::results {
+namespace {
+
+using bench::UsageError;
+using Reading = std::vector<std::optional<double>>;
+
+bool is_blank(const Field& field) {
+  static const std::vector<std::string> marks{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
+  return bench::contains(marks, bench::lower_case(field.text));
+}
+
+/// Marks between groups of three digits may be `grouping`, spaces of any width, or apostrophes.
+std::optional<double> read_number(std::string text, char decimal, char grouping) {
+  for (const std::string_view mark : {"\u00A0", "\u202F", "\u2019", " ", "'"}) {
+    for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;)
+      text.replace(at, mark.size(), 1, grouping);
+  }
+  if (text.starts_with('+')) text.erase(0, 1);
+  for (std::size_t at = text.find(grouping); at != std::string::npos;
+       at = text.find(grouping, at)) {
+    const std::size_t end = std::min(text.find_first_not_of("0123456789", at + 1), text.size());
+    if (at == 0 || text.front() == '0' || end != at + 4 || text.find(decimal) < at)
+      return std::nullopt;
+    text.erase(at, 1);
+  }
+  std::ranges::replace(text, decimal, '.');
+  return bench::to_number(text);
+}
+
+template <class Read>
+Reading read_all(const Column& column, const Read& read) {
+  Reading values;
+  values.reserve(column.fields.size());
+  for (const Field& field : column.fields) values.push_back(read(field.text));
+  return values;
+}
+
+std::ptrdiff_t count_read(const Reading& values) {
+  return std::ranges::count_if(values, [](const auto& value) { return value.has_value(); });
+}
+
+/// The time of day and the zone, as seconds to add to the date.
+std::optional<double> read_clock(const char* text) {
+  if (*text == '\0') return 0;
+  text += *text == 'T' || *text == ',' ? 1 : 0;
+  for (const char* format : {"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M"}) {
+    std::tm clock{};
+    const char* rest = strptime(text, format, &clock);
+    if (rest == nullptr) continue;
+    double fraction = 0;
+    if (*rest == '.' || *rest == ',') {
+      for (double unit = 0.1; std::isdigit(static_cast<unsigned char>(*++rest)) != 0; unit /= 10)
+        fraction += unit * (*rest - '0');
+    }
+    const std::string_view zone = bench::trim(rest);
+    rest = zone.empty() || zone == "UTC" || zone == "GMT" ? "" : strptime(rest, " %z", &clock);
+    if (rest == nullptr || *rest != '\0') return std::nullopt;
+    return fraction + static_cast<double>(clock.tm_hour * 3600L + clock.tm_min * 60L +
+                                          clock.tm_sec - clock.tm_gmtoff);
+  }
+  return std::nullopt;
+}
+
+std::optional<double> read_date(const std::string& text, const char* format) {
+  std::tm date{};
+  const char* const rest = strptime(text.c_str(), format, &date);
+  using namespace std::chrono;
+  const year_month_day day = year(date.tm_year + 1900) / (date.tm_mon + 1) / date.tm_mday;
+  if (rest == nullptr || date.tm_year < 0 || !day.ok()) return std::nullopt;
+  const std::optional<double> clock = read_clock(rest);
+  if (!clock) return std::nullopt;
+  return *clock + duration<double>(sys_days(day).time_since_epoch()).count();
+}
+
+std::optional<double> read_date(const std::string& text,
+                                std::initializer_list<const char*> formats) {
+  for (const char* format : formats) {
+    if (const auto time = read_date(text, format)) return time;
+  }
+  return std::nullopt;
+}
+
+/// The forms that have one meaning.
+std::optional<double> read_plain_date(const std::string& text) {
+  return read_date(text, {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y",
+                          "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y"});
+}
+
+}  // namespace
+
+Reading read_numbers(const Column& column, char separator) {
+  const Reading by_point =
+      read_all(column, [](const std::string& text) { return read_number(text, '.', ','); });
+  const Reading by_comma =
+      read_all(column, [](const std::string& text) { return read_number(text, ',', '.'); });
+  const Reading& values = count_read(by_point) >= count_read(by_comma) ? by_point : by_comma;
+  const auto filled = std::ssize(column.fields) - std::ranges::count_if(column.fields, is_blank);
+  if (2 * count_read(values) < filled) return Reading(values.size());
+
+  const bool may_be_either = separator == ';' && count_read(by_point) == count_read(by_comma);
+  std::optional<double>
+      proportion;  // between the two readings; if it is one, no ratio depends on which
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const Field& field = column.fields[row];
+    if (!values[row] && !is_blank(field)) {
+      throw UsageError(fmt::format("line {}: '{}' in the column '{}' is no number like the others",
+                                   field.line, field.text, column.name));
+    }
+    if (!may_be_either || !(by_point[row] > 0 && by_comma[row] > 0)) continue;
+    proportion = proportion.value_or(*by_point[row] / *by_comma[row]);
+    if (std::abs(*by_point[row] / *by_comma[row] / *proportion - 1) > 1e-9) {
+      throw UsageError(fmt::format(
+          "line {}: in the column '{}', a point or comma may mark decimals or thousands; save the "
+          "numbers without marks for thousands, or the file with commas",
+          field.line, column.name));
+    }
+  }
+  return values;
+}
+
+std::optional<double> read_time(std::string_view text) {
+  return read_date(std::string(text), {"%Y-%m-%d", "%Y/%m/%d", "%m/%d/%y"});
+}
+
+std::vector<double> read_times(const Column& column) {
+  const auto dates = [&](std::initializer_list<const char*> formats) {
+    return read_all(column, [&](const std::string& text) {
+      const auto plain = read_plain_date(text);
+      return plain ? plain : read_date(text, formats);
+    });
+  };
+  const std::array readings{
+      dates({"%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"}), dates({"%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"}),
+      read_all(column, [](const std::string& text) { return read_number(text, '.', ','); }),
+      read_all(column, [](const std::string& text) { return read_number(text, ',', '.'); })};
+  const Reading& best = *std::ranges::max_element(readings, {}, count_read);
+  const bool may_be_either =
+      count_read(readings[0]) == count_read(readings[1]) && &best == readings.data();
+  std::vector<double> times;
+  for (std::size_t row = 0; row < best.size(); ++row) {
+    const Field& field = column.fields[row];
+    if (!best[row]) {
+      throw UsageError(
+          fmt::format("line {}: '{}' is no time like the others; write it as 2026-01-31 12:00",
+                      field.line, field.text));
+    }
+    if (may_be_either && readings[1][row] != best[row]) {
+      throw UsageError(fmt::format(
+          "line {}: '{}' may give the day or the month first; write dates as 2026-01-31",
+          field.line, field.text));
+    }
+    times.push_back(*best[row]);
+  }
+  return times;
+}
+
+}  // namespace portbench::results

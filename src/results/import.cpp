@@ -1,0 +1,60 @@
+#include "portbench/results/import.hpp"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/input_file.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/results/google_benchmark.hpp"
+#include "portbench/results/result_file.hpp"
+
+namespace portbench::results {
+
+namespace fs = std::filesystem;
+
+bool looks_like_json(std::string_view text) {
+  const std::size_t first = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+  return first != std::string_view::npos && text[first] == '{';
+}
+
+Result parse_any_result(std::string_view text) {
+  if (!looks_like_json(text)) {
+    if (bench::trim(bench::utf8_text(text)).empty()) throw bench::UsageError("the file is empty");
+    throw bench::UsageError("it is not a portbench result, nor Google Benchmark's JSON");
+  }
+  const Json json = from_text(text);
+  return json.contains("benchmarks") ? from_google_benchmark(json) : decode_result(json);
+}
+
+Result import_result(const fs::path& path) {
+  if (has_journal(path) || path.extension() == journal_extension) return read_result(path);
+  const std::string text = bench::read_input(path, "result file", max_result_bytes);
+  return bench::at_place(path.string(), [&] { return parse_any_result(text); });
+}
+
+std::vector<fs::path> files_at(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+  std::set<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    fs::path file = entry.path();
+    if (file.extension() == journal_extension && has_journal(path / file.stem()))
+      file.replace_extension();
+    const bool hidden = file.filename().string().starts_with('.');
+    if (!hidden && bench::lower_case(file.extension().string()) == ".json") files.insert(file);
+  }
+  if (error)
+    throw bench::UsageError("cannot read the folder " + path.string() + ": " + error.message());
+  if (files.empty())
+    throw bench::UsageError("the folder " + path.string() + " holds no .json file");
+  return {files.begin(), files.end()};
+}
+
+std::vector<Result> import_results(const fs::path& file_or_folder) {
+  std::vector<Result> results;
+  for (const fs::path& file : files_at(file_or_folder)) results.push_back(import_result(file));
+  return results;
+}
+
+}  // namespace portbench::results

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "portbench/results/result.hpp"
+
+// Results of any known kind: ours, and Google Benchmark's JSON. All throw
+// UsageError.
+namespace portbench::results {
+
+bool looks_like_json(std::string_view text);
+
+Result parse_any_result(std::string_view text);
+
+/// For a run of ours that was killed, it finds the journal.
+Result import_result(const std::filesystem::path& path);
+
+/// The path itself or, for a folder, the results in it, by name.
+std::vector<std::filesystem::path> files_at(const std::filesystem::path& path);
+
+std::vector<Result> import_results(const std::filesystem::path& file_or_folder);
+
+}  // namespace portbench::results

@@ -1,0 +1,106 @@
+#include "portbench/results/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/input_file.hpp"
+#include "portbench/bench/text.hpp"
+
+namespace portbench::results {
+namespace {
+
+using bench::UsageError;
+using Row = std::vector<std::string>;
+
+class Rows {
+ public:
+  Rows(std::string_view text, char separator) : rest_(text), separator_(separator) {}
+
+  bool ended() const { return rest_.empty(); }
+  /// Where the last row began.
+  int line() const { return row_line_; }
+  bool quote_is_open() const { return quoted_; }
+
+  /// Without the empty fields at its end.
+  Row next() {
+    row_line_ = line_;
+    Row row(1);
+    while (!rest_.empty()) {
+      const char c = take();
+      const bool ends_line = c == '\n' || (c == '\r' && !rest_.starts_with('\n'));
+      line_ += ends_line ? 1 : 0;
+      if (c == '"' && quoted_ && rest_.starts_with('"')) {
+        row.back() += take();
+      } else if (c == '"' && (quoted_ || bench::trim(row.back()).empty())) {
+        quoted_ = !quoted_;
+      } else if (!quoted_ && ends_line) {
+        break;
+      } else if (!quoted_ && c == separator_) {
+        row.emplace_back();
+      } else {
+        row.back() += c;
+      }
+    }
+    for (std::string& field : row) field = std::string(bench::trim(field));
+    while (!row.empty() && row.back().empty()) row.pop_back();
+    return row;
+  }
+
+ private:
+  char take() {
+    const char c = rest_.front();
+    rest_.remove_prefix(1);
+    return c;
+  }
+
+  std::string_view rest_;
+  char separator_;
+  bool quoted_ = false;
+  int line_ = 1;
+  int row_line_ = 1;
+};
+
+Table read_below(const Row& header, Rows& rows, char separator) {
+  Table table{separator, header};
+  std::set<std::string> names;
+  for (const std::string& name : header) {
+    if (!name.empty() && !names.insert(name).second)
+      throw UsageError(fmt::format("line {}: two columns are named '{}'", rows.line(), name));
+    table.columns.push_back({name});
+  }
+  while (!rows.ended()) {
+    Row row = rows.next();
+    if (rows.quote_is_open())
+      throw UsageError(
+          fmt::format("line {}: a quote is never closed; is the file cut short?", rows.line()));
+    if (row.empty() || row == header || row.front().starts_with('#')) continue;
+    if (row.size() > header.size()) {
+      throw UsageError(fmt::format(
+          "line {} has {} fields, and the header {}; put text or numbers that hold '{}' in quotes",
+          rows.line(), row.size(), header.size(), separator));
+    }
+    row.resize(header.size());
+    for (std::size_t c = 0; c < row.size(); ++c)
+      table.columns[c].fields.push_back({std::move(row[c]), rows.line()});
+  }
+  if (table.columns.front().fields.empty()) throw UsageError("it has no rows below its header");
+  return table;
+}
+
+}  // namespace
+
+std::optional<Table> read_table(std::string_view text,
+                                const std::function<bool(const Row&)>& is_header) {
+  text = bench::utf8_text(text);
+  for (const char separator : {',', ';', '\t'}) {
+    for (Rows rows(text, separator); !rows.ended();) {
+      if (const Row row = rows.next(); is_header(row)) return read_below(row, rows, separator);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace portbench::results

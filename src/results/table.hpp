@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace portbench::results {
+
+struct Field {
+  std::string text;
+  int line = 0;
+};
+
+struct Column {
+  std::string name;
+  std::vector<Field> fields;
+};
+
+struct Table {
+  char separator = ',';
+  std::vector<std::string> header;
+  std::vector<Column> columns;  ///< all of one length
+};
+
+/// A CSV in UTF-8, separated by commas, semicolons or tabs. It starts at the first row that
+/// `is_header` takes, if there is one. Empty rows are left out. Throws UsageError.
+std::optional<Table> read_table(
+    std::string_view text, const std::function<bool(const std::vector<std::string>&)>& is_header);
+
+}  // namespace portbench::results
