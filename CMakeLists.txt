@@ -21,7 +21,7 @@ find_package(Hwloc REQUIRED)
 
 # The slowest files to compile come first, so that a parallel build ends evenly.
 add_subdirectory(kernels)
-foreach(module portable bench machine plan results measure analysis gate report cli)
+foreach(module portable bench machine plan results measure cluster analysis gate report cli)
   add_subdirectory(src/${module})
 endforeach()
 

@@ -9,7 +9,6 @@ portbench_module(kernels
     allocator/audit.cpp
     allocator/requests.cpp
     baselines/cblas.cpp
-    baselines/shared_library.cpp
     conformance/expect.cpp
     support/array.cpp
     support/array_spec.cpp
@@ -22,7 +21,7 @@ portbench_module(kernels
     support/sum_check.cpp
     vector/contents.cpp
   PUBLIC portbench::portable portbench::bench
-  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE fmt::fmt)
 
 # Each of these is compiled once for the CPU back ends, by the host compiler alone, and once more
 # by nvcc. Through nvcc, a CPU loop would be neither inlined nor vectorised.

@@ -8,6 +8,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 preset=${PRESET:-release}
 prepare_machine "libgtest-dev header gtest/gtest.h" "libgmock-dev header gmock/gmock.h"
 install_missing "python3-jsonschema python_module jsonschema" || say "the schema tests will skip"
+install_missing "openmpi-bin program mpirun" || say "the MPI tests will skip"
+install_missing "chromium program chromium" || say "the browser test will skip"
 build "$preset" all -DPORTBENCH_TESTS=ON -DPORTBENCH_WERROR=ON
 cd "$root"
 exec ctest --preset "$preset" --parallel 2 "$@"

@@ -34,12 +34,16 @@ target_compile_definitions(checked_test PRIVATE PORTBENCH_CHECKED)
 
 portbench_test(tool_test
   SOURCES
+    analysis/acceptance_test.cpp
     analysis/compare_test.cpp
+    analysis/standings_test.cpp
     analysis/trend_test.cpp
+    cli/procurement_test.cpp
     cli/program_test.cpp
     cli/signals_test.cpp
     cli/validate_test.cpp
     cli/verdicts_test.cpp
+    cluster/lockstep_test.cpp
     gate/gate_test.cpp
     kernels/allocator_test.cpp
     kernels/catalog_test.cpp
@@ -52,6 +56,7 @@ portbench_test(tool_test
     plan/plan_test.cpp
     plan/trials_test.cpp
     report/report_test.cpp
+    results/babelstream_test.cpp
     results/google_benchmark_test.cpp
     results/history_test.cpp
     results/results_test.cpp
@@ -80,5 +85,8 @@ if(schema_python)
   add_test(NAME Schemas.DescribeRealFiles
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/results/schema_test.py"
             "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(Schemas.DescribeRealFiles PROPERTIES SKIP_RETURN_CODE 77)
+    add_test(NAME Report.WorksInABrowser
+    COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/report/browser_test.py"
+            "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(Schemas.DescribeRealFiles Report.WorksInABrowser PROPERTIES SKIP_RETURN_CODE 77)
 endif()

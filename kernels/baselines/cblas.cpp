@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "portbench/kernels/baselines/shared_library.hpp"
+#include "portbench/bench/shared_library.hpp"
 #include "portbench/kernels/baselines/vendor.hpp"
 #include "portbench/portable/backend/host/loops.hpp"
 #include "portbench/portable/reducers.hpp"
@@ -8,7 +8,7 @@
 namespace portbench::kernels {
 namespace {
 
-SharedLibrary load_cblas() {
+bench::SharedLibrary load_cblas() {
   // The library's own threads would inherit the one core that this thread is pinned to. Its manual
   // has threaded programs call a single-threaded BLAS from their own threads instead.
   for (const char* variable : {"OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"}) {
@@ -74,7 +74,7 @@ class Cblas final : public Vendor<T> {
 
   template <class Function>
   static Function* routine(const std::string& name) {
-    static const SharedLibrary library = load_cblas();
+    static const bench::SharedLibrary library = load_cblas();
     return library.function<Function>((std::is_same_v<T, float> ? "cblas_s" : "cblas_d") + name);
   }
 

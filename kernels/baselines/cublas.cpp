@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <map>
 
-#include "portbench/kernels/baselines/shared_library.hpp"
+#include "portbench/bench/shared_library.hpp"
 #include "portbench/kernels/baselines/vendor.hpp"
 #include "portbench/portable/backend/cuda/cuda.hpp"
 
@@ -17,10 +17,11 @@ using Count = std::int64_t;
 enum PointerMode : int { on_host = 0, on_device = 1 };
 constexpr int not_transposed = 0;
 
-const SharedLibrary& library() {
+const bench::SharedLibrary& library() {
   const std::string name = "libcublas.so." + std::to_string(CUDART_VERSION / 1000);
-  static const SharedLibrary loaded({name, PORTBENCH_CUDA_LIBRARIES "/" + name}, "PORTBENCH_CUBLAS",
-                                    "cublasDdot_v2_64", name + " was not found; install cuBLAS");
+  static const bench::SharedLibrary loaded({name, PORTBENCH_CUDA_LIBRARIES "/" + name},
+                                           "PORTBENCH_CUBLAS", "cublasDdot_v2_64",
+                                           name + " was not found; install cuBLAS");
   return loaded;
 }
 

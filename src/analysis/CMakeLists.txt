@@ -1,11 +1,16 @@
 portbench_module(analysis
   SOURCES
+    acceptance.cpp
     change_points.cpp
     compare.cpp
     differences.cpp
+    fleet.cpp
+    platforms.cpp
     sequential.cpp
+    specification.cpp
+    standings.cpp
     statistics.cpp
     trend.cpp
     verdict.cpp
   PUBLIC portbench::results
-  PRIVATE Boost::headers fmt::fmt)
+  PRIVATE portbench::plan Boost::headers fmt::fmt)

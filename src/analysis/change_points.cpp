@@ -27,13 +27,17 @@ double noise_of(const Series& series) {
   return median(steps) / median_step_in_deviations;
 }
 
-/// A value far from the median of its three is replaced by that.
+/// A value far from both neighbours is replaced by the nearer; at an end, by the median of three.
 Series without_single_outliers(const Series& series, double noise) {
   Series cleaned = series;
   for (std::size_t i = 0; i < series.size(); ++i) {
     const std::size_t centre = std::clamp<std::size_t>(i, 1, series.size() - 2);
     const double middle = median({series[centre - 1], series[centre], series[centre + 1]});
-    if (std::abs(series[i] - middle) > 3 * noise) cleaned[i] = middle;
+    const double back = series[centre - 1];
+    const double on = series[centre + 1];
+    const double nearer = std::abs(series[i] - back) < std::abs(series[i] - on) ? back : on;
+    const double stand_in = i == centre ? nearer : middle;
+    if (std::abs(series[i] - stand_in) > 3 * noise) cleaned[i] = stand_in;
   }
   return cleaned;
 }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "portbench/analysis/differences.hpp"
+#include "portbench/analysis/fleet.hpp"
 #include "portbench/analysis/statistics.hpp"
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/text.hpp"
@@ -22,14 +23,8 @@ using Runs = std::vector<const CaseResult*>;
 /// One side's runs of a case, by their device.
 using Side = std::map<std::optional<int>, Runs>;
 
-/// However wild its samples, a process's median is trusted to within this factor.
+/// However wild some samples or processes are, a side's median is trusted to within this factor.
 constexpr double widest_factor = 2;
-
-double work_of(const CaseResult& run) {
-  const bool has_bytes = run.bytes.value_or(0) > 0;
-  return static_cast<double>(has_bytes ? *run.bytes
-                                       : std::max<std::int64_t>(run.items.value_or(1), 1));
-}
 
 /// The logarithms of one side's times.
 struct Evidence {
@@ -55,9 +50,16 @@ struct Evidence {
         const double middle = median(std::move(samples));
         add(scale * (middle > 0 ? middle : timing.median), true);
       }
-      add(scale * std::clamp(timing.low, timing.median / widest_factor, timing.median), false);
-      add(scale * std::clamp(timing.high, timing.median, timing.median * widest_factor), false);
+      add(scale * timing.low, false);
+      add(scale * timing.high, false);
     }
+    const double centre = median(medians);
+    const auto tame = [centre](double& value) {
+      value = std::clamp(value, centre - std::log(widest_factor), centre + std::log(widest_factor));
+    };
+    std::ranges::for_each(medians, tame);
+    tame(lowest);
+    tame(highest);
   }
 
  private:
@@ -81,7 +83,8 @@ class Comparer {
       finding.verdict = Verdict::failed;
       finding.wrong = failure->status == Status::wrong;
       finding.reason = failure->reason;
-    } else if (const CaseResult* const earlier = failure_among(base); earlier && !now.empty()) {
+    } else if (const CaseResult* const earlier = failure_among(base);
+               earlier && !now.empty() && (earlier->status == Status::wrong || timed == nullptr)) {
       finding.reason = "the base failed: " + earlier->reason;
     } else if (now.empty() || base.empty()) {
       finding.verdict = now.empty() ? Verdict::missing : Verdict::added;

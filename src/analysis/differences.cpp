@@ -20,6 +20,8 @@ std::map<std::string, std::string> conditions_of(const results::Result& result) 
       {"CPU threads", cpu.hardware_threads > 0 ? std::to_string(cpu.hardware_threads) : ""},
       {"CPU quota", cpu.quota_cores ? fmt::format("{:g}", *cpu.quota_cores) : ""},
       {"CPU cache", cpu.cache_bytes ? bench::format_bytes(*cpu.cache_bytes) : ""},
+      {"governor", cpu.governor},
+      {"huge pages", cpu.huge_pages},
       {"version", result.build.version},
       {"commit", result.build.commit},
       {"injected fault", result.run.injected_fault},
@@ -27,6 +29,9 @@ std::map<std::string, std::string> conditions_of(const results::Result& result) 
   for (const machine::Gpu& gpu : result.machine.gpus) {
     conditions[fmt::format("GPU {}", gpu.index)] =
         fmt::format("{}, CUDA {}, ECC {}", gpu.name, gpu.driver, gpu.ecc ? "on" : "off");
+    conditions["GPU driver"] = gpu.driver_release;
+    if (gpu.power_limit_watts)
+      conditions["GPU power limit"] = fmt::format("{:g} W", *gpu.power_limit_watts);
   }
   for (const auto& [language, name] : result.build.compilers)
     conditions[language + " compiler"] = name;

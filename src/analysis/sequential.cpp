@@ -1,5 +1,6 @@
 #include "portbench/analysis/sequential.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "portbench/analysis/statistics.hpp"
@@ -17,7 +18,10 @@ double Rounds::risk_of_look() const {
 
 Ratio Rounds::look() const {
   const Estimate estimate = trimmed_mean(log_ratios_);
-  const double margin = estimate.margin(risk_of_look());
+  // With very few rounds, a t interval would let any slowdown pass.
+  const auto [lowest, highest] = std::ranges::minmax(log_ratios_);
+  const double margin =
+      std::min(estimate.margin(risk_of_look()), highest - lowest + std::log1p(default_noise));
   return Ratio::from_logarithm(estimate.value, margin, margin);
 }
 

@@ -20,9 +20,13 @@ struct Trend {
   std::size_t age_of(const ChangePoint& change) const {
     return series.points.size() - change.index;
   }
+
+  /// Within the last `runs`, and not mended since.
+  bool has_slowed(std::size_t runs, double threshold) const;
+  bool has_failed() const { return series.last_failure > series.points.back().time; }
 };
 
-/// Those with changes come first.
+/// Those with changes come first. Series without a value are left out.
 std::vector<Trend> find_trends(std::vector<results::Series> all, double threshold);
 
 }  // namespace portbench::analysis

@@ -15,6 +15,10 @@ const std::string& name_of(Verdict verdict);
 /// The chance that a whole comparison calls any case slower that is not.
 inline constexpr double false_alarm_risk = 0.01;
 
+/// By how much two processes of unchanged code may differ, where too few were run to tell. On a
+/// shared two-core machine their medians were 7 to 26% apart.
+inline constexpr double default_noise = 0.3;
+
 /// The new time over the base time, and its interval.
 struct Ratio {
   double value = 1;

@@ -1,5 +1,6 @@
 portbench_module(cli
   SOURCES
+    accept.cpp
     arguments.cpp
     compare.cpp
     devices.cpp
@@ -10,12 +11,13 @@ portbench_module(cli
     list.cpp
     output.cpp
     program.cpp
+    report.cpp
     resume.cpp
     run.cpp
     trend.cpp
     validate.cpp
     verdicts.cpp
-  PUBLIC portbench::gate portbench::report
+  PUBLIC portbench::cluster portbench::gate portbench::report
   PRIVATE CLI11::CLI11 fmt::fmt)
 
 add_executable(portbench main.cpp)

@@ -84,8 +84,9 @@ class Parser {
       return true;
     };
     CLI::Option& added = *app.add_option(operand.name, CLI::callback_t(store), operand.help);
-    added.required(operand.count != Operand::Count::optional);
-    if (operand.count == Operand::Count::many) added.expected(1, -1)->allow_extra_args();
+    using enum Operand::Count;
+    added.required(operand.count == one || operand.count == many);
+    if (operand.count == many || operand.count == any) added.expected(1, -1)->allow_extra_args();
   }
 
   void add_option(CLI::App& app, const Option& option) {

@@ -42,7 +42,7 @@ struct Option {
 };
 
 struct Operand {
-  enum class Count { one, optional, many };
+  enum class Count { one, optional, many, any };
   std::string name;
   std::string help;
   Count count = Count::one;
@@ -70,6 +70,8 @@ Command devices_command();
 Command gate_command();
 Command compare_command();
 Command trend_command();
+Command accept_command();
+Command report_command();
 Command export_command();
 
 }  // namespace portbench::cli

@@ -35,11 +35,9 @@ const plan::Value* output_file(const plan::Request& request) {
 }
 
 int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
-            const Record& record) {
+            const Runner& runner, const Record& record) {
   for (const std::string& note : plan.notes) tell(note);
-  std::size_t cases = 0;
-  for (const plan::Group& group : plan.groups) cases += group.cases.size();
-  report::Progress progress(cases);
+  report::Progress progress(runner.cases);
   const measure::Listener listener{
       .starting = [&](const plan::Group& group) { progress.start(group.cases.front().spec.id); },
       .waiting = [&] { progress.redraw(); },
@@ -49,7 +47,7 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
             progress.finish_one();
           }};
   try {
-    measure::run_plan(plan, catalog, result.machine, listener);
+    runner.run(plan, catalog, result.machine, listener);
   } catch (const measure::Interrupted& interrupted) {
     return interrupted.signal();
   }

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "portbench/cli/command.hpp"
-#include "portbench/plan/plan.hpp"
+#include "portbench/measure/supervisor.hpp"
 #include "portbench/results/result_store.hpp"
 
 // What `run` and `validate` share.
@@ -17,10 +17,18 @@ const plan::Value* output_file(const plan::Request& request);
 
 using Record = std::function<void(const plan::Group&, results::CaseResult)>;
 
+/// What measures a plan's cases, and how many it will report. Without a count it shows no progress.
+struct Runner {
+  std::size_t cases = 0;
+  std::function<void(const plan::Plan&, const bench::Catalog&, const machine::Machine&,
+                     const measure::Listener&)>
+      run = measure::run_plan;
+};
+
 /// Works through the plan under a progress bar, and marks `result` complete at its end. Gives the
 /// signal that stopped it early, or 0.
 int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
-            const Record& record);
+            const Runner& runner, const Record& record);
 
 bool save(results::ResultStore& store, const results::Result& result);
 

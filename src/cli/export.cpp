@@ -24,6 +24,7 @@ ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*cata
     if (!all.emplace_back(results::import_result(file)).complete)
       tell(file + " holds an incomplete run");
   }
+  if (arguments.has("compact")) results::drop_samples(all.front());
   if (format == "p3") {
     print(report::to_p3(all));
   } else if (row_a_case) {
@@ -42,10 +43,13 @@ Command export_command() {
       .summary = "Print stored results, ours or a peer's, in another format",
       .examples = {"export run.json --format csv", "export run.json --format gbench --rows case",
                    "export a100.json h200.json --format p3"},
-      .operands = {{"FILE", "A result file, or Google Benchmark's JSON; several for p3",
-                    Operand::Count::many}},
+      .operands =
+          {{"FILE",
+            "A result file, Google Benchmark's JSON or BabelStream's output; several for p3",
+            Operand::Count::many}},
       .options = {{"rows", "KIND",
-                   "For gbench: a row for each repetition (the default), or for each case"}},
+                   "For gbench: a row for each repetition (the default), or for each case"},
+                  {"compact", "", "Leave out the samples and the skipped cases"}},
       .formats = result_formats,
       .run = export_results};
 }

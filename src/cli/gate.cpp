@@ -103,7 +103,7 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
   measure::catch_interrupts();
   gate::Outcome outcome;
   {
-    report::Progress progress(plan.count(Fate::run) + plan.count(Fate::fail), terms.budget_seconds);
+    report::Progress progress(plan.case_count(), terms.budget_seconds);
     gate::ProcessSides sides(contestants, catalog, machine.cpu, [&] { progress.redraw(); });
     outcome = gate::run_gate(
         plan, machine, terms, sides,
@@ -139,11 +139,16 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
   if (comparison.complete &&
       std::ranges::count(comparison.findings, analysis::Verdict::inconclusive,
                          &analysis::Finding::verdict) > 0 &&
-      !terms.calibrates)
+      !terms.calibrates && !request.front().contains("processes"))
     comparison.notes.push_back(fmt::format(
         "A --budget above {:g} s may settle the inconclusive cases.", terms.budget_seconds));
   const ExitCode code = conclude(comparison, output);
-  return outcome.signal != 0 ? exit_code_for_signal(outcome.signal) : code;
+  if (outcome.signal != 0) return exit_code_for_signal(outcome.signal);
+  if (std::ranges::all_of(comparison.findings, [](const analysis::Finding& finding) {
+        return finding.verdict == analysis::Verdict::added;
+      }))
+    throw bench::UsageError("nothing was compared: the baseline has none of these cases");
+  return code;
 }
 
 }  // namespace

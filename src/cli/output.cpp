@@ -42,7 +42,10 @@ void refuse_overwriting(const std::filesystem::path& output,
                         const std::vector<std::string>& inputs) {
   std::error_code ignored;
   for (const std::string& input : inputs) {
-    if (std::filesystem::equivalent(output, input, ignored))
+    const bool is_in_folder =
+        output.extension() == ".json" && std::filesystem::exists(output, ignored) &&
+        std::filesystem::equivalent(output.parent_path() / ".", input, ignored);
+    if (is_in_folder || std::filesystem::equivalent(output, input, ignored))
       throw bench::UsageError("--out: " + output.string() +
                               " is one of the inputs; choose another name");
   }

@@ -27,10 +27,17 @@ ExitCode dispatch(const Arguments& arguments, const bench::Catalog& catalog) {
 
 int run_program(int argc, char** argv, const bench::Catalog& catalog) {
   try {
-    const std::vector<Command> commands{
-        run_command(),     validate_command(), list_command(),
-        devices_command(), gate_command(),     compare_command(),
-        trend_command(),   export_command(),   {.name = "worker", .run = work}};
+    const std::vector<Command> commands{run_command(),
+                                        validate_command(),
+                                        list_command(),
+                                        devices_command(),
+                                        gate_command(),
+                                        compare_command(),
+                                        trend_command(),
+                                        accept_command(),
+                                        report_command(),
+                                        export_command(),
+                                        {.name = "worker", .run = work}};
     const std::optional<Arguments> arguments = parse_arguments(argc, argv, commands);
     return static_cast<int>(arguments ? dispatch(*arguments, catalog) : ExitCode::passed);
   } catch (const bench::UsageError& error) {

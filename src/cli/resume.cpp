@@ -65,6 +65,8 @@ plan::Request joined(plan::Request request, const plan::Request& earlier) {
 }
 
 void carry_over(results::Result earlier, results::Result& result, plan::Plan& plan) {
+  if (earlier.run.is_together())
+    throw bench::UsageError("cannot resume a run of several devices at once; start a new run");
   require_same("hardware", hardware_of(earlier.machine), hardware_of(result.machine));
   require_same("version", earlier.build.version, result.build.version);
   require_same("commit", earlier.build.commit, result.build.commit);

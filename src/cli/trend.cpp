@@ -24,21 +24,18 @@ ExitCode trend(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
     series.higher_is_better = !series.is_seconds && arguments.has("higher-is-better");
   const std::vector<analysis::Trend> trends =
       analysis::find_trends(std::move(history.series), threshold);
+  for (const analysis::Trend& each : trends) {
+    if (each.has_failed()) tell(each.series.id + " failed in its latest run");
+  }
   if (format == "json") {
     print(report::trend_json(trends));
   } else {
     print(report::trend_table(trends, threshold), format);
   }
-  // A slowdown that has been mended since does not count.
-  const auto has_slowed = [&](const analysis::Trend& each) {
-    const auto first = std::ranges::find_if(
-        each.changes, [&](const auto& change) { return each.age_of(change) <= recent; });
-    if (first == each.changes.end()) return false;
-    const analysis::ChangePoint whole{first->index, first->before, each.changes.back().after};
-    return each.is_worse(whole) &&
-           std::max(whole.after / whole.before, whole.before / whole.after) > 1 + threshold;
+  const auto fails = [&](const analysis::Trend& each) {
+    return each.has_failed() || each.has_slowed(recent, threshold);
   };
-  return std::ranges::any_of(trends, has_slowed) ? ExitCode::not_met : ExitCode::passed;
+  return recent > 0 && std::ranges::any_of(trends, fails) ? ExitCode::not_met : ExitCode::passed;
 }
 
 }  // namespace

@@ -30,9 +30,10 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
   std::optional<results::ResultStore> store;
   if (out != nullptr) store.emplace(out->text).set_aside_unfinished();
   const int signal =
-      execute(plan, catalog, result, [&](const plan::Group& group, results::CaseResult finished) {
-        measure::record_trial(result, group, std::move(finished), plan.settings);
-      });
+      execute(plan, catalog, result, {plan.case_count()},
+              [&](const plan::Group& group, results::CaseResult finished) {
+                measure::record_trial(result, group, std::move(finished), plan.settings);
+              });
   const bool saved = !store || save(*store, result);
   const bool printed = attempt([&] {
     if (format == "table" || format == "markdown") {

@@ -83,7 +83,7 @@ class Duel::Round {
       start(baseline);
       duel_.close(Verdict::missing, what);
     } catch (const Trouble&) {
-      duel_.moot_ = duel_.planned_.optional;
+      duel_.moot_ = duel_.planned_.optional || duel_.planned_.fate == plan::PlannedCase::Fate::skip;
       duel_.close(Verdict::failed, what);
     }
     links_[baseline]->drop();

@@ -28,20 +28,21 @@ std::string memory_obstacle(const plan::PlannedCase& planned, const machine::Mac
                      : own;
 }
 
+/// A case that this build skips takes part too, since the baseline may have it.
 std::vector<Duel> duels_of(const plan::Plan& plan, const machine::Machine& machine,
                            const Terms& terms) {
   const std::size_t cases = plan.count(Fate::run);
   std::vector<Duel> duels;
   for (const plan::Group& group : plan.groups) {
     for (const plan::PlannedCase& planned : group.cases) {
-      if (planned.fate == Fate::skip) continue;
       const bool looks_early = !terms.calibrates && group.sampling.processes == 1;
       Duel& duel = duels.emplace_back(
           planned, group.sampling, measure::prepare_request(planned.spec, plan.settings, machine),
           analysis::Rounds(terms.threshold, std::max<std::size_t>(cases, 1), looks_early));
       const std::string obstacle =
           planned.fate == Fate::fail ? planned.reason : memory_obstacle(planned, machine);
-      if (!obstacle.empty()) duel.close(analysis::Verdict::failed, obstacle);
+      if (!obstacle.empty() && planned.fate != Fate::skip)
+        duel.close(analysis::Verdict::failed, obstacle);
     }
   }
   return duels;

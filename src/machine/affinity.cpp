@@ -25,6 +25,8 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) void save_start_m
 __attribute__((section(".preinit_array"), used)) void (*const early_hook)(int, char**,
                                                                           char**) = save_start_mask;
 
+}  // namespace
+
 std::string own_cpus() {
   Mask mask{};
   if (sched_getaffinity(0, sizeof(mask.sets), mask.sets) != 0) return {};
@@ -39,8 +41,6 @@ std::string own_cpus() {
   }
   return text;
 }
-
-}  // namespace
 
 void restore_start_affinity() {
   if (start_mask.known) sched_setaffinity(0, sizeof(start_mask.sets), start_mask.sets);

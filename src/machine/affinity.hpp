@@ -10,7 +10,10 @@ namespace portbench::machine {
 /// inherit that core.
 void restore_start_affinity();
 
-/// The CPUs that each of `threads` OpenMP threads may run on, such as "0" or "2-3,8".
+/// The CPUs that the calling thread may run on, such as "0" or "2-3,8".
+std::string own_cpus();
+
+/// The same for each of `threads` OpenMP threads.
 std::vector<std::string> thread_bindings(int threads);
 
 }  // namespace portbench::machine

@@ -59,7 +59,7 @@ void apply_memory_limit(const fs::path& folder, Limits& limits) {
   for (const std::string cache : {"inactive_file", "active_file"}) {
     used -= keyed_number(folder / "memory.stat", unified ? cache : "total_" + cache).value_or(0);
   }
-  limits.memory_bytes = std::min(limits.memory_bytes, *limit);
+  if (*limit < limits.memory_bytes) limits.memory_limit_bytes = limits.memory_bytes = *limit;
   limits.available_bytes =
       std::min(limits.available_bytes, *limit - std::clamp<std::int64_t>(used, 0, *limit));
 }

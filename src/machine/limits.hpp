@@ -12,6 +12,7 @@ struct Limits {
   /// What could be allocated now, counting caches that the kernel would give up.
   std::int64_t available_bytes = 0;
   std::optional<double> quota_cores;
+  std::optional<std::int64_t> memory_limit_bytes;  ///< a cgroup's, if it is below the machine's
 };
 
 /// `root` holds `proc` and `sys`.

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "portbench/machine/limits.hpp"
+#include "portbench/machine/nvml.hpp"
+#include "portbench/machine/system_settings.hpp"
 #include "portbench/machine/topology.hpp"
 #include "portbench/portable/backend/cuda/devices.hpp"
 
@@ -27,6 +29,12 @@ Gpu describe_gpu(const CudaDevice& device, int driver_version) {
   };
   const double peak = 2 * device.memory_clock_hertz * device.bus_bits / 8;
   if (peak > 0) gpu.peak_bytes_per_second = peak;
+  if (const std::optional<Nvml> nvml = Nvml::open(gpu.uuid)) {
+    gpu.driver_release = Nvml::driver_version();
+    gpu.core_hertz = nvml->most_core_hertz();
+    gpu.memory_hertz = nvml->most_memory_hertz();
+    gpu.power_limit_watts = nvml->power_limit_watts();
+  }
   return gpu;
 }
 
@@ -60,6 +68,9 @@ Machine describe_machine() {
   const Limits limits = read_limits();
   machine.cpu.quota_cores = limits.quota_cores;
   machine.cpu.memory_bytes = limits.memory_bytes;
+  machine.cpu.memory_limit_bytes = limits.memory_limit_bytes;
+  machine.cpu.governor = read_governor();
+  machine.cpu.huge_pages = read_huge_pages();
 
   const CudaSurvey survey = survey_cuda();
   machine.gpu_obstacle = survey.obstacle;

@@ -7,6 +7,12 @@
 
 namespace portbench::machine {
 
+struct CacheLevel {
+  int level = 0;
+  std::int64_t bytes = 0;  ///< of each
+  int count = 0;
+};
+
 /// The processors that this process may use.
 struct Cpu {
   std::string model;
@@ -19,6 +25,12 @@ struct Cpu {
   int caches = 0;                           ///< how many that is
   std::int64_t memory_bytes = 0;            ///< the machine's, or the cgroup's limit if lower
   std::optional<double> peak_bytes_per_second;
+
+  std::vector<CacheLevel> cache_levels;  ///< for data
+  int sockets = 0;
+  std::optional<std::int64_t> memory_limit_bytes;  ///< the cgroup's, if it is below the machine's
+  std::string governor;
+  std::string huge_pages;
 
   /// One thread a core, within the quota.
   int default_threads() const;
@@ -36,6 +48,12 @@ struct Gpu {
   bool ecc = false;
   std::optional<double> peak_bytes_per_second;
   std::string obstacle;  ///< why this build cannot use it; empty if it can
+
+  // From NVML.
+  std::string driver_release;
+  std::optional<double> core_hertz;  ///< the highest
+  std::optional<double> memory_hertz;
+  std::optional<double> power_limit_watts;
 };
 
 struct Machine {

@@ -3,6 +3,7 @@ portbench_module(measure
     assessment.cpp
     batching.cpp
     environment.cpp
+    gpu_watch.cpp
     group.cpp
     interrupt.cpp
     protocol.cpp

@@ -65,9 +65,28 @@ void assess_threads(results::CaseResult& result, const machine::Cpu& cpu) {
 
 }  // namespace
 
+void add_throttling(results::CaseResult& result, const GpuRecord& record) {
+  if (record.throttle_reasons.empty()) return;
+  result.warnings.push_back(
+      {"throttled",
+       "the GPU was held back by " +
+           bench::join({record.throttle_reasons.begin(), record.throttle_reasons.end()}, " and ")});
+  if (record.lowest_core_hertz) result.metrics["lowest_core_hertz"] = *record.lowest_core_hertz;
+}
+
+void add_power(results::CaseResult& result, double watts, double run_seconds) {
+  result.metrics["watts"] = watts;
+  result.metrics["joules"] = watts * run_seconds;
+  if (result.bytes > 0)
+    result.metrics["gb_per_second_per_watt"] =
+        static_cast<double>(*result.bytes) / 1e9 / (watts * run_seconds);
+}
+
 void assess(results::CaseResult& result, const bench::Traffic& traffic, const bench::Fault& fault,
             const machine::Machine& machine) {
   result.host = machine.host;
+  if (const machine::Gpu* gpu = machine.find_gpu(result.spec.device.value_or(-1)))
+    result.gpu_uuid = gpu->uuid;
   if (fault.kind != bench::Fault::Kind::none && result.status != results::Status::skipped) {
     result.warnings.push_back({"injected_fault", "made with --inject-fault " + fault.text()});
   }

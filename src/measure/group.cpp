@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <cmath>
+
+#include "portbench/measure/assessment.hpp"
 #include "portbench/measure/batching.hpp"
 
 namespace portbench::measure {
@@ -25,6 +28,8 @@ struct Track {
   std::vector<double> samples;
   Request next_sample;
   double sampling_seconds = 0;
+  double busy_seconds = 0;  ///< of those, in its runs
+  GpuRecord seen;           ///< while it and the others of its group were sampled
   double wall_seconds = 0;
 
   void close(Status status, std::string reason) {
@@ -39,8 +44,13 @@ struct Restart {};
 
 class GroupRun {
  public:
-  GroupRun(const plan::Group& group, const Request& prepare, Link& link)
-      : sampling_(group.sampling), prepare_(prepare), link_(link) {
+  GroupRun(const plan::Group& group, const Request& prepare, Link& link, const Lockstep& lockstep,
+           Watch* watch)
+      : sampling_(group.sampling),
+        prepare_(prepare),
+        link_(link),
+        lockstep_(lockstep),
+        watch_(watch) {
     for (const plan::PlannedCase& planned : group.cases) {
       Track& track = tracks_.emplace_back(Track{&planned});
       track.result = {
@@ -56,7 +66,7 @@ class GroupRun {
     for (int process = 0; process < sampling_.processes && !open_tracks().empty();) {
       if (sampling_.processes > 1) link_.drop();
       try {
-        run_process();
+        run_process(process);
         ++process;
       } catch (const Restart&) {
         link_.drop();
@@ -68,6 +78,7 @@ class GroupRun {
         track.result.status = Status::passed;
         if (sampling_.samples != 0)
           track.result.seconds = results::summarise(std::move(track.finished));
+        add_throttling(track.result, track.seen);
       }
       results.push_back(std::move(track.result));
     }
@@ -108,7 +119,7 @@ class GroupRun {
     throw Restart{};
   }
 
-  void run_process() {
+  void run_process(int process) {
     const Reply ready = call(open_tracks(), prepare_).reply;
     if (prepare_.op == Op::verify) {
       if (!ready.broken.empty()) tracks_.front().close(Status::wrong, ready.broken);
@@ -119,21 +130,68 @@ class GroupRun {
       track->result.binding = ready.binding;
       if (sampling_.samples != 0) calibrate(*track);
     }
-    for (std::size_t round = 0; !enough(round); ++round) {
-      // The order rotates, so that no implementation always follows the same other one.
-      std::vector<Track*> turn = open_tracks();
-      std::rotate(turn.begin(), turn.begin() + static_cast<std::ptrdiff_t>(round % turn.size()),
-                  turn.end());
-      for (Track* track : turn) track->samples.push_back(sample(*track));
+    if (sampling_.samples != 0) {
+      take_samples(process);
+      if (process == 0) measure_power();
     }
     for (Track* track : open_tracks()) check(*track);
     for (Track* track : open_tracks()) track->finished.push_back(std::move(track->samples));
     release();
   }
 
+  /// One that has enough samples goes on without keeping them, so that the others' load stays.
+  void take_samples(int process) {
+    lockstep_.await(process, Lockstep::Stage::ready);
+    if (watch_ != nullptr) watch_->start();
+    bool done = false;
+    for (std::size_t round = 0; !lockstep_.all_sampled(process, done = done || enough(round));
+         ++round) {
+      // The order rotates, so that no implementation always follows the same other one.
+      std::vector<Track*> turn = open_tracks();
+      if (!turn.empty())
+        std::rotate(turn.begin(), turn.begin() + static_cast<std::ptrdiff_t>(round % turn.size()),
+                    turn.end());
+      for (Track* track : turn) {
+        const double seconds = sample(*track);
+        if (!done) track->samples.push_back(seconds);
+      }
+    }
+    if (watch_ == nullptr) return;
+    const GpuRecord record = watch_->stop();
+    for (Track* track : open_tracks()) {
+      if (!record.throttle_reasons.empty()) track->seen = record;
+    }
+  }
+
+  /// Samples are too short for the energy counter, and mixed with others. So a case gets one long
+  /// one of its own, and only if the timed runs fill that.
+  void measure_power() {
+    for (Track* track : open_tracks()) {
+      if (watch_ == nullptr || (!sampling_.energy_seconds && track->sampling_seconds < 1)) continue;
+      const double run_seconds = std::max(results::summarise({track->samples}).median, 1e-9);
+      if (track->busy_seconds < track->sampling_seconds / 2) continue;
+      Request request = track->next_sample;
+      request.warmups = 0;
+      request.runs = static_cast<std::int64_t>(
+          std::ceil((sampling_.energy_seconds.value_or(1) + 0.3) / run_seconds));
+      watch_->start();
+      const Answer answer = call({track}, request);
+      const GpuRecord record = watch_->stop();
+      const double seconds = answer.reply.seconds.value_or(0);
+      if (!record.watts() ||
+          seconds * static_cast<double>(request.runs) < 0.9 * answer.wall_seconds)
+        continue;
+      add_power(track->result, *record.watts(), seconds);
+      if (!record.throttle_reasons.empty()) track->seen = record;
+    }
+    lockstep_.await(0, Lockstep::Stage::powered);
+  }
+
   double sample(Track& track) {
     const Answer answer = call({&track}, track.next_sample);
     track.sampling_seconds += answer.wall_seconds;
+    track.busy_seconds += answer.reply.seconds.value_or(0) *
+                          static_cast<double>(track.next_sample.runs + track.next_sample.warmups);
     return answer.reply.seconds.value_or(0);
   }
 
@@ -150,7 +208,7 @@ class GroupRun {
                         : std::nullopt;
     });
     track.samples.clear();
-    track.sampling_seconds = 0;
+    track.sampling_seconds = track.busy_seconds = 0;
   }
 
   bool enough(std::size_t rounds) {
@@ -171,7 +229,7 @@ class GroupRun {
   void check(Track& track) {
     const Reply reply = call({&track}, {.op = Op::check, .impl = track.planned->spec.impl}).reply;
     track.result.check = reply.outcome;
-    track.result.metrics = reply.metrics;
+    track.result.metrics.insert(reply.metrics.begin(), reply.metrics.end());
     if (!reply.outcome) {
       track.close(Status::error, "the worker gave no verdict");
     } else if (reply.outcome->mismatch) {
@@ -191,14 +249,16 @@ class GroupRun {
   plan::Sampling sampling_;
   const Request& prepare_;
   Link& link_;
+  const Lockstep& lockstep_;
+  Watch* watch_;
   std::vector<Track> tracks_;
 };
 
 }  // namespace
 
 std::vector<results::CaseResult> measure_group(const plan::Group& group, const Request& prepare,
-                                               Link& link) {
-  return GroupRun(group, prepare, link).run();
+                                               Link& link, const Lockstep& lockstep, Watch* watch) {
+  return GroupRun(group, prepare, link, lockstep, watch).run();
 }
 
 }  // namespace portbench::measure

@@ -1,10 +1,10 @@
 #include "portbench/measure/supervisor.hpp"
 
-#include <optional>
+#include <memory>
 
 #include "portbench/measure/assessment.hpp"
 #include "portbench/measure/group.hpp"
-#include "portbench/measure/worker_process.hpp"
+
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::measure {
@@ -25,32 +25,37 @@ Request prepare_request(const bench::Case& wanted, const plan::Settings& setting
           eviction_bytes(wanted, machine)};
 }
 
+void Supervisor::measure(const plan::Group& group) {
+  listener_.starting(group);
+  const bench::Case& first = group.cases.front().spec;
+  WorkerCommand command{.environment = worker_environment(
+                            user_, first, catalog_.backend(first.backend), machine_.cpu)};
+  // Threads that spin only help a timing, and on a busy machine they make each loop wait its turn.
+  if (group.sampling.samples == 0) command.environment.emplace("OMP_WAIT_POLICY", "passive");
+  if (!worker_ || worker_->command() != command) worker_.emplace(command, listener_.waiting);
+  if (group.needs_own_process()) worker_->drop();
+
+  Request prepare = prepare_request(first, settings_, machine_);
+  prepare.fault = fault_of(group, settings_);
+  if (group.is_named_check) prepare.op = Request::Op::verify;
+  const machine::Gpu* const gpu = machine_.find_gpu(first.device.value_or(-1));
+  const auto nvml = gpu == nullptr ? std::nullopt : machine::Nvml::open(gpu->uuid);
+  const auto watch = nvml ? std::make_unique<GpuWatch>(*nvml) : nullptr;
+  std::vector<results::CaseResult> results =
+      measure_group(group, prepare, *worker_, lockstep_, watch.get());
+  if (group.needs_own_process()) worker_->drop();
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    assess(results[i], group.cases[i].traffic,
+           group.is_named_check ? bench::Fault{} : prepare.fault, machine_);
+    listener_.finished(group, std::move(results[i]));
+  }
+}
+
 void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
               const machine::Machine& machine, const Listener& listener) {
-  const Environment user = current_environment();
-  std::optional<WorkerProcess> worker;
-  for (const plan::Group& group : plan.groups) {
-    listener.starting(group);
-    const bench::Case& first = group.cases.front().spec;
-    WorkerCommand command{.environment = worker_environment(
-                              user, first, catalog.backend(first.backend), machine.cpu)};
-    // Threads that spin only help a timing, and on a busy machine they make each loop wait its
-    // turn.
-    if (group.sampling.samples == 0) command.environment.emplace("OMP_WAIT_POLICY", "passive");
-    if (!worker || worker->command() != command) worker.emplace(command, listener.waiting);
-    if (group.needs_own_process()) worker->drop();
-
-    Request prepare = prepare_request(first, plan.settings, machine);
-    prepare.fault = fault_of(group, plan.settings);
-    if (group.is_named_check) prepare.op = Request::Op::verify;
-    std::vector<results::CaseResult> results = measure_group(group, prepare, *worker);
-    if (group.needs_own_process()) worker->drop();
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      assess(results[i], group.cases[i].traffic,
-             group.is_named_check ? bench::Fault{} : prepare.fault, machine);
-      listener.finished(group, std::move(results[i]));
-    }
-  }
+  const Lockstep alone;
+  Supervisor supervisor(plan.settings, catalog, machine, listener, alone);
+  for (const plan::Group& group : plan.groups) supervisor.measure(group);
 }
 
 }  // namespace portbench::measure

@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "portbench/measure/protocol.hpp"
+#include "portbench/measure/lockstep.hpp"
+#include "portbench/measure/worker_process.hpp"
 #include "portbench/plan/plan.hpp"
 #include "portbench/results/result.hpp"
 
@@ -17,8 +18,31 @@ struct Listener {
 Request prepare_request(const bench::Case& wanted, const plan::Settings& settings,
                         const machine::Machine& machine);
 
-/// Measures every group of the plan, one worker at a time, so that no idle one disturbs another.
-/// Throws Interrupted after Ctrl-C or SIGTERM.
+/// Measures groups, with one worker at a time, so that no idle one disturbs another.
+class Supervisor {
+ public:
+  Supervisor(const plan::Settings& settings, const bench::Catalog& catalog,
+             const machine::Machine& machine, const Listener& listener, const Lockstep& lockstep)
+      : settings_(settings),
+        catalog_(catalog),
+        machine_(machine),
+        listener_(listener),
+        lockstep_(lockstep) {}
+
+  /// Throws Interrupted after Ctrl-C or SIGTERM.
+  void measure(const plan::Group& group);
+
+ private:
+  const plan::Settings& settings_;
+  const bench::Catalog& catalog_;
+  const machine::Machine& machine_;
+  const Listener& listener_;
+  const Lockstep& lockstep_;
+  Environment user_ = current_environment();
+  std::optional<WorkerProcess> worker_;
+};
+
+/// Measures every group of the plan, alone.
 void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
               const machine::Machine& machine, const Listener& listener);
 

@@ -29,12 +29,14 @@ void multiply(std::vector<Variant>& variants, const Values& values, const Set& s
   variants = std::move(product);
 }
 
-std::vector<int> devices_of(const Selection& selection, const machine::Machine& machine) {
-  std::vector<int> devices = selection.devices.named;
-  for (const machine::Gpu& gpu : machine.gpus) {
-    if (selection.devices.all && !bench::contains(devices, gpu.index)) devices.push_back(gpu.index);
+std::vector<int> threads_of(const Selection& selection, const machine::Cpu& cpu) {
+  std::vector<int> counts;
+  for (const int asked : selection.threads) {
+    for (int count = 1; asked == thread_sweep && count < cpu.default_threads(); count *= 2)
+      counts.push_back(count);
+    counts.push_back(asked == thread_sweep ? cpu.default_threads() : asked);
   }
-  return or_default(devices, 0);
+  return counts;
 }
 
 void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selection,
@@ -116,7 +118,9 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
                            const machine::Machine& machine) {
   std::vector<std::string> names = selection.backends.named;
   for (const bench::BackendSpec& backend : catalog.backends()) {
-    if (selection.backends.all && !bench::contains(names, backend.name))
+    const bool is_parallel = backend.is_gpu || backend.takes_threads;
+    if ((selection.backends.all || (selection.parallel_backends && is_parallel)) &&
+        !bench::contains(names, backend.name))
       names.push_back(backend.name);
   }
   std::vector<Site> sites;
@@ -135,7 +139,8 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
                          why.empty() ? why : bench::join({name, why}, ": ")});
       }
     } else if (backend.takes_threads && !selection.threads.empty()) {
-      for (const int threads : selection.threads) sites.push_back({&backend, threads, {}, named});
+      for (const int threads : threads_of(selection, machine.cpu))
+        sites.push_back({&backend, threads, {}, named});
     } else {
       sites.push_back({&backend, {}, {}, named});
     }

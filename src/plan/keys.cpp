@@ -10,7 +10,8 @@ using enum Key::Scope;
 using enum Key::Use;
 
 constexpr auto all_keys = std::to_array<Key>({
-    {"backend", axis, "LIST", "serial, openmp, cuda, or all that are available (the default)"},
+    {"backend", axis, "LIST",
+     "serial, openmp, cuda; of those available, all (the default) or parallel"},
     {"kernel", axis, "LIST", "Kernels or families, or all; see 'list --kernels'"},
     {"impl", axis, "LIST", "tuned (the default), indexed, static, raw, a vendor's, or all"},
     {"type", axis, "LIST", "f32, f64 (the default); for some kernels i32, u8"},
@@ -20,7 +21,8 @@ constexpr auto all_keys = std::to_array<Key>({
      "none, unmanaged, random_access, atomic, restrict, aligned; join with +"},
     {"size", axis, "LIST", "1e6, 2^20, 64MiB, 75%, 1KiB:1GiB:x4, or auto (the default)"},
     {"extents", axis, "LIST", "Such as 2x3x4, in place of --rank and --size"},
-    {"threads", axis, "LIST", "OpenMP thread counts (default: all usable cores)"},
+    {"threads", axis, "LIST",
+     "OpenMP thread counts, or sweep: 1, 2, 4 and so on (default: all usable cores)"},
     {"device", axis, "LIST", "GPU numbers, or all (default: 0)"},
     {"param", axis, "NAME=LIST", "A kernel's own axis; may be repeated"},
     {"offset", axis, "LIST",
@@ -37,6 +39,8 @@ constexpr auto all_keys = std::to_array<Key>({
     {"processes", sweep, "N", "Measure each case in N fresh processes (default: 1)", timing},
     {"memory_per_core", sweep, "BYTES", "Keep auto sizes on the CPU within this much a usable core",
      timing},
+    {"energy", sweep, "SECONDS", "On a GPU, measure each case's power over this long; at least 1",
+     running},
     {"seed", run, "N", "Seed of the input data (default: 1)"},
     {"peak", run, "RATE", "The CPU's memory peak, such as 204.8GB/s", running},
     {"label", run, "TEXT", "A name for this machine (default: the host name)"},

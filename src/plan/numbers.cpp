@@ -192,4 +192,9 @@ double parse_bytes_per_second(std::string_view text) {
   return parse_positive(text, units, 1e9, 1e15);
 }
 
+double parse_items_per_second(std::string_view text) {
+  return parse_positive(
+      text, {{"G items/s", 1e9}, {"M items/s", 1e6}, {"k items/s", 1e3}, {"items/s", 1}}, 1, 1e18);
+}
+
 }  // namespace portbench::plan

@@ -34,4 +34,7 @@ double parse_share(std::string_view text);
 /// `204.8GB/s`; a bare number is in GB/s.
 double parse_bytes_per_second(std::string_view text);
 
+/// `20 G items/s`.
+double parse_items_per_second(std::string_view text);
+
 }  // namespace portbench::plan

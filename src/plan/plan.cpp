@@ -12,10 +12,16 @@ std::size_t Plan::count(PlannedCase::Fate fate) const {
   return total;
 }
 
+std::size_t Plan::case_count() const {
+  std::size_t total = 0;
+  for (const Group& group : groups) total += group.cases.size();
+  return total;
+}
+
 Plan make_plan(const Request& request, const bench::Catalog& catalog,
-               const machine::Machine& machine) {
+               const machine::Machine& machine, Alignment alignment) {
   const Settings settings = read_settings(request.front());
-  Planner planner(catalog, machine);
+  Planner planner(catalog, machine, alignment);
   for (const Entries& sweep : request) {
     for (const char* key : {"values", "check"}) {
       if (const Value* value = single_value(sweep, key))

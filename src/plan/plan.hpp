@@ -47,12 +47,19 @@ struct Plan {
   std::vector<std::string> notes;
 
   std::size_t count(PlannedCase::Fate fate) const;
+  std::size_t case_count() const;
+};
+
+/// For one rank of many, whose plan should have the same cases as the others'.
+struct Alignment {
+  bool needs_gpu = false;       ///< `all` back ends include a GPU, even if there is none
+  bool keeps_failures = false;  ///< a plan in which nothing can run is no error
 };
 
 /// Checks a request and expands it. Throws UsageError for bad input or a selection that matches
 /// nothing, and RunError if all of it needs a back end that is unavailable.
 Plan make_plan(const Request& request, const bench::Catalog& catalog,
-               const machine::Machine& machine);
+               const machine::Machine& machine, Alignment alignment = {});
 
 struct Validation {
   bool deep = false;

@@ -48,7 +48,7 @@ std::vector<std::string> impls_of(const Selection& selection, const bench::Kerne
 std::vector<Site> Planner::usable_sites(const Selection& selection) {
   std::vector<Site> sites = sites_of(selection, catalog_, machine_);
   std::erase_if(sites, [&](const Site& site) {
-    if (site.obstacle.empty() || site.named) return false;
+    if (site.obstacle.empty() || site.named || alignment_.needs_gpu) return false;
     const std::string note = "leaving out " + site.obstacle;
     if (!bench::contains(plan_.notes, note)) plan_.notes.push_back(note);
     return true;
@@ -158,7 +158,8 @@ void Planner::place(PlannedCase planned, const Site& site, Group& group, bool on
 }
 
 Plan Planner::finish(const Settings& settings) {
-  if (!any_runs_ && !first_failure_.empty()) throw bench::RunError(first_failure_);
+  if (!any_runs_ && !first_failure_.empty() && !alignment_.keeps_failures)
+    throw bench::RunError(first_failure_);
   if (!any_matches_) {
     throw bench::UsageError("the selection matches nothing: " +
                             (first_mismatch_.empty() ? "no such combination exists; 'list' says why"

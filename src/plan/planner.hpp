@@ -15,8 +15,8 @@ class Planner {
  public:
   using Variants = std::function<std::vector<Variant>(const bench::KernelSpec&, const Site&)>;
 
-  Planner(const bench::Catalog& catalog, const machine::Machine& machine)
-      : catalog_(catalog), machine_(machine) {}
+  Planner(const bench::Catalog& catalog, const machine::Machine& machine, Alignment alignment = {})
+      : catalog_(catalog), machine_(machine), alignment_(alignment) {}
 
   void add_sweep(const Selection& selection, const Sampling& sampling, const Variants& variants);
   void add_checks(const Selection& selection, const Sampling& sampling, bool deep);
@@ -33,6 +33,7 @@ class Planner {
 
   const bench::Catalog& catalog_;
   const machine::Machine& machine_;
+  Alignment alignment_;
   Plan plan_;
   std::set<std::pair<std::string, std::optional<int>>> seen_;
   std::size_t cases_ = 0;

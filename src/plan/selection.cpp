@@ -146,7 +146,7 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
     throw bench::UsageError(entries.at("extents").front().place +
                             ": extents stand in place of rank and size; give one or the other");
   }
-  Names backends;
+  Names backends{"parallel"};
   for (const auto& backend : catalog.backends()) backends.push_back(backend.name);
   Names impls;
   for (const auto& kernel : catalog.kernels()) {
@@ -164,7 +164,12 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
       .traits = read_each(entries, "traits", parse_traits),
       .sizes = read_many(entries, "size", parse_sizes),
       .extents = read_each(entries, "extents", parse_extents),
-      .threads = read_counts(entries, "threads", 1, most_threads),
+      .threads = read_each(entries, "threads",
+                           [](const std::string& text) {
+                             return bench::lower_case(text) == "sweep"
+                                        ? thread_sweep
+                                        : static_cast<int>(parse_count(text, 1, most_threads));
+                           }),
       .devices = read_devices(entries),
       .caches = read_names(entries, "cache", "cache state", {"warm", "cold"}),
       .offsets = read_each(entries, "offset", parse_offsets),
@@ -172,11 +177,22 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
       .checks = read_choice(entries, "check", "check", checks),
   };
   if (selection.backends.named.empty()) selection.backends.all = true;
+  selection.parallel_backends = std::erase(selection.backends.named, "parallel") > 0;
   read_params(entries, catalog, selection);
   if (const Value* value = single_value(entries, "memory_per_core")) {
     selection.memory_per_core_bytes = value->read(parse_bytes);
   }
   return selection;
+}
+
+std::vector<int> devices_of(const Selection& selection, const machine::Machine& machine,
+                            bool all_by_default) {
+  std::vector<int> devices = selection.devices.named;
+  const bool all = selection.devices.all || (all_by_default && devices.empty());
+  for (const machine::Gpu& gpu : machine.gpus) {
+    if (all && !bench::contains(devices, gpu.index)) devices.push_back(gpu.index);
+  }
+  return devices.empty() ? std::vector{0} : devices;
 }
 
 }  // namespace portbench::plan

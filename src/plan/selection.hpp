@@ -7,11 +7,15 @@
 #include <vector>
 
 #include "portbench/bench/catalog.hpp"
+#include "portbench/machine/machine.hpp"
 #include "portbench/plan/extents.hpp"
 #include "portbench/plan/request.hpp"
 #include "portbench/plan/size.hpp"
 
 namespace portbench::plan {
+
+/// Among thread counts: the powers of two, and all cores.
+inline constexpr int thread_sweep = 0;
 
 /// Names that were given one by one, and whether `all` was among them.
 template <class T>
@@ -39,8 +43,13 @@ struct Selection {
   Choice<std::string> checks;
   std::map<std::string, std::vector<std::string>> params;
   std::optional<std::int64_t> memory_per_core_bytes;
+  bool parallel_backends = false;  ///< as `all`, without those that run on one thread
 };
 
 Selection read_selection(const Entries& entries, const bench::Catalog& catalog);
+
+/// The GPUs that it names. If it names none: all that there are, or only the first.
+std::vector<int> devices_of(const Selection& selection, const machine::Machine& machine,
+                            bool all_by_default = false);
 
 }  // namespace portbench::plan

@@ -24,7 +24,12 @@ Sampling read_sampling(const Entries& entries) {
   if (const Value* value = single_value(entries, "max_time")) {
     sampling.max_seconds = value->read(parse_seconds);
   }
-  sampling.timeout_seconds = sampling.max_seconds + 300;
+  if (const Value* value = single_value(entries, "energy")) {
+    sampling.energy_seconds = value->read(parse_seconds);
+    if (sampling.energy_seconds < 1)
+      throw bench::UsageError(value->place + ": a GPU's energy counter needs at least 1 s");
+  }
+  sampling.timeout_seconds = sampling.max_seconds + sampling.energy_seconds.value_or(0) + 300;
   if (const Value* value = single_value(entries, "timeout")) {
     sampling.timeout_seconds = value->read(parse_seconds);
     // Sampling alone should never use up the time that set-up and the check need too.

@@ -15,6 +15,8 @@ struct Sampling {
   double max_seconds = 1;
   double timeout_seconds = 301;
   int processes = 1;
+  std::optional<double>
+      energy_seconds;  ///< otherwise a case that samples for a second gets a window
 };
 
 /// What holds for a whole run.

@@ -122,10 +122,13 @@ void gather_sections(std::vector<Row>& rows) {
 
 }  // namespace
 
-void add_axes(Document& document, const std::vector<const Case*>& cases) {
+void add_axes(Document& document, const std::vector<const Case*>& cases,
+              const std::vector<std::string>& ranks) {
+  std::vector<Axis> axes = axes_of(cases);
+  axes.push_back({"MPI rank", "MPI rank ", ranks});
   std::vector<Axis> varying;
   std::vector<std::string> heading;
-  for (Axis& axis : axes_of(cases)) {
+  for (Axis& axis : axes) {
     const auto common = common_value(axis);
     // Parameters belong to some kernels only, so in the heading they would speak for the others.
     if (!common ||

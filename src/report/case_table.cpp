@@ -81,6 +81,7 @@ Document case_table(const results::Result& result) {
   const auto ratios = results::ratios_to_best_other(result.cases);
   Footnotes footnotes;
   std::vector<const bench::Case*> specs;
+  std::vector<std::string> ranks;
   for (const CaseResult& each : result.cases) {
     const std::optional<double>& ratio = ratios[specs.size()];
     const auto& seconds = each.seconds;
@@ -94,13 +95,15 @@ Document case_table(const results::Result& result) {
                    {results::name_of(each.status) + footnotes.marks(each), tone_of(each.status)}},
          .remark = remark_of(each)});
     specs.push_back(&each.spec);
+    const std::string host = result.nodes.size() > 1 ? " on " + each.host : "";
+    ranks.push_back(each.mpi_rank ? std::to_string(*each.mpi_rank) + host : "");
   }
   drop_empty_columns(document);
-  add_axes(document, specs);
+  add_axes(document, specs, ranks);
   document.notes = std::move(footnotes.notes);
   document.notes.push_back(
-      {verdict_counts(result) +
-       (result.complete ? "" : " The run is incomplete; --resume finishes it.")});
+      {verdict_counts(result) + (result.complete ? "" : " The run is incomplete.") +
+       (result.complete || result.run.is_together() ? "" : " --resume finishes it.")});
   return document;
 }
 

@@ -85,11 +85,6 @@ Record axes_record(const CaseResult& result) {
 
 Record full_record(const CaseResult& result, const std::string& label) {
   using results::Timing;
-  std::optional<std::size_t> samples;
-  for (const auto& process :
-       field_of(result.seconds, &Timing::samples).value_or(results::Samples{})) {
-    samples = samples.value_or(0) + process.size();
-  }
   std::vector<std::string> codes;
   codes.reserve(result.warnings.size());
   for (const results::Warning& warning : result.warnings) codes.push_back(warning.code);
@@ -102,7 +97,8 @@ Record full_record(const CaseResult& result, const std::string& label) {
   record.add("best_seconds", field_of(result.seconds, &Timing::best));
   record.add("low_seconds", field_of(result.seconds, &Timing::low));
   record.add("high_seconds", field_of(result.seconds, &Timing::high));
-  record.add("samples", samples);
+  record.add("samples",
+             result.seconds ? std::optional(result.seconds->sample_count()) : std::nullopt);
   record.add("bytes_per_second", result.bytes_per_second());
   record.add("items_per_second", result.items_per_second());
   record.add("fraction_of_peak", result.fraction_of_peak);
@@ -110,6 +106,7 @@ Record full_record(const CaseResult& result, const std::string& label) {
   record.add("tolerance", field_of(result.check, &bench::Outcome::tolerance));
   record.add("metrics", assignments(result.metrics));
   record.add("warnings", bench::join(codes, " "));
+  record.add("mpi_rank", result.mpi_rank);
   return record;
 }
 

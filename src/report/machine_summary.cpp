@@ -30,6 +30,7 @@ std::string cpu_text(const machine::Cpu& cpu) {
 }
 
 std::string gpu_text(const machine::Gpu& gpu) {
+  if (gpu.multiprocessors == 0) return gpu.name;
   return listed({gpu.name, fmt::format("{} SMs", gpu.multiprocessors),
                  format_bytes(gpu.cache_bytes) + " cache",
                  format_bytes(gpu.memory_bytes) + " memory", peak_text(gpu.peak_bytes_per_second)});

@@ -48,7 +48,9 @@ std::string progress_line(std::size_t done, std::size_t total, double elapsed_se
 }
 
 Progress::Progress(std::size_t total, double budget_seconds)
-    : total_(total), budget_seconds_(budget_seconds), on_terminal_(error_stream_is_terminal()) {}
+    : total_(total),
+      budget_seconds_(budget_seconds),
+      on_terminal_(total > 0 && error_stream_is_terminal()) {}
 
 Progress::~Progress() {
   if (on_terminal_) std::fputs(clear_line, stderr);
@@ -68,7 +70,7 @@ void Progress::redraw() {
                                            budget_seconds_))
                    .c_str(),
                stderr);
-  } else if (now - drawn_ >= 10s) {
+  } else if (total_ > 0 && now - drawn_ >= 10s) {
     std::fputs(fmt::format("portbench: {}, at {}\n",
                            count_and_time(done_, total_, elapsed, budget_seconds_), current_)
                    .c_str(),

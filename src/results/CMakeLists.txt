@@ -18,6 +18,7 @@ configure_file(build_info.cpp.in build_info.cpp @ONLY)
 
 portbench_module(results
   SOURCES
+    babelstream.cpp
     codec.cpp
     columns.cpp
     google_benchmark.cpp

@@ -57,6 +57,7 @@ void get(const Json& json, T& count) {
 
 void get(const Json& json, Warning& warning);
 void get(const Json& json, Timing& timing);
+void get(const Json& json, machine::CacheLevel& cache);
 void get(const Json& json, machine::Cpu& cpu);
 void get(const Json& json, machine::Gpu& gpu);
 void get(const Json& json, bench::Mismatch& mismatch);
@@ -130,6 +131,7 @@ void get(const Json& json, Timing& timing) {
   timing.best = timing.low = timing.high = timing.median;
   Members{json}("best", timing.best)("low", timing.low)("high", timing.high)("samples",
                                                                              timing.samples);
+  Members{json}("count", timing.count);
 }
 
 void get(const Json& json, bench::Mismatch& mismatch) {
@@ -143,12 +145,18 @@ void get(const Json& json, bench::Mismatch& mismatch) {
       .visit("actual", any_number_into(mismatch.actual));
 }
 
+void get(const Json& json, machine::CacheLevel& cache) {
+  Members{json}("level", cache.level)("bytes", cache.bytes)("count", cache.count);
+}
+
 void get(const Json& json, machine::Cpu& cpu) {
   const Members members(json);
   members("model", cpu.model)("architecture", cpu.architecture)("cores", cpu.cores);
   members("hardware_threads", cpu.hardware_threads)("numa_nodes", cpu.numa_nodes);
   members("quota_cores", cpu.quota_cores)("cache_bytes", cpu.cache_bytes)("caches", cpu.caches);
   members("memory_bytes", cpu.memory_bytes)("peak_bytes_per_second", cpu.peak_bytes_per_second);
+  members("cache_levels", cpu.cache_levels)("sockets", cpu.sockets)("governor", cpu.governor);
+  members("memory_limit_bytes", cpu.memory_limit_bytes)("huge_pages", cpu.huge_pages);
 }
 
 void get(const Json& json, machine::Gpu& gpu) {
@@ -157,6 +165,8 @@ void get(const Json& json, machine::Gpu& gpu) {
   members("driver", gpu.driver)("multiprocessors", gpu.multiprocessors)("ecc", gpu.ecc);
   members("memory_bytes", gpu.memory_bytes)("cache_bytes", gpu.cache_bytes);
   members("peak_bytes_per_second", gpu.peak_bytes_per_second)("unavailable", gpu.obstacle);
+  members("driver_release", gpu.driver_release)("power_limit_watts", gpu.power_limit_watts);
+  members("core_hertz", gpu.core_hertz)("memory_hertz", gpu.memory_hertz);
 }
 
 Json encode_gpu(const machine::Gpu& gpu) {
@@ -170,15 +180,21 @@ Json encode_gpu(const machine::Gpu& gpu) {
           {"cache_bytes", gpu.cache_bytes},
           {"ecc", gpu.ecc},
           {"peak_bytes_per_second", or_null(gpu.peak_bytes_per_second)},
+          {"driver_release", or_null(gpu.driver_release)},
+          {"core_hertz", or_null(gpu.core_hertz)},
+          {"memory_hertz", or_null(gpu.memory_hertz)},
+          {"power_limit_watts", or_null(gpu.power_limit_watts)},
           {"unavailable", or_null(gpu.obstacle)}};
 }
 
 Json encode_timing(const Timing& timing) {
-  return {{"median", timing.median},
-          {"best", timing.best},
-          {"low", timing.low},
-          {"high", timing.high},
-          {"samples", timing.samples}};
+  Json json{{"median", timing.median},
+            {"best", timing.best},
+            {"low", timing.low},
+            {"high", timing.high},
+            {"samples", timing.samples}};
+  if (timing.count) json["count"] = *timing.count;
+  return json;
 }
 
 std::size_t length_of_non_number(std::string_view text) {
@@ -278,6 +294,9 @@ void decode(const Json& json, Build& build) {
 
 Json encode(const machine::Machine& machine) {
   const machine::Cpu& cpu = machine.cpu;
+  Json levels = Json::array();
+  for (const machine::CacheLevel& cache : cpu.cache_levels)
+    levels.push_back({{"level", cache.level}, {"bytes", cache.bytes}, {"count", cache.count}});
   Json gpus = Json::array();
   for (const machine::Gpu& gpu : machine.gpus) gpus.push_back(encode_gpu(gpu));
   return {{"label", machine.label},
@@ -292,6 +311,11 @@ Json encode(const machine::Machine& machine) {
             {"quota_cores", or_null(cpu.quota_cores)},
             {"cache_bytes", or_null(cpu.cache_bytes)},
             {"caches", cpu.caches},
+            {"cache_levels", levels},
+            {"sockets", cpu.sockets},
+            {"governor", or_null(cpu.governor)},
+            {"huge_pages", or_null(cpu.huge_pages)},
+            {"memory_limit_bytes", or_null(cpu.memory_limit_bytes)},
             {"memory_bytes", cpu.memory_bytes},
             {"peak_bytes_per_second", or_null(cpu.peak_bytes_per_second)}}},
           {"gpus", gpus},
@@ -310,11 +334,14 @@ Json encode(const Run& run) {
           {"seed", run.seed},
           {"injected_fault", or_null(run.injected_fault)},
           {"environment", run.environment},
+          {"together", run.together},
+          {"mpi_ranks", or_null(run.mpi_ranks)},
           {"sweeps", run.sweeps}};
 }
 
 void decode(const Json& json, Run& run) {
   const Members members(json);
+  members("together", run.together)("mpi_ranks", run.mpi_ranks);
   members("started", run.started)("command", run.command)("seed", run.seed);
   members("injected_fault", run.injected_fault)("environment", run.environment)("sweeps",
                                                                                 run.sweeps);
@@ -348,6 +375,7 @@ Json encode(const CaseResult& result) {
   json["binding"] = result.binding;
   json["metrics"] = result.metrics;
   json["warnings"] = warnings;
+  if (!result.gpu_uuid.empty()) json["gpu_uuid"] = result.gpu_uuid;
   if (!result.repeat.empty()) json["repeat"] = result.repeat;
   return json;
 }
@@ -366,6 +394,7 @@ void decode(const Json& json, CaseResult& result) {
   members("bytes", result.bytes)("items", result.items)("seconds", result.seconds);
   members("fraction_of_peak", result.fraction_of_peak)("check", result.check);
   members("binding", result.binding)("warnings", result.warnings)("repeat", result.repeat);
+  members("gpu_uuid", result.gpu_uuid);
   members.visit("metrics", [&](const Json& metrics) {
     require(metrics.is_object(), "an object");
     for (const auto& [name, value] : metrics.items()) {
@@ -378,7 +407,7 @@ std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-Json from_text(std::string_view text) {
+Json from_text(std::string_view text, const std::function<void(const Json&)>& take_case) {
   // The parser's own hook for the depth takes quadratic time on long lists.
   int depth = 0;
   bool in_string = false;
@@ -399,7 +428,15 @@ Json from_text(std::string_view text) {
     }
   }
   try {
-    return Json::parse(mended.empty() ? text : mended);
+    if (!take_case) return Json::parse(mended.empty() ? text : mended);
+    bool in_cases = false;
+    return Json::parse(
+        mended.empty() ? text : mended, [&](int level, Json::parse_event_t event, Json& parsed) {
+          if (level == 1 && event == Json::parse_event_t::key) in_cases = parsed == "cases";
+          const bool is_case = in_cases && level == 2 && event == Json::parse_event_t::object_end;
+          if (is_case) take_case(parsed);
+          return !is_case;
+        });
   } catch (const Json::exception& error) {
     throw UsageError("cut short, or not JSON in UTF-8: " + bench::without_error_code(error.what()));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 
 #include "portbench/results/result.hpp"
@@ -33,14 +34,14 @@ void decode(const Json& json, Run& run);
 void decode(const Json& json, SelfTest& faults);
 void decode(const Json& json, CaseResult& result);
 
-/// A whole result file.
-Result decode_result(const Json& json);
-
 /// Strict JSON, on one line unless it is indented. Bytes that are no UTF-8 are replaced.
 std::string to_text(const Json& json, int indent = -1);
 
 /// Throws UsageError for what is no JSON, or is nested past the limit. A bare NaN or Infinity, as
 /// Google Benchmark writes them, becomes an empty object: no number, and no longer than it was.
-Json from_text(std::string_view text);
+///
+/// `take_case` gets each object in the list `cases`, which is then left out. A fleet's would take
+/// several times the memory of its text.
+Json from_text(std::string_view text, const std::function<void(const Json&)>& take_case = {});
 
 }  // namespace portbench::results

@@ -51,7 +51,9 @@ void add_points(History& history, const Column& column, const std::vector<Point>
   for (std::size_t row = 0; row < numbers.size(); ++row) {
     if (numbers[row] > 0)
       series.points.push_back({rows[row].time, rows[row].commit, *numbers[row]});
-    if (numbers[row] && *numbers[row] <= 0) ++others;
+    if (!numbers[row] || *numbers[row] > 0) continue;
+    ++others;
+    series.last_failure = std::max<std::optional<double>>(series.last_failure, rows[row].time);
   }
   if (series.points.empty()) {
     if (!column.name.empty())
@@ -77,9 +79,12 @@ History history_of(const Result& result, const std::string& file) {
   const std::vector<std::string> names = distinct_names(result.cases);
   for (std::size_t i = 0; i < names.size(); ++i) {
     const auto& seconds = result.cases[i].seconds;
+    if (result.cases[i].status == Status::wrong || result.cases[i].status == Status::error)
+      history.series.push_back({.id = names[i], .is_seconds = true, .last_failure = time});
     if (!seconds || seconds->median <= 0) continue;
-    const Point point{*time, result.build.commit.empty() ? file : result.build.commit,
-                      seconds->median};
+    const Point point{
+        *time, result.build.commit.empty() ? file : result.build.commit, seconds->median,
+        static_cast<double>(std::max<std::int64_t>(result.cases[i].spec.elements(), 1))};
     history.series.push_back({.id = names[i], .is_seconds = true, .points = {point}});
   }
   return history;
@@ -135,17 +140,19 @@ History read_history(const std::vector<std::string>& paths) {
       for (Series& series : one.series) {
         const auto [place, is_new] = places.emplace(series.id, all.series.size());
         if (is_new) all.series.push_back({series.id, series.is_seconds});
+        Series& joined = all.series[place->second];
+        joined.last_failure = std::max(joined.last_failure, series.last_failure);
         for (Point& point : series.points) {
           const std::tuple key{place->second, point.time, point.commit, point.value};
           if (seen.contains(key)) continue;
           fresh.insert(key);
-          all.series[place->second].points.push_back(std::move(point));
+          joined.points.push_back(std::move(point));
         }
       }
       seen.merge(fresh);
     }
   }
-  if (all.series.empty()) throw UsageError("these files hold no times");
+  if (seen.empty()) throw UsageError("these files hold no times");
   return all;
 }
 

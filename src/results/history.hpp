@@ -13,6 +13,7 @@ struct Point {
   double time = 0;  ///< only its order counts
   std::string commit;
   double value = 0;  ///< above 0
+  double work = 1;   ///< the elements, where the machine chose how many
 };
 
 /// One case's times over many runs, or one column of a CSV.
@@ -21,6 +22,7 @@ struct Series {
   bool is_seconds = false;
   bool higher_is_better = false;
   std::vector<Point> points;
+  std::optional<double> last_failure;  ///< the time of a wrong or failed case, or of a value of 0
 };
 
 struct History {

@@ -6,12 +6,26 @@
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/input_file.hpp"
 #include "portbench/bench/text.hpp"
+#include "portbench/results/babelstream.hpp"
 #include "portbench/results/google_benchmark.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::results {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool is_text(const std::string& extension) {
+  return extension == ".txt" || extension == ".out" || extension == ".log";
+}
+
+/// A folder of results may hold notes and logs too.
+bool holds_babelstream(const fs::path& file) {
+  return looks_like_babelstream(bench::read_input(file, "result file", max_result_bytes));
+}
+
+}  // namespace
 
 bool looks_like_json(std::string_view text) {
   const std::size_t first = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
@@ -21,10 +35,13 @@ bool looks_like_json(std::string_view text) {
 Result parse_any_result(std::string_view text) {
   if (!looks_like_json(text)) {
     if (bench::trim(bench::utf8_text(text)).empty()) throw bench::UsageError("the file is empty");
-    throw bench::UsageError("it is not a portbench result, nor Google Benchmark's JSON");
+    if (looks_like_babelstream(text)) return from_babelstream(text);
+    throw bench::UsageError(
+        "it is not a portbench result, Google Benchmark's JSON or BabelStream's output");
   }
+  if (text.find(R"("portbench-result")") != std::string_view::npos) return parse_result(text);
   const Json json = from_text(text);
-  return json.contains("benchmarks") ? from_google_benchmark(json) : decode_result(json);
+  return json.contains("benchmarks") ? from_google_benchmark(json) : parse_result(text);
 }
 
 Result import_result(const fs::path& path) {
@@ -42,12 +59,13 @@ std::vector<fs::path> files_at(const fs::path& path) {
     if (file.extension() == journal_extension && has_journal(path / file.stem()))
       file.replace_extension();
     const bool hidden = file.filename().string().starts_with('.');
-    if (!hidden && bench::lower_case(file.extension().string()) == ".json") files.insert(file);
+    const std::string extension = bench::lower_case(file.extension().string());
+    if (!hidden && (extension == ".json" || (is_text(extension) && holds_babelstream(file))))
+      files.insert(file);
   }
   if (error)
     throw bench::UsageError("cannot read the folder " + path.string() + ": " + error.message());
-  if (files.empty())
-    throw bench::UsageError("the folder " + path.string() + " holds no .json file");
+  if (files.empty()) throw bench::UsageError("the folder " + path.string() + " holds no results");
   return {files.begin(), files.end()};
 }
 

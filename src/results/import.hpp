@@ -6,7 +6,7 @@
 
 #include "portbench/results/result.hpp"
 
-// Results of any known kind: ours, and Google Benchmark's JSON. All throw
+// Results of any known kind: ours, Google Benchmark's JSON and BabelStream's text. All throw
 // UsageError.
 namespace portbench::results {
 

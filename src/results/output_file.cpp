@@ -21,6 +21,12 @@ void require_writable(const fs::path& path) {
   if (access(place.c_str(), W_OK) != 0) fail_to_write(path);
 }
 
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) fail_to_write(path, error.value());
+}
+
 void write_file(const fs::path& path, std::string_view text) {
   std::error_code ignored;
   if (!fs::exists(path, ignored) || fs::is_regular_file(path, ignored)) {

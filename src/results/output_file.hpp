@@ -12,6 +12,8 @@ namespace portbench::results {
 /// For a refusal before the work, not after it.
 void require_writable(const std::filesystem::path& path);
 
+void make_folder(const std::filesystem::path& path);
+
 /// Whole or not at all; a device or a pipe is written in place.
 void write_file(const std::filesystem::path& path, std::string_view text);
 

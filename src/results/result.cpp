@@ -33,6 +33,16 @@ std::string describe(const bench::Mismatch& mismatch) {
                      mismatch.actual, mismatch.expected);
 }
 
+void drop_samples(Result& result) {
+  std::erase_if(result.cases,
+                [](const CaseResult& each) { return each.status == Status::skipped; });
+  for (CaseResult& each : result.cases) {
+    if (!each.seconds) continue;
+    each.seconds->count = each.seconds->sample_count();
+    each.seconds->samples.clear();
+  }
+}
+
 std::string problem_of(const bench::Case& spec) {
   const std::string start = fmt::format("{}/{}/{}", spec.kernel, spec.backend, spec.impl);
   return spec.id.starts_with(start) ? spec.kernel + spec.id.substr(start.size()) : spec.id;

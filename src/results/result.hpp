@@ -42,6 +42,7 @@ struct CaseResult {
   bench::Metrics metrics;
   std::vector<Warning> warnings;
   std::string repeat;  ///< the command that repeats a failed validation
+  std::string gpu_uuid;
 
   /// By the median. Nothing without a time, or for a kernel that moves no bytes.
   std::optional<double> bytes_per_second() const;
@@ -67,6 +68,10 @@ struct Run {
   std::string injected_fault;
   std::map<std::string, std::string> environment;
   std::vector<Sweep> sweeps;  ///< enough to make the plan again
+  bool together = false;      ///< all GPUs ran at once
+  std::optional<int> mpi_ranks;
+
+  bool is_together() const { return together || mpi_ranks > 1; }
 };
 
 struct SelfTest {
@@ -81,10 +86,14 @@ struct Result {
   Run run;
   std::optional<SelfTest> self_test;
   std::vector<CaseResult> cases;
+  std::vector<machine::Machine> nodes;  ///< of an MPI job, one a host
 };
 
 /// "y at index 17 is 3.5, expected 2.25".
 std::string describe(const bench::Mismatch& mismatch);
+
+/// Keeps their count and all that was derived from them. Skipped cases go too.
+void drop_samples(Result& result);
 
 /// The id without the back end and the implementation.
 std::string problem_of(const bench::Case& spec);

@@ -26,6 +26,7 @@ Json header_of(const Result& result) {
               {"machine", encode(result.machine)},
               {"run", encode(result.run)}};
   if (result.self_test) header["self_test"] = encode(*result.self_test);
+  for (const machine::Machine& node : result.nodes) header["nodes"].push_back(encode(node));
   return header;
 }
 
@@ -51,6 +52,8 @@ Result decode_header(const Json& json) {
   part("machine", result.machine);
   part("run", result.run);
   if (json.contains("self_test")) part("self_test", result.self_test.emplace());
+  for (const Json& node : json.value("nodes", Json()))
+    at_place("nodes", [&] { decode(node, result.nodes.emplace_back()); });
   return result;
 }
 
@@ -83,17 +86,21 @@ fs::path follow_links(fs::path path) {
 
 Result parse_result(std::string_view text) {
   if (bench::trim(text).empty()) throw UsageError("the file is empty");
-  return decode_result(from_text(text));
-}
-
-Result decode_result(const Json& json) {
+  std::vector<CaseResult> cases;
+  std::string complaint;  // waits, since a foreign or newer file should be called that
+  const Json json = from_text(text, [&](const Json& each) {
+    try {
+      decode(each, cases.emplace_back());
+    } catch (const UsageError& error) {
+      if (complaint.empty())
+        complaint = fmt::format("cases[{}]: {}", cases.size() - 1, error.what());
+    }
+  });
   Result result = decode_header(json);
-  if (!json.contains("cases") || !json["cases"].is_array())
-    throw UsageError("cases should be a list");
-  for (const Json& each : json["cases"]) {
-    const std::string place = fmt::format("cases[{}]", result.cases.size());
-    at_place(place, [&] { decode(each, result.cases.emplace_back()); });
-  }
+  if (!json.contains("cases") || json["cases"] != Json::array())
+    throw UsageError("cases should be a list of objects");
+  if (!complaint.empty()) throw UsageError(complaint);
+  result.cases = std::move(cases);
   return result;
 }
 

@@ -38,9 +38,8 @@ ResultStore::ResultStore(const fs::path& path) : path_(path) {
 }
 
 ResultStore ResultStore::in_folder(const fs::path& folder, const std::string& started) {
+  make_folder(folder);
   std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) fail_to_write(folder, error.value());
   std::string stem = "run-" + started;
   std::erase(stem, ':');
   for (int n = 1;; ++n) {
@@ -52,6 +51,11 @@ ResultStore ResultStore::in_folder(const fs::path& folder, const std::string& st
     ResultStore store(path, std::move(journal));
     if (!fs::exists(path, error)) return store;
   }
+}
+
+ResultStore ResultStore::for_host(const fs::path& folder, const std::string& host) {
+  make_folder(folder);
+  return ResultStore(folder / (host + ".json"));
 }
 
 ResultStore::~ResultStore() {

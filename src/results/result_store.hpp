@@ -19,6 +19,9 @@ class ResultStore {
   /// Claims a new name in `folder`, from the start time.
   static ResultStore in_folder(const std::filesystem::path& folder, const std::string& started);
 
+  /// Claims `folder/host.json`.
+  static ResultStore for_host(const std::filesystem::path& folder, const std::string& host);
+
   ResultStore(ResultStore&&) = default;
   ResultStore& operator=(ResultStore&&) = delete;
   ~ResultStore();

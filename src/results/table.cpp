@@ -23,6 +23,10 @@ class Rows {
   /// Where the last row began.
   int line() const { return row_line_; }
   bool quote_is_open() const { return quoted_; }
+  /// The last row has no line end, and fewer fields than this.
+  bool stops_short_of(std::size_t fields) const {
+    return ended() && line_ == row_line_ && fields_ < fields;
+  }
 
   /// Without the empty fields at its end.
   Row next() {
@@ -44,6 +48,7 @@ class Rows {
         row.back() += c;
       }
     }
+    fields_ = row.size();
     for (std::string& field : row) field = std::string(bench::trim(field));
     while (!row.empty() && row.back().empty()) row.pop_back();
     return row;
@@ -61,6 +66,7 @@ class Rows {
   bool quoted_ = false;
   int line_ = 1;
   int row_line_ = 1;
+  std::size_t fields_ = 0;
 };
 
 Table read_below(const Row& header, Rows& rows, char separator) {
@@ -77,6 +83,9 @@ Table read_below(const Row& header, Rows& rows, char separator) {
       throw UsageError(
           fmt::format("line {}: a quote is never closed; is the file cut short?", rows.line()));
     if (row.empty() || row == header || row.front().starts_with('#')) continue;
+    if (rows.stops_short_of(header.size()))
+      throw UsageError(
+          fmt::format("line {} stops in the middle; is the file cut short?", rows.line()));
     if (row.size() > header.size()) {
       throw UsageError(fmt::format(
           "line {} has {} fields, and the header {}; put text or numbers that hold '{}' in quotes",

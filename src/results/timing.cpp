@@ -25,6 +25,12 @@ Median median_of(std::vector<double> values) {
 
 }  // namespace
 
+std::int64_t Timing::sample_count() const {
+  std::int64_t kept = 0;
+  for (const std::vector<double>& process : samples) kept += std::ssize(process);
+  return count.value_or(kept);
+}
+
 Timing summarise(Samples samples) {
   std::vector<double> pooled;
   std::vector<double> medians;

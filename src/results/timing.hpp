@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace portbench::results {
@@ -13,6 +15,9 @@ struct Timing {
   double low = 0;  ///< with `high`, a 95% interval for the median
   double high = 0;
   Samples samples;
+  std::optional<std::int64_t> count;  ///< of the samples, where they are not kept
+
+  std::int64_t sample_count() const;
 
   /// Half the interval's width, over the median.
   double spread() const { return median > 0 ? (high - low) / (2 * median) : 0; }

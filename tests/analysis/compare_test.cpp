@@ -57,6 +57,10 @@ TEST(Compare, ManySamplesOfOneProcessProveLittle) {
 
 TEST(Compare, ATenfoldSlowdownFailsHoweverThinTheEvidence) {
   EXPECT_EQ(compare_times({{1}}, {{10}}).verdict, Verdict::slower);
+  EXPECT_EQ(compare_times({{1}, {1.05}, {9}}, {{10}}).verdict, Verdict::slower);
+  const CaseResult crashed{.spec = {.id = "a"}, .status = Status::error};
+  EXPECT_EQ(compare({timed("a", {{1}}), crashed}, {timed("a", {{10}})}).findings[0].verdict,
+            Verdict::slower);
   EXPECT_EQ(compare_times({{0.1, 1, 30}}, {{0.5, 10, 90}}).verdict, Verdict::slower);
   std::vector<CaseResult> base;
   std::vector<CaseResult> now;

@@ -70,6 +70,29 @@ TEST(Trends, GoByTimeAndKnowWhichWayIsWorse) {
               testing::AllOf(HasSubstr(R"("commit": "4")"), HasSubstr(R"("verdict": "slower")")));
 }
 
+TEST(ChangePoints, BlameNoRunBeforeAnInBetweenValue) {
+  EXPECT_THAT(changes_in(levels({{30, 1}, {1, 1.2}, {4, 3}}, 0.002)), ElementsAre(31));
+}
+
+TEST(Trends, CountARecentSlowdownUnlessItWasMended) {
+  const auto trend_of = [](const std::vector<double>& values) {
+    results::Series series;
+    for (const double value : values)
+      series.points.push_back({static_cast<double>(series.points.size()), "", value});
+    return analysis::find_trends({series}, 0.05).at(0);
+  };
+  EXPECT_TRUE(trend_of(levels({{30, 1}, {10, 0.5}, {3, 1}}, 0.002)).has_slowed(13, 0.05));
+  EXPECT_FALSE(trend_of(levels({{30, 1}, {10, 2}, {3, 1}}, 0.002)).has_slowed(13, 0.05));
+}
+
+TEST(Trends, ScaleByTheWorkAndNoticeAFailure) {
+  results::Series series{.last_failure = 9};
+  for (int day = 0; day < 8; ++day)
+    series.points.push_back({1.0 * day, "", day < 4 ? 1.0 : 2.0, day < 4 ? 100.0 : 200.0});
+  const analysis::Trend trend = analysis::find_trends({series}, 0.05).at(0);
+  EXPECT_TRUE(trend.changes.empty() && trend.has_failed());
+}
+
 TEST(Sparkline, ShowsLevelsAndKeepsNoiseFlat) {
   EXPECT_EQ(report::sparkline({1, 1, 9, 2, 2, 2}, 2, 0.1), "▁█");
   EXPECT_EQ(report::sparkline({1, 1.001, 1}, 32, 0.1), "▁▁▁");

@@ -55,6 +55,7 @@ TEST_F(Verdicts, OneComparisonWritesSeveralFormatsInWhichNamesStayText) {
   EXPECT_THAT(folder.read("v.xml"), HasSubstr("<failure message=\"slower: 9.000 times"));
   EXPECT_THAT(folder.read("v.json"), HasSubstr(R"("verdict": "slower")"));
   EXPECT_EQ(run("compare base/1.json new --out base/1.json").code, 2);
+  EXPECT_EQ(run("compare base new --out new/1.json").code, 2);
 }
 
 TEST_F(Verdicts, BadFilesAreNamedWithTheCause) {

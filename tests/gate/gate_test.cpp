@@ -151,6 +151,21 @@ TEST_F(Gate, CalibrationTellsASlowdownThatAGateThenCatches) {
   EXPECT_GE(caught, 85);
 }
 
+TEST_F(Gate, TwoRoundsAreEnoughForATenfoldSlowdown) {
+  candidate.factor = 10;
+  for (const Finding& finding :
+       run(plan_for("backend=serial kernel=axpby size=1:4096:x2 processes=2")))
+    EXPECT_EQ(finding.verdict, Verdict::slower);
+}
+
+TEST_F(Gate, ACaseThatThisBuildSkipsIsMissingIfTheBaselineHasIt) {
+  candidate.meddle = answering(Op::prepare, lacks);
+  EXPECT_EQ(run_one("traits=atomic").verdict, Verdict::missing);
+  baseline.meddle = candidate.meddle;
+  EXPECT_THAT(run(plan_for("backend=serial kernel=dot size=100 traits=atomic")),
+              testing::IsEmpty());
+}
+
 TEST_F(Gate, OnlyTheCandidateGetsTheFault) {
   run_one("inject_fault=slow=2");
   EXPECT_THAT(candidate.faults, testing::Each("slow=2"));

@@ -1,5 +1,6 @@
 #include "portbench/machine/limits.hpp"
 
+#include "portbench/machine/system_settings.hpp"
 #include "support/fixtures.hpp"
 
 namespace portbench::test {
@@ -50,6 +51,17 @@ TEST(DefaultThreads, AreTheCoresWithinTheQuota) {
   EXPECT_EQ((machine::Cpu{.cores = 8, .hardware_threads = 16}.default_threads()), 8);
   EXPECT_EQ((machine::Cpu{.cores = 8, .quota_cores = 2.5}.default_threads()), 2);
   EXPECT_EQ((machine::Cpu{.cores = 8, .quota_cores = 0.5}.default_threads()), 1);
+}
+
+TEST(SystemSettings, AreReadOrUnknown) {
+  const test::TemporaryFolder root;
+  EXPECT_EQ(machine::read_governor(root.path()), "");
+  EXPECT_EQ(machine::read_huge_pages(root.path()), "");
+  root.write("sys/devices/system/cpu/cpufreq/policy0/scaling_governor", "powersave\n");
+  root.write("sys/devices/system/cpu/cpufreq/policy1/scaling_governor", "performance\n");
+  root.write("sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n");
+  EXPECT_EQ(machine::read_governor(root.path()), "performance, powersave");
+  EXPECT_EQ(machine::read_huge_pages(root.path()), "madvise");
 }
 
 }  // namespace

@@ -3,51 +3,48 @@
 #include <random>
 
 #include "portbench/measure/sample.hpp"
-#include "support/fixtures.hpp"
+#include "support/fake_link.hpp"
 
 namespace portbench::test {
 namespace {
 
-using measure::Request;
 using results::Status;
-using Op = Request::Op;
-
-/// A worker whose times are simulated.
-class FakeLink final : public measure::Link {
- public:
-  measure::Answer call(const Request& request, double timeout_seconds) override {
-    requests.push_back(request);
-    measure::Answer answer;
-    if (request.op == Op::check) answer.reply.outcome.emplace();
-    if (request.op == Op::sample) {
-      answer.reply.seconds =
-          run_seconds * (1 + noise * std::uniform_real_distribution(-1.0, 1.0)(random_));
-      answer.wall_seconds =
-          *answer.reply.seconds * static_cast<double>(request.runs + request.warmups);
-    }
-    if (answer.wall_seconds > timeout_seconds) throw measure::TimedOut();
-    if (meddle) meddle(request, answer.reply);
-    return answer;
-  }
-  void drop() override { ++drops; }
-
-  std::vector<results::CaseResult> measure(const std::string& text) {
-    return measure::measure_group(plan_for("backend=serial kernel=dot " + text).groups.at(0),
-                                  {.op = Op::prepare}, *this);
-  }
-
-  double run_seconds = 5e-3;
-  double noise = 0;
-  std::function<void(const Request&, measure::Reply&)> meddle;
-  std::vector<Request> requests;
-  int drops = 0;
-
- private:
-  std::mt19937_64 random_{1};
-};
 
 std::size_t sample_count(const results::CaseResult& result) {
   return result.seconds.value().samples.at(0).size();
+}
+
+class FakeWatch final : public measure::Watch {
+ public:
+  void start() override {}
+  measure::GpuRecord stop() override { return record; }
+  measure::GpuRecord record{.energy = {{0.1, 0}, {0.4, 100}, {0.8, 300}, {1.2, 500}}};
+};
+
+TEST(Watching, GivesPowerOnlyOverALongEnoughWindow) {
+  FakeLink link;
+  FakeWatch watch;
+  EXPECT_THAT(link.measure("size=1e6 samples=3", measure::Lockstep(), &watch)[0].metrics,
+              testing::IsEmpty());
+  const bench::Metrics metrics =
+      link.measure("size=1e6 samples=3 energy=1", measure::Lockstep(), &watch)[0].metrics;
+  EXPECT_DOUBLE_EQ(metrics.at("watts"), 500);
+  EXPECT_DOUBLE_EQ(metrics.at("joules"), 2.5);
+  EXPECT_DOUBLE_EQ(metrics.at("gb_per_second_per_watt"), 0.016 / 2.5);
+  EXPECT_TRUE(link.measure("size=1e6 samples=300", measure::Lockstep(), &watch)[0].metrics.contains(
+      "watts"));
+  watch.record.energy.pop_back();
+  EXPECT_THAT(link.measure("size=1e6 samples=3 energy=1", measure::Lockstep(), &watch)[0].metrics,
+              testing::IsEmpty());
+}
+
+TEST(Watching, WarnsOfThrottling) {
+  FakeLink link;
+  FakeWatch watch;
+  watch.record = {.throttle_reasons = {"heat"}, .lowest_core_hertz = 9e8};
+  const results::CaseResult result = link.measure("samples=3", measure::Lockstep(), &watch)[0];
+  EXPECT_EQ(result.warnings.at(0).code, "throttled");
+  EXPECT_EQ(result.metrics.at("lowest_core_hertz"), 9e8);
 }
 
 TEST(Sampling, StopsWhenTheMedianIsTightOrTimeIsUp) {

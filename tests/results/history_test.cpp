@@ -47,6 +47,7 @@ TEST(HistoryCsv, RefusesWhatItWouldHaveToGuess) {
            {head + "1,1.23E+45,1\n", "turned a commit into the number"},
            {head + "1,\"a,1\n", "never closed"},
            {head + "1,caf\xE9,1\n", "line 2 is not text in UTF-8"},
+           {"time,commit,rate,other\n1,a,1000,2\n2,b,10", "line 3 stops in the middle"},
            {head, "no rows"},
            {"", "empty"},
            {"when,rate\n1,2\n", "the columns time and commit"},

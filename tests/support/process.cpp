@@ -13,8 +13,11 @@ namespace portbench::test {
 results::Result Finished::result() const { return results::parse_result(out); }
 
 pid_t Program::start(const std::string& arguments, const std::string& before) const {
-  const std::string command = "cd '" + folder.path().string() + "' && " + before +
-                              " exec '" PORTBENCH_EXECUTABLE "' >stdout 2>stderr " + arguments;
+  return start_shell(before + " exec '" PORTBENCH_EXECUTABLE "' >stdout 2>stderr " + arguments);
+}
+
+pid_t Program::start_shell(const std::string& line) const {
+  const std::string command = "cd '" + folder.path().string() + "' && " + line;
   const pid_t child = fork();
   if (child == 0) {
     execl("/bin/bash", "bash", "-c", command.c_str(), nullptr);

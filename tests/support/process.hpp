@@ -29,7 +29,15 @@ class Program : public testing::Test {
     return wait_for(start(arguments, before));
   }
 
+  /// Any other command.
+  Finished shell(const std::string& line) const {
+    return wait_for(start_shell(line + " >stdout 2>stderr"));
+  }
+
   TemporaryFolder folder;
+
+ private:
+  pid_t start_shell(const std::string& line) const;
 };
 
 /// Polls for up to two minutes.

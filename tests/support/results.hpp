@@ -15,4 +15,26 @@ inline results::Result run_of(std::vector<results::CaseResult> cases) {
   return {.complete = true, .cases = std::move(cases)};
 }
 
+/// A node whose GPUs have 50 MiB of cache and reach these GB/s in triad, on arrays of 8 GB.
+inline results::Result node_of(const std::string& host, const std::vector<double>& rates) {
+  results::Result node{.complete = true, .machine = {.label = host, .host = host}};
+  for (const double rate : rates) {
+    const int device = static_cast<int>(node.cases.size());
+    node.machine.gpus.push_back({.index = device, .name = "Example GPU", .cache_bytes = 50 << 20});
+    results::CaseResult& triad = node.cases.emplace_back(timed("", {std::vector(100, 24 / rate)}));
+    triad.spec = {.id = "triad/cuda/tuned/f64/right/rank=1/size=auto",
+                  .kernel = "triad",
+                  .backend = "cuda",
+                  .impl = "tuned",
+                  .type = "f64",
+                  .layout = "right",
+                  .rank = 1,
+                  .size = "auto",
+                  .extents = {1'000'000'000},
+                  .device = device};
+    triad.bytes = 24'000'000'000;
+  }
+  return node;
+}
+
 }  // namespace portbench::test

@@ -3,16 +3,22 @@
 #include <string>
 #include <vector>
 
-namespace portbench::kernels {
+namespace portbench::bench {
 
 /// A vendor's library, loaded only when a case needs it. It stays loaded, since such libraries
 /// leave threads and exit handlers behind.
 class SharedLibrary {
  public:
+  enum class Symbols { own, global };  ///< its plug-ins may need them
+
   /// Opens the first of `names` that has `symbol`, or the file that the environment's `variable`
-  /// names. Throws bench::Unavailable with `advice` if there is none.
+  /// names. Throws Unavailable with `advice` if there is none.
   SharedLibrary(std::vector<std::string> names, const char* variable, const std::string& symbol,
-                const std::string& advice);
+                const std::string& advice, Symbols symbols = Symbols::own);
+
+  bool has(const std::string& name) const;
+  /// Throws Unavailable if it has none.
+  void* address_of(const std::string& name) const;
 
   template <class Function>
   Function* function(const std::string& name) const {
@@ -20,10 +26,8 @@ class SharedLibrary {
   }
 
  private:
-  void* address_of(const std::string& name) const;
-
   void* handle_ = nullptr;
   std::string name_;
 };
 
-}  // namespace portbench::kernels
+}  // namespace portbench::bench

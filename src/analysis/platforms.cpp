@@ -1,0 +1,147 @@
+#include "portbench/analysis/platforms.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "portbench/analysis/statistics.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/results/babelstream.hpp"
+
+namespace portbench::analysis {
+namespace {
+
+constexpr std::size_t most_machines = 8;
+
+std::string hardware_of(const Reading& reading) {
+  if (!reading.spec().device)
+    return reading.node->cpu.model.empty() ? "CPU" : reading.node->cpu.model;
+  return reading.gpu() == nullptr ? "GPU" : reading.gpu()->name;
+}
+
+/// Of several runs on one device, the median one stands for it.
+void settle(Figure& figure) {
+  std::map<std::pair<std::string_view, std::string>, std::vector<DeviceRate>> runs;
+  for (const DeviceRate& run : figure.devices)
+    runs[{run.reading->host(), run.reading->device_key()}].push_back(run);
+  const bool is_one_run = figure.devices.size() == 1;
+  const auto [lowest, highest] = std::ranges::minmax(figure.devices, {}, &DeviceRate::rate);
+  figure.devices.clear();
+  std::vector<double> rates;
+  for (auto& [device, each] : runs) {
+    std::ranges::sort(each, {}, &DeviceRate::rate);
+    rates.push_back(figure.devices.emplace_back(each[(each.size() - 1) / 2]).rate);
+  }
+  std::ranges::sort(figure.devices, {}, &DeviceRate::rate);
+  figure.rate = median(rates);
+  const results::Timing& seconds = *figure.example->result->seconds;
+  const auto at = [&](double time) {
+    return time > 0 ? figure.rate * seconds.median / time : figure.rate;
+  };
+  figure.low = is_one_run ? at(seconds.high) : lowest.rate;
+  figure.high = is_one_run ? at(seconds.low) : highest.rate;
+}
+
+void name_platforms(std::vector<Platform>& platforms) {
+  const auto kind = [](const Platform& platform) -> std::string {
+    if (platform.backend == "cuda") return "GPU";
+    return platform.backend == "openmp" ? "CPU" : platform.backend;
+  };
+  for (Platform& platform : platforms) {
+    const auto siblings = std::ranges::count(platforms, platform.machine, &Platform::machine);
+    const auto twins = std::ranges::count_if(platforms, [&](const Platform& other) {
+      return other.machine == platform.machine && other.backend == platform.backend;
+    });
+    platform.name = platform.machine;
+    if (siblings > 1)
+      platform.name += twins > 1 ? fmt::format(" {} {}", platform.hardware, platform.backend)
+                                 : fmt::format(" {}", kind(platform));
+  }
+}
+
+}  // namespace
+
+std::vector<DeviceRate> Figure::outliers() const {
+  std::vector<DeviceRate> found;
+  const auto distance = [&](const DeviceRate& device) { return std::abs(device.rate / rate - 1); };
+  std::ranges::copy_if(devices, std::back_inserter(found),
+                       [&](const DeviceRate& device) { return distance(device) > outlier_share; });
+  std::ranges::stable_sort(found, std::greater(), distance);
+  return found;
+}
+
+std::string describe(const bench::Case& spec, unsigned without) {
+  if (spec.kernel.empty()) return spec.id;
+  std::vector<std::string> parts{spec.kernel};
+  const auto add = [&](Axis axis, bool is_unusual, const std::string& text) {
+    if (is_unusual && (without & axis) == 0) parts.push_back(text);
+  };
+  add(impl_axis,
+      spec.impl != "tuned" && spec.impl != results::babelstream_impl && !spec.impl.empty(),
+      spec.impl);
+  add(no_axis, spec.type != "f64" && !spec.type.empty(), spec.type);
+  add(shape_axes, spec.layout != "right" && !spec.layout.empty(), spec.layout);
+  add(shape_axes, spec.rank.value_or(1) != 1, fmt::format("rank {}", spec.rank.value_or(1)));
+  add(size_axis, spec.size != "auto" && !spec.size.empty(), spec.size);
+  add(traits_axis, !spec.traits.empty(), bench::join(spec.traits, "+"));
+  add(threads_axis, spec.id.find("/threads=") != std::string::npos,
+      fmt::format("{} threads", spec.threads.value_or(1)));
+  for (const auto& [name, value] : spec.params)
+    add(params_axis, true, fmt::format("{}={}", name, value));
+  add(no_axis, !spec.offsets.empty(), fmt::format("offset {}", fmt::join(spec.offsets, ":")));
+  add(no_axis, spec.cold_cache, "cold cache");
+  return bench::join(parts, ", ");
+}
+
+const Figure* Platform::find(const std::string& description) const {
+  const auto found = figures.find(description);
+  return found == figures.end() ? nullptr : &found->second;
+}
+
+std::map<std::string, std::vector<const Figure*>> Platform::sets_along(unsigned axes) const {
+  std::map<std::string, std::vector<const Figure*>> sets;
+  for (const auto& entry : figures)
+    sets[describe(entry.second.spec(), axes)].push_back(&entry.second);
+  std::erase_if(sets, [](const auto& set) { return set.second.size() < 2; });
+  return sets;
+}
+
+std::vector<Platform> platforms_of(const Fleet& fleet) {
+  std::set<std::string_view> labels;
+  for (const results::Result& run : fleet.runs()) labels.insert(run.machine.label);
+  std::map<std::tuple<bool, std::string, std::string, std::string>,
+           std::pair<Platform, std::set<std::string_view>>>
+      found;
+  for (const Reading& reading : fleet.readings()) {
+    const results::CaseResult& result = *reading.result;
+    const bool counts =
+        result.status == results::Status::passed || result.status == results::Status::unchecked;
+    if (!counts || !result.seconds || result.seconds->median <= 0) continue;
+    const std::string hardware = hardware_of(reading);
+    const std::string machine =
+        labels.size() > most_machines ? hardware : reading.run->machine.label;
+    auto& [platform, hosts] =
+        found
+            .try_emplace({!result.spec.device, machine, result.spec.backend, hardware},
+                         Platform{machine, hardware, result.spec.backend},
+                         std::set<std::string_view>{})
+            .first->second;
+    hosts.insert(reading.host());
+    Figure& figure =
+        platform.figures.try_emplace(describe(result.spec), Figure{&reading, unit_of(result)})
+            .first->second;
+    figure.devices.push_back({&reading, work_of(result) / result.seconds->median});
+  }
+  std::vector<Platform> platforms;
+  for (auto& entry : found) {
+    Platform& platform = platforms.emplace_back(std::move(entry.second.first));
+    platform.hosts = entry.second.second.size();
+    for (auto& figure : platform.figures) settle(figure.second);
+  }
+  name_platforms(platforms);
+  return platforms;
+}
+
+}  // namespace portbench::analysis

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "portbench/analysis/fleet.hpp"
+
+// A fleet's readings, gathered for comparing machines.
+namespace portbench::analysis {
+
+struct DeviceRate {
+  const Reading* reading;
+  double rate;
+};
+
+/// One case on one platform.
+struct Figure {
+  const Reading* example;
+  Unit unit;
+  double rate = 0;  ///< the median over the devices
+  double low = 0;   ///< with `high`: one device's interval, or the range of several
+  double high = 0;
+  std::vector<DeviceRate> devices;  ///< slowest first
+
+  const bench::Case& spec() const { return example->spec(); }
+  /// More than `outlier_share` from the median, furthest first.
+  std::vector<DeviceRate> outliers() const;
+};
+
+/// An axis that `describe` can leave out.
+enum Axis : unsigned {
+  no_axis = 0,
+  impl_axis = 1,
+  size_axis = 2,
+  threads_axis = 4,
+  shape_axes = 8,
+  traits_axis = 16,
+  params_axis = 32
+};
+
+/// A case without its back end, and without what is usual: "axpby, indexed, rank 3".
+std::string describe(const bench::Case& spec, unsigned without = no_axis);
+
+/// One back end of one machine, or of a fleet of like machines.
+struct Platform {
+  std::string machine;   ///< the label
+  std::string hardware;  ///< the GPU's or the CPU's name
+  std::string backend;
+  std::string name;  ///< as much of those as tells it from the others
+  std::size_t hosts = 0;
+  std::map<std::string, Figure> figures;  ///< by their description
+
+  const Figure* find(const std::string& description) const;
+  /// Its figures in sets that differ only in these axes, by the description of the rest.
+  std::map<std::string, std::vector<const Figure*>> sets_along(unsigned axes) const;
+};
+
+/// Up to 8 labels are as many machines. More are a fleet, whose nodes count together where their
+/// hardware is the same. GPUs come first.
+std::vector<Platform> platforms_of(const Fleet& fleet);
+
+}  // namespace portbench::analysis

@@ -1,0 +1,127 @@
+#include "portbench/analysis/standings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "portbench/analysis/statistics.hpp"
+
+namespace portbench::analysis {
+namespace {
+
+using RatesByImpl = std::map<std::string, double>;
+
+/// By case, and then for each platform.
+std::map<std::string, std::vector<RatesByImpl>> contests_of(
+    const std::vector<Platform>& platforms) {
+  std::map<std::string, std::vector<RatesByImpl>> contests;
+  for (std::size_t p = 0; p < platforms.size(); ++p) {
+    for (const auto& [description, figure] : platforms[p].figures) {
+      if (figure.unit != Unit::bytes_per_second) continue;
+      contests.try_emplace(describe(figure.spec(), impl_axis), platforms.size())
+          .first->second[p][figure.spec().impl] = figure.rate;
+    }
+  }
+  std::erase_if(contests, [](const auto& contest) {
+    return std::ranges::any_of(contest.second, &RatesByImpl::empty) ||
+           std::ranges::all_of(contest.second,
+                               [](const RatesByImpl& rates) { return rates.size() == 1; });
+  });
+  return contests;
+}
+
+}  // namespace
+
+std::vector<std::string> headline_cases(const std::vector<Platform>& platforms) {
+  using Merit = std::tuple<std::ptrdiff_t, bool, bool, std::ptrdiff_t, std::int64_t>;
+  std::map<std::string, std::pair<Merit, std::string>> best;
+  for (const Platform& platform : platforms) {
+    for (const auto& entry : platform.figures) {
+      const std::string& description = entry.first;
+      const bench::Case& spec = entry.second.spec();
+      const auto holders = std::ranges::count_if(
+          platforms, [&](const Platform& other) { return other.find(description) != nullptr; });
+      const Merit merit{holders, spec.impl == "tuned", spec.size == "auto",
+                        -std::ranges::count(description, ','), spec.elements()};
+      auto& chosen = best[spec.kernel.empty() ? description : spec.kernel];
+      if (chosen.second.empty() || merit > chosen.first) chosen = {merit, description};
+    }
+  }
+  std::vector<std::string> cases;
+  for (const char* kernel :
+       {"triad", "copy", "mul", "add", "axpby", "scale", "dot", "dot_self", "chain"}) {
+    if (auto chosen = best.extract(kernel)) cases.push_back(chosen.mapped().second);
+  }
+  for (const auto& entry : best) cases.push_back(entry.second.second);
+  return cases;
+}
+
+Lead lead_of(const Platform& first, const Platform& second, const std::vector<std::string>& cases) {
+  Lead lead;
+  std::vector<double> logarithms;
+  for (const std::string& description : cases) {
+    const Figure* const ours = first.find(description);
+    const Figure* const theirs = second.find(description);
+    if (ours == nullptr || theirs == nullptr || ours->unit != theirs->unit) continue;
+    lead.margins.push_back({description, ours->rate / theirs->rate});
+    logarithms.push_back(std::log(lead.margins.back().ratio));
+  }
+  if (!logarithms.empty()) lead.overall = std::exp(mean(logarithms));
+  std::ranges::stable_sort(lead.margins, std::greater(), &Lead::Margin::ratio);
+  return lead;
+}
+
+std::vector<const Platform*> ranking(const std::vector<Platform>& platforms,
+                                     const std::vector<std::string>& cases) {
+  std::vector<const Platform*> ranked;
+  for (const Platform& platform : platforms) {
+    const auto has_threads = [&](const Platform& other) {
+      return other.machine == platform.machine && other.backend == "openmp";
+    };
+    if (platform.backend != "serial" || std::ranges::none_of(platforms, has_threads))
+      ranked.push_back(&platform);
+  }
+  std::map<const Platform*, double> scores;
+  for (const Platform* platform : ranked) {
+    for (const Platform* other : ranked)
+      scores[platform] += std::log(lead_of(*platform, *other, cases).overall);
+  }
+  std::ranges::stable_sort(ranked, std::greater(),
+                           [&](const Platform* platform) { return scores[platform]; });
+  return ranked;
+}
+
+double performance_portability(std::span<const double> efficiencies) {
+  double inverses = 0;
+  for (const double efficiency : efficiencies) {
+    if (efficiency <= 0) return 0;
+    inverses += 1 / efficiency;
+  }
+  return efficiencies.empty() ? 0 : static_cast<double>(efficiencies.size()) / inverses;
+}
+
+std::vector<Portability> portability_of(const std::vector<Platform>& platforms) {
+  std::map<std::string, std::vector<std::vector<double>>> logarithms;
+  for (const auto& [description, by_platform] : contests_of(platforms)) {
+    for (std::size_t p = 0; p < platforms.size(); ++p) {
+      const double best =
+          std::ranges::max_element(by_platform[p], {}, &RatesByImpl::value_type::second)->second;
+      for (const auto& [impl, rate] : by_platform[p])
+        logarithms.try_emplace(impl, platforms.size())
+            .first->second[p]
+            .push_back(std::log(rate / best));
+    }
+  }
+  std::vector<Portability> all;
+  for (const auto& [impl, by_platform] : logarithms) {
+    Portability& each = all.emplace_back(Portability{impl});
+    for (const std::vector<double>& values : by_platform)
+      each.efficiencies.push_back(values.empty() ? 0 : std::exp(mean(values)));
+  }
+  std::ranges::stable_sort(all, std::greater(), [](const Portability& each) {
+    return performance_portability(each.efficiencies);
+  });
+  return all;
+}
+
+}  // namespace portbench::analysis

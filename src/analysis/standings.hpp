@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+
+#include "portbench/analysis/platforms.hpp"
+
+namespace portbench::analysis {
+
+/// For each kernel, the case that most platforms have, and of those the plainest. Triad comes
+/// first.
+std::vector<std::string> headline_cases(const std::vector<Platform>& platforms);
+
+/// One platform against another, over the headline cases that both have.
+struct Lead {
+  struct Margin {
+    std::string description;
+    double ratio;  ///< of the first's speed to the second's
+  };
+
+  double overall = 1;           ///< the geometric mean
+  std::vector<Margin> margins;  ///< largest first
+};
+
+Lead lead_of(const Platform& first, const Platform& second, const std::vector<std::string>& cases);
+
+/// Fastest first, by their leads over all others. A machine's serial back end does not run against
+/// its threads.
+std::vector<const Platform*> ranking(const std::vector<Platform>& platforms,
+                                     const std::vector<std::string>& cases);
+
+/// Pennycook, Sewall and Lee's: the harmonic mean, and 0 if any platform is unsupported.
+double performance_portability(std::span<const double> efficiencies);
+
+struct Portability {
+  std::string impl;
+  std::vector<double> efficiencies;  ///< one a platform; 0 where it does not run
+};
+
+/// Over the cases that move bytes, that all platforms have, and that have rival implementations. An
+/// efficiency is the geometric mean of an implementation's speeds over the platform's best.
+std::vector<Portability> portability_of(const std::vector<Platform>& platforms);
+
+}  // namespace portbench::analysis

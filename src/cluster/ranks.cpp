@@ -1,0 +1,130 @@
+#include "portbench/cluster/ranks.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/machine/affinity.hpp"
+#include "portbench/machine/topology.hpp"
+#include "portbench/plan/selection.hpp"
+#include "portbench/results/codec.hpp"
+
+namespace portbench::cluster {
+namespace {
+
+const char* const one_core_advice =
+    "the launcher bound this rank to a single core; use mpirun --bind-to none, or srun "
+    "--cpus-per-task";
+
+/// Of the ranks that say the same as this one: its place, and their number.
+std::pair<int, int> place_among_equals(const Communicator& ranks, const std::string& text) {
+  const std::vector<std::string> all = ranks.gather_everywhere(text);
+  return {std::count(all.begin(), all.begin() + ranks.rank(), text), std::ranges::count(all, text)};
+}
+
+std::string uuid_of(const machine::Machine& machine, int device) {
+  const machine::Gpu* const gpu = machine.find_gpu(device);
+  return gpu == nullptr ? "" : gpu->uuid;
+}
+
+/// A launcher may show each rank its own GPUs, so a node's are those of all its ranks.
+void add_node(results::Result& result, const machine::Machine& other) {
+  const auto known = std::ranges::find(result.nodes, other.host, &machine::Machine::host);
+  if (known == result.nodes.end()) return result.nodes.push_back(other);
+  for (const machine::Gpu& gpu : other.gpus) {
+    if (std::ranges::count(known->gpus, gpu.uuid, &machine::Gpu::uuid) == 0)
+      known->gpus.push_back(gpu);
+  }
+}
+
+}  // namespace
+
+Rank::Rank(bool per_node) : keepers_(per_node ? node_ : world_) { share_cores(); }
+
+void Rank::share_cores() {
+  const auto [place, sharers] = place_among_equals(node_, machine::own_cpus());
+  const machine::CoreShare share = machine::keep_share_of_cores(place, sharers);
+  is_bound_to_one_core_ = share.given == 1 && share.of_machine > 1;
+  shares_cores_ = sharers > share.given;
+}
+
+plan::Plan Rank::make_plan(plan::Request request, const bench::Catalog& catalog,
+                           results::Result& result) {
+  machine::Machine& machine = result.machine;
+  result.run.mpi_ranks = world_.size();
+
+  std::string visible;
+  for (const machine::Gpu& gpu : machine.gpus) visible += gpu.uuid;
+  const int place = place_among_equals(node_, visible).first;
+
+  int device = 0;
+  for (plan::Entries& sweep : request) {
+    const std::vector<int> devices =
+        plan::devices_of(plan::read_selection(sweep, catalog), machine, true);
+    device = devices[place % devices.size()];
+    sweep["device"] = {{std::to_string(device), "--mpi"}};
+  }
+  shares_gpu_ = place_among_equals(node_, uuid_of(machine, device)).second > 1;
+  for (const std::string& text : keepers_.gather(results::to_text(results::encode(machine)))) {
+    machine::Machine other;
+    results::decode(results::from_text(text), other);
+    add_node(result, other);
+  }
+
+  machine::Machine own = machine;
+  own.cpu.memory_bytes /= node_.size();
+  plan::Plan plan = plan::make_plan(
+      request, catalog, own, {.needs_gpu = !all(machine.gpus.empty()), .keeps_failures = true});
+  const auto groups = static_cast<std::int64_t>(plan.groups.size());
+  if (world_.least(groups) != -world_.least(-groups))
+    plan.notes.emplace_back(
+        "the ranks' plans differ, so they may not run the same case at the same time");
+  if (!all(!is_bound_to_one_core_))
+    plan.notes.emplace_back(
+        "warning: the launcher has bound ranks to a single core each; use mpirun --bind-to none, "
+        "or srun --cpus-per-task");
+  return plan;
+}
+
+std::size_t Rank::kept_cases(const plan::Plan& plan) const {
+  return plan.case_count() * keepers_.size();
+}
+
+void Rank::add_warnings(results::CaseResult& finished) const {
+  if (!finished.seconds) return;
+  const bool on_gpu = finished.spec.device.has_value();
+  if (is_bound_to_one_core_ && finished.spec.threads)
+    finished.warnings.push_back({"bound_to_one_core", one_core_advice});
+  if (on_gpu ? shares_gpu_ : shares_cores_) {
+    finished.warnings.push_back({"oversubscribed", std::string("ranks share this ") +
+                                                       (on_gpu ? "GPU" : "core") +
+                                                       "; start fewer on each node"});
+  }
+}
+
+void Rank::run(const plan::Plan& plan, const bench::Catalog& catalog,
+               const machine::Machine& machine, const measure::Listener& listener) {
+  results::Json finished;
+  measure::Listener own = listener;
+  own.finished = [&](const plan::Group&, results::CaseResult result) {
+    result.mpi_rank = number();
+    add_warnings(result);
+    finished.push_back(results::encode(result));
+  };
+  measure::Lockstep lockstep([this](std::int64_t position) { return world_.least(position); });
+  measure::Supervisor supervisor(plan.settings, catalog, machine, own, lockstep);
+  const std::int64_t most_groups = -world_.least(-std::ssize(plan.groups));
+  for (std::int64_t group = 0; group < most_groups; ++group) {
+    finished = results::Json::array();
+    if (group < std::ssize(plan.groups)) supervisor.measure(plan.groups[group]);
+    lockstep.next_group();
+    for (const std::string& text : keepers_.gather(results::to_text(finished))) {
+      for (const results::Json& json : results::from_text(text)) {
+        results::CaseResult result;
+        results::decode(json, result);
+        listener.finished({}, std::move(result));
+      }
+    }
+  }
+}
+
+}  // namespace portbench::cluster

@@ -1,0 +1,64 @@
+#include "portbench/cluster/together.hpp"
+
+#include <barrier>
+#include <future>
+#include <map>
+#include <mutex>
+
+namespace portbench::cluster {
+
+void in_lockstep(std::size_t members,
+                 const std::function<void(std::size_t, measure::Lockstep&)>& work) {
+  std::vector<std::int64_t> said(members, INT64_MAX);
+  std::int64_t least = 0;
+  std::barrier meeting(static_cast<std::ptrdiff_t>(members),
+                       [&]() noexcept { least = std::ranges::min(said); });
+  const auto take_part = [&](std::size_t member) {
+    const std::shared_ptr<void> leaving(nullptr, [&](void*) {
+      said[member] = INT64_MAX;
+      meeting.arrive_and_drop();
+    });
+    measure::Lockstep lockstep([&](std::int64_t position) {
+      said[member] = position;
+      meeting.arrive_and_wait();
+      return least;
+    });
+    work(member, lockstep);
+  };
+  std::vector<std::future<void>> threads;
+  threads.reserve(members);
+  for (std::size_t member = 0; member < members; ++member)
+    threads.push_back(std::async(std::launch::async, take_part, member));
+  for (std::future<void>& thread : threads) thread.get();
+}
+
+void run_together(const plan::Plan& plan, const bench::Catalog& catalog,
+                  const machine::Machine& machine, const measure::Listener& listener) {
+  std::map<std::optional<int>, plan::Plan> by_device;
+  for (const plan::Group& group : plan.groups)
+    by_device.try_emplace(group.cases.front().spec.device, plan::Plan{plan.settings})
+        .first->second.groups.push_back(group);
+  if (auto on_cpu = by_device.extract(std::nullopt))
+    measure::run_plan(on_cpu.mapped(), catalog, machine, listener);
+
+  std::mutex mutex;
+  const auto locked = [&mutex](const auto& function) {
+    return [&mutex, &function](auto&&... arguments) {
+      const std::scoped_lock lock(mutex);
+      function(std::forward<decltype(arguments)>(arguments)...);
+    };
+  };
+  const measure::Listener shared{locked(listener.starting), locked(listener.waiting),
+                                 locked(listener.finished)};
+  in_lockstep(by_device.size(), [&](std::size_t member, measure::Lockstep& lockstep) {
+    const plan::Plan& own =
+        std::next(by_device.begin(), static_cast<std::ptrdiff_t>(member))->second;
+    measure::Supervisor supervisor(own.settings, catalog, machine, shared, lockstep);
+    for (const plan::Group& group : own.groups) {
+      supervisor.measure(group);
+      lockstep.next_group();
+    }
+  });
+}
+
+}  // namespace portbench::cluster

@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/report/html/sections.hpp"
+
+namespace portbench::report::html {
+namespace {
+
+using Facts = std::vector<std::pair<const char*, std::string>>;
+
+constexpr std::size_t most_columns = 12;
+constexpr std::size_t most_values = 3;
+
+std::string scaled(std::optional<double> value, double unit, const char* name) {
+  return value ? fmt::format("{:.0f} {}", *value / unit, name) : "";
+}
+std::string bytes_text(std::int64_t bytes) { return bytes > 0 ? bench::format_bytes(bytes) : ""; }
+std::string count_text(int count) { return count > 0 ? std::to_string(count) : ""; }
+
+template <class Map>
+std::string assignments(const Map& values, const char* link) {
+  std::vector<std::string> parts;
+  parts.reserve(values.size());
+  for (const auto& [name, value] : values)
+    parts.push_back(fmt::format("{}{}{}", name, link, value));
+  return bench::join(parts, "; ");
+}
+
+std::string limits_text(const machine::Cpu& cpu) {
+  std::vector<std::string> limits;
+  if (cpu.quota_cores) limits.push_back(fmt::format("{:g} cores", *cpu.quota_cores));
+  if (cpu.memory_limit_bytes) limits.push_back(bytes_text(*cpu.memory_limit_bytes));
+  return limits.empty() && cpu.sockets > 0 ? "none" : bench::join(limits, ", ");
+}
+
+/// Empty is unknown, and a dash does not apply.
+Facts facts_of(const analysis::Reading& reading) {
+  const machine::Cpu& cpu = reading.node->cpu;
+  const results::Run& run = reading.run->run;
+  const machine::Gpu gpu = reading.gpu() != nullptr ? *reading.gpu() : machine::Gpu{};
+  const bool on_gpu = reading.spec().device.has_value();
+  const auto of_gpu = [&](const std::string& value) { return on_gpu ? value : "–"; };
+  std::vector<std::string> caches;
+  caches.reserve(cpu.cache_levels.size());
+  for (const machine::CacheLevel& cache : cpu.cache_levels)
+    caches.push_back(fmt::format("L{} {} × {}", cache.level, cache.count, bytes_text(cache.bytes)));
+  const char* const company = run.together ? "all GPUs at once" : "each device alone";
+  return {{"Hosts", reading.host()},
+          {"System", reading.node->os},
+          {"GPU", of_gpu(gpu.name)},
+          {"GPU memory", of_gpu(bytes_text(gpu.memory_bytes))},
+          {"GPU cache", of_gpu(bytes_text(gpu.cache_bytes))},
+          {"Driver", of_gpu(gpu.driver_release)},
+          {"Driver's CUDA", of_gpu(gpu.driver)},
+          {"ECC", of_gpu(gpu.multiprocessors == 0 ? "" : (gpu.ecc ? "on" : "off"))},
+          {"Top core clock", of_gpu(scaled(gpu.core_hertz, 1e6, "MHz"))},
+          {"Top memory clock", of_gpu(scaled(gpu.memory_hertz, 1e6, "MHz"))},
+          {"Power limit", of_gpu(scaled(gpu.power_limit_watts, 1, "W"))},
+          {"Memory peak",
+           scaled(on_gpu ? gpu.peak_bytes_per_second : cpu.peak_bytes_per_second, 1e9, "GB/s")},
+          {"CPU", cpu.model},
+          {"Cores", count_text(cpu.cores)},
+          {"NUMA nodes", count_text(cpu.numa_nodes)},
+          {"CPU caches",
+           caches.empty() ? bytes_text(cpu.cache_bytes.value_or(0)) : bench::join(caches, ", ")},
+          {"Memory", bytes_text(cpu.memory_bytes)},
+          {"Thread binding", on_gpu ? "–" : bench::join(reading.result->binding, " ")},
+          {"Governor", cpu.governor},
+          {"Huge pages", cpu.huge_pages},
+          {"Cgroup limits", limits_text(cpu)},
+          {"Build",
+           std::string(bench::trim(reading.run->build.version + " " + reading.run->build.commit))},
+          {"Compilers", assignments(reading.run->build.compilers, ": ")},
+          {"Flags", assignments(reading.run->build.flags, ": ")},
+          {"Environment", run.environment.empty() && !run.command.empty()
+                              ? "nothing that bears on speed"
+                              : assignments(run.environment, "=")},
+          {"Ran", run.mpi_ranks ? fmt::format("{} MPI ranks at once", *run.mpi_ranks)
+                                : (run.command.empty() ? "" : company)},
+          {"Command", bench::join(run.command, " ")},
+          {"Started", run.started}};
+}
+
+/// With the number of devices, so that the one node with another driver shows.
+std::string values_text(const std::map<std::string, std::size_t>& counts) {
+  std::vector<std::pair<std::string, std::size_t>> values(counts.begin(), counts.end());
+  std::ranges::stable_sort(values, std::greater(), &decltype(values)::value_type::second);
+  std::vector<std::string> parts;
+  for (std::size_t k = 0; k < std::min(values.size(), most_values); ++k) {
+    parts.push_back(values[k].first.empty() ? "unknown" : values[k].first);
+    if (values.size() > 1) parts.back() += fmt::format(" ({})", values[k].second);
+  }
+  if (values.size() > most_values)
+    parts.push_back(fmt::format("and {} more", values.size() - most_values));
+  return bench::join(parts, ", ");
+}
+
+/// The plainest case speaks for the platform.
+const analysis::Figure& witness_of(const analysis::Platform& platform, const Subject& subject) {
+  const analysis::Figure* most = &platform.figures.begin()->second;
+  for (const auto& entry : platform.figures) {
+    const auto merit = [&](const analysis::Figure& figure) {
+      return std::pair(figure.devices.size(),
+                       analysis::describe(figure.spec()) == subject.headlines.front());
+    };
+    if (merit(entry.second) > merit(*most)) most = &entry.second;
+  }
+  return *most;
+}
+
+std::string power_text(const analysis::Figure& figure) {
+  const bench::Metrics& metrics = figure.example->result->metrics;
+  if (!metrics.contains("watts") || !metrics.contains("gb_per_second_per_watt")) return "unknown";
+  return fmt::format("{:.0f} W in {}, {} GB/s per watt", metrics.at("watts"),
+                     analysis::describe(figure.spec()),
+                     number_text(metrics.at("gb_per_second_per_watt")));
+}
+
+std::string warnings_text(const analysis::Platform& platform) {
+  std::map<std::string, std::size_t> counts;
+  for (const auto& entry : platform.figures) {
+    for (const analysis::DeviceRate& device : entry.second.devices) {
+      for (const results::Warning& warning : device.reading->result->warnings)
+        ++counts[warning.code == "throttled" ? warning.message : warning.code];
+    }
+  }
+  return counts.empty() ? "none" : assignments(counts, ": ");
+}
+
+}  // namespace
+
+Html conditions(const Subject& subject) {
+  std::vector<std::string> titles{""};
+  std::vector<std::vector<Html>> rows;
+  for (const analysis::Platform& platform : subject.platforms) {
+    if (titles.size() > most_columns) break;
+    titles.push_back(platform.name);
+    const analysis::Figure& witness = witness_of(platform, subject);
+    Facts column = facts_of(*witness.example);
+    std::vector<std::map<std::string, std::size_t>> counts(column.size());
+    for (const analysis::DeviceRate& device : witness.devices) {
+      const Facts facts = facts_of(*device.reading);
+      for (std::size_t k = 0; k < facts.size(); ++k) ++counts[k][facts[k].second];
+    }
+    for (std::size_t k = 0; k < column.size(); ++k) column[k].second = values_text(counts[k]);
+    column.insert(column.end(), {{"Power", power_text(witness)},
+                                 {"Warnings, in cases", warnings_text(platform)}});
+    for (std::size_t k = 0; k < column.size(); ++k) {
+      if (rows.size() == k) rows.push_back({text(column[k].first)});
+      rows[k].push_back(text(column[k].second));
+    }
+  }
+  std::erase_if(rows, [](const std::vector<Html>& row) {
+    return std::all_of(row.begin() + 1, row.end(),
+                       [](const Html& cell) { return cell.source == "–"; });
+  });
+  return section("Conditions",
+                 "Where devices differ, each value has their number beside it. What could not be "
+                 "read is unknown.",
+                 rows.empty() ? Html{} : table(titles, rows, "facts"));
+}
+
+}  // namespace portbench::report::html

@@ -1,0 +1,81 @@
+#include "portbench/report/html/page.hpp"
+
+#include "portbench/report/html/sections.hpp"
+
+namespace portbench::report::html {
+namespace {
+
+constexpr const char* head = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>portbench report</title>
+<style>
+:root { color-scheme: light; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
+body { font: 15px/1.45 system-ui, sans-serif; color: #1b1f23; background: #fff; max-width: 1180px;
+  margin: 0 auto; padding: 16px 20px 48px; overflow-wrap: anywhere; }
+h1 { font-size: 1.6em; line-height: 1.25; margin: .2em 0 .5em; }
+h2 { font-size: 1.25em; margin: 1.8em 0 .2em; padding-top: .8em; border-top: 1px solid #d7dbdf; }
+p, li { max-width: 85ch; }
+.note, small, .kicker { color: #555d66; }
+.note, .kicker { margin: 0 0 .8em; }
+.status { border-left: 5px solid #009e73; background: #eef8f4; padding: 1px 14px; margin: 1em 0; }
+.status.bad { border-color: #d55e00; background: #fdf1e9; }
+.status p, .status ul { margin: .5em 0; }
+.wide { overflow-x: auto; margin: 1em 0; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal; }
+th, td { padding: 3px 10px; text-align: left; vertical-align: top; border-bottom: 1px solid #e6e9ec; }
+tbody th { font-weight: normal; }
+.figures td, .figures thead th + th { text-align: right; }
+.figures td { white-space: nowrap; }
+.figures td small { display: inline-block; min-width: 3.4em; }
+.spread td:not(:last-child) { white-space: nowrap; }
+.spread td:last-child { min-width: 16em; }
+.facts { font-size: .9em; }
+.facts td { min-width: 11em; }
+.gallery { display: grid; gap: 22px 30px; align-items: start;
+  grid-template-columns: repeat(auto-fill, minmax(min(340px, 100%), 1fr)); }
+figure { margin: 0; max-width: 520px; }
+figcaption { font-weight: 600; margin-bottom: 4px; }
+figure > svg { display: block; width: 100%; font-size: 12px; }
+text { fill: #1b1f23; }
+.middle { text-anchor: middle; }
+.end { text-anchor: end; }
+.tick { fill: #555d66; }
+.light { fill: #fff; }
+.heading { font-weight: 600; }
+.grid { stroke: #e0e4e8; }
+.mark { stroke: #555d66; stroke-dasharray: 3 3; }
+.error { stroke: #1b1f23; stroke-width: 1.3; }
+.line { fill: none; stroke-width: 2; }
+.legend { list-style: none; display: flex; flex-wrap: wrap; gap: 0 14px; margin: 2px 0; padding: 0;
+  font-size: .85em; }
+.legend svg { width: 30px; height: 12px; margin-right: 5px; }
+@media (max-width: 480px) { body { padding: 10px 10px 32px; } th, td { padding: 3px 6px; } }
+@media print {
+  body { font-size: 9.5pt; padding: 0; }
+  .gallery { grid-template-columns: 1fr 1fr; }
+  .wide { overflow: visible; }
+  .facts td { min-width: 0; }
+  figure, tr { break-inside: avoid; }
+  h2, .note { break-after: avoid; }
+}
+</style>
+</head>
+)";
+
+}  // namespace
+
+std::string page(const analysis::Fleet& fleet, const Prices& prices) {
+  const Subject subject{fleet};
+  Html body;
+  for (const auto part : {answer, size_sweeps, thread_scaling, layouts_and_ranks, trait_costs,
+                          implementations, allocators, vectors, fleet_spread, portability})
+    body += part(subject);
+  body += value_for_money(subject, prices) + conditions(subject);
+  return head + element("body", element("main", body)).source + "\n</html>\n";
+}
+
+}  // namespace portbench::report::html

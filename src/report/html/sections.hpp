@@ -1,0 +1,59 @@
+#pragma once
+
+#include "portbench/analysis/standings.hpp"
+#include "portbench/report/html/charts.hpp"
+#include "portbench/report/html/page.hpp"
+
+// The parts of the page. One that the results have nothing for is empty.
+namespace portbench::report::html {
+
+struct Subject {
+  const analysis::Fleet& fleet;
+  std::vector<analysis::Platform> platforms = analysis::platforms_of(fleet);
+  std::vector<std::string> headlines = analysis::headline_cases(platforms);
+
+  /// A platform looks the same in every chart.
+  std::size_t style_of(const analysis::Platform& platform) const {
+    return &platform - platforms.data();
+  }
+};
+
+/// In GB/s, M items/s or runs/s.
+inline double shown(double rate, analysis::Unit unit) {
+  if (unit == analysis::Unit::runs_per_second) return rate;
+  return rate / (unit == analysis::Unit::bytes_per_second ? 1e9 : 1e6);
+}
+
+inline std::string unit_text(analysis::Unit unit) {
+  if (unit == analysis::Unit::runs_per_second) return "runs/s";
+  return unit == analysis::Unit::bytes_per_second ? "GB/s" : "M items/s";
+}
+
+inline Value value_of(const analysis::Figure& figure) {
+  return {shown(figure.rate, figure.unit), shown(figure.low, figure.unit),
+          shown(figure.high, figure.unit)};
+}
+
+// answer.cpp
+Html answer(const Subject& subject);
+
+// sweeps.cpp
+Html size_sweeps(const Subject& subject);
+Html thread_scaling(const Subject& subject);
+Html layouts_and_ranks(const Subject& subject);
+
+// rivals.cpp
+Html trait_costs(const Subject& subject);
+Html implementations(const Subject& subject);
+Html allocators(const Subject& subject);
+Html vectors(const Subject& subject);
+
+// purchase.cpp
+Html fleet_spread(const Subject& subject);
+Html portability(const Subject& subject);
+Html value_for_money(const Subject& subject, const Prices& prices);
+
+// conditions.cpp
+Html conditions(const Subject& subject);
+
+}  // namespace portbench::report::html

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "portbench/bench/text.hpp"
+#include "portbench/report/html/sections.hpp"
+
+namespace portbench::report::html {
+namespace {
+
+using analysis::Figure;
+using analysis::Platform;
+using analysis::Unit;
+
+constexpr std::size_t most_lines = 7;
+
+/// A line for each set with enough points. `place` gives a figure's x, or 0 to leave it out.
+template <class Place>
+std::vector<Line> lines_along(const Platform& platform, analysis::Axis axis,
+                              std::size_t least_points, const Place& place) {
+  std::vector<Line> lines;
+  for (const auto& [name, figures] : platform.sets_along(axis)) {
+    std::map<double, Value> points;
+    for (const Figure* figure : figures) {
+      if (place(*figure) > 0) points.emplace(place(*figure), value_of(*figure));
+    }
+    if (points.size() >= least_points && lines.size() < most_lines)
+      lines.push_back({name, lines.size(), {points.begin(), points.end()}});
+  }
+  return lines;
+}
+
+/// All the caches of each level that the platform's threads reach.
+std::vector<Scale::Tick> cache_marks(const Platform& platform) {
+  const analysis::Reading& reading = *platform.figures.begin()->second.example;
+  std::vector<Scale::Tick> marks;
+  if (reading.spec().device) {
+    if (reading.gpu() != nullptr && reading.gpu()->cache_bytes > 0)
+      marks.push_back({static_cast<double>(reading.gpu()->cache_bytes), "L2"});
+    return marks;
+  }
+  const machine::Cpu& cpu = reading.node->cpu;
+  for (const machine::CacheLevel& cache : cpu.cache_levels) {
+    const int reached = platform.backend == "serial" ? 1 : cache.count;
+    marks.push_back({static_cast<double>(cache.bytes) * reached, fmt::format("L{}", cache.level)});
+  }
+  if (marks.empty() && cpu.cache_bytes)
+    marks.push_back({static_cast<double>(*cpu.cache_bytes), "cache"});
+  return marks;
+}
+
+/// What a run touches: in-place kernels count an array twice in their traffic.
+double footprint_of(const Figure& figure) {
+  static const std::map<std::string, double> shares{
+      {"axpby", 2.0 / 3}, {"scale", 0.5}, {"chain", 0.4}};
+  const auto share = shares.find(figure.spec().kernel);
+  return static_cast<double>(figure.example->result->bytes.value_or(0)) *
+         (share == shares.end() ? 1 : share->second);
+}
+
+}  // namespace
+
+Html size_sweeps(const Subject& subject) {
+  std::vector<Html> charts;
+  for (const Platform& platform : subject.platforms) {
+    const std::vector<Line> lines = lines_along(platform, analysis::size_axis, 3, footprint_of);
+    if (!lines.empty())
+      charts.push_back(draw(LineChart{platform.name, "Bytes in all arrays", "GB/s",
+                                      Scale::Kind::bytes, lines, cache_marks(platform)}));
+  }
+  return section("Bandwidth against size",
+                 "Dashed lines mark the caches. Error bars give the median's 95% interval, or the "
+                 "range over several devices or runs.",
+                 gallery(charts));
+}
+
+Html thread_scaling(const Subject& subject) {
+  std::vector<Html> charts;
+  for (const Platform& platform : subject.platforms) {
+    for (const Unit unit : {Unit::bytes_per_second, Unit::items_per_second}) {
+      LineChart chart{platform.name, "Threads", unit_text(unit)};
+      chart.lines = lines_along(platform, analysis::threads_axis, 2, [unit](const Figure& figure) {
+        return figure.unit == unit ? figure.spec().threads.value_or(0) : 0;
+      });
+      if (chart.lines.empty()) continue;
+      const double most = chart.lines.front().points.back().first;
+      for (const auto& point : chart.lines.front().points) {
+        if (chart.x_ticks.empty() || point.first - chart.x_ticks.back().value >= most / 16)
+          chart.x_ticks.push_back({point.first, fmt::format("{:g}", point.first)});
+      }
+      charts.push_back(draw(chart));
+    }
+  }
+  return section("Thread scaling", "Threads are spread over the cores, one to a core.",
+                 gallery(charts));
+}
+
+Html layouts_and_ranks(const Subject& subject) {
+  std::vector<Html> charts;
+  for (const Platform& platform : subject.platforms) {
+    for (const auto& [name, figures] : platform.sets_along(analysis::shape_axes)) {
+      std::set<int> ranks;
+      std::map<std::string, std::map<int, double>> by_layout;
+      for (const Figure* figure : figures) {
+        ranks.insert(figure->spec().rank.value_or(0));
+        by_layout[figure->spec().layout][figure->spec().rank.value_or(0)] =
+            value_of(*figure).middle;
+      }
+      HeatMap map{
+          fmt::format("{}: {}, in {}", platform.name, name, unit_text(figures.front()->unit))};
+      for (const int rank : ranks) map.columns.push_back(fmt::format("rank {}", rank));
+      for (auto& [layout, values] : by_layout) {
+        map.rows.emplace_back(layout, std::vector<double>());
+        for (const int rank : ranks) map.rows.back().second.push_back(values[rank]);
+      }
+      charts.push_back(draw(map));
+    }
+  }
+  return section("Rank and layout",
+                 "Darker is faster, within each map. Indexed is the loop that an application would "
+                 "write; the others are the library's.",
+                 gallery(charts));
+}
+
+}  // namespace portbench::report::html

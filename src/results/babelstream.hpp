@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "portbench/results/result.hpp"
+
+namespace portbench::results {
+
+inline constexpr std::string_view babelstream_impl = "babelstream";
+
+bool looks_like_babelstream(std::string_view text);
+
+/// The text that one or more runs of BabelStream printed, each taken as a device. The average
+/// stands for the median. Throws UsageError.
+Result from_babelstream(std::string_view text);
+
+}  // namespace portbench::results

@@ -1,0 +1,56 @@
+#include "portbench/analysis/standings.hpp"
+
+#include "portbench/report/html/page.hpp"
+#include "support/fixtures.hpp"
+#include "support/results.hpp"
+
+namespace portbench::test {
+namespace {
+
+TEST(Portability, IsTheHarmonicMeanAndZeroWithoutSupport) {
+  EXPECT_NEAR(analysis::performance_portability(std::array{1.0, 0.8, 0.5, 1.0, 0.2}), 0.4878, 1e-4);
+  EXPECT_EQ(analysis::performance_portability(std::array{1.0, 0.0}), 0);
+}
+
+TEST(Portability, HoldsEachImplementationAgainstThePlatformsBest) {
+  analysis::Fleet fleet;
+  for (const char* host : {"a", "b"}) {
+    results::Result node = node_of(host, {1000, *host == 'a' ? 500.0 : 2000.0});
+    node.cases[1].spec.impl = *host == 'a' ? "raw" : "cub";
+    node.cases[1].spec.device = 0;
+    fleet.add(node, host);
+  }
+  const auto all = analysis::portability_of(analysis::platforms_of(fleet));
+  EXPECT_EQ(all.at(0).impl, "tuned");
+  EXPECT_THAT(all.at(0).efficiencies, ElementsAre(1, testing::DoubleEq(0.5)));
+  EXPECT_THAT(all.at(1).efficiencies, ElementsAre(0, 1));
+}
+
+TEST(Page, LeadsWithTheFasterMachineAndPricesWholeNodes) {
+  analysis::Fleet fleet;
+  fleet.add(node_of("small", {3000, 3000, 3000, 3000}), "");
+  fleet.add(node_of("<big>", {4500}), "");
+  EXPECT_THAT(
+      report::html::page(fleet, {{"small", 60'000}, {"<big>", 30'000}}),
+      testing::AllOf(HasSubstr("<h1>&lt;big&gt; is the fastest, at 1.50× the speed of small</h1>"),
+                     HasSubstr("All 5 cases passed"), HasSubstr("<strong>200</strong>"),
+                     HasSubstr("<strong>150</strong>"), Not(HasSubstr("<big>"))));
+}
+
+TEST(Page, GathersAFleetAndNamesItsSlowNode) {
+  analysis::Fleet fleet;
+  for (int node = 0; node < 300; ++node) {
+    results::Result run = node_of("node" + std::to_string(node),
+                                  std::vector(4, node == 217 ? 3680.0 : 4000.0 + node % 7));
+    run.complete = node != 5;
+    fleet.add(run, run.machine.host + ".json");
+  }
+  EXPECT_EQ(analysis::platforms_of(fleet).size(), 1);
+  const std::string page = report::html::page(fleet, {});
+  EXPECT_THAT(page, testing::AllOf(HasSubstr("node217 is slow: up to 8.1%"),
+                                   HasSubstr("node5.json holds an incomplete run")));
+  EXPECT_LT(page.size(), 50'000);
+}
+
+}  // namespace
+}  // namespace portbench::test
