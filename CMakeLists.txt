@@ -1,14 +1,24 @@
 cmake_minimum_required(VERSION 3.25)
-project(portbench VERSION 0.1.0 LANGUAGES CXX)
+project(portbench VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Benchmarks and validates the building blocks of performance-portable codes")
 
 set(PORTBENCH_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (if nvcc is found)")
 set(PORTBENCH_COMMIT "" CACHE STRING "The commit id to record in results (default: ask git)")
 set(PORTBENCH_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 option(PORTBENCH_TESTS "Build the tests" OFF)
+
+option(PORTBENCH_KOKKOS "Add --impl kokkos, from an installed Kokkos; Kokkos_ROOT implies it" OFF)
+option(PORTBENCH_TEST_KOKKOS "Test --impl kokkos in an executable of its own" OFF)
 option(PORTBENCH_WERROR "Treat compiler warnings as errors" OFF)
 
+if(Kokkos_ROOT OR (Kokkos_DIR AND NOT PORTBENCH_TEST_KOKKOS))
+  set(PORTBENCH_KOKKOS ON)
+endif()
+
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GNUInstallDirs)
 include(Toolchain)
+include(Benchmarks)
 include(Modules)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -21,9 +31,14 @@ find_package(Hwloc REQUIRED)
 
 # The slowest files to compile come first, so that a parallel build ends evenly.
 add_subdirectory(kernels)
+if(PORTBENCH_KOKKOS OR PORTBENCH_TEST_KOKKOS)
+  add_subdirectory(kernels/kokkos)
+endif()
 foreach(module portable bench machine plan results measure cluster analysis gate report cli)
   add_subdirectory(src/${module})
 endforeach()
+
+include(Install)
 
 if(PORTBENCH_TESTS)
   enable_testing()

@@ -10,6 +10,20 @@ function(portbench_module name)
 
   add_library(portbench_${name} STATIC ${arg_SOURCES})
   add_library(portbench::${name} ALIAS portbench_${name})
-  target_include_directories(portbench_${name} PUBLIC "$<BUILD_INTERFACE:${include_folder}>")
+  set_target_properties(portbench_${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(portbench_${name} PUBLIC "$<BUILD_INTERFACE:${include_folder}>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  # An installed copy has no more use for libraries that are only headers.
+  list(TRANSFORM arg_PRIVATE REPLACE "^((Boost|CLI11|nlohmann_json)::.*)" "$<BUILD_INTERFACE:\\1>")
   target_link_libraries(portbench_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(name STREQUAL "portable")
+    install(TARGETS portbench_${name} EXPORT portable)
+  else()
+    install(TARGETS portbench_${name} EXPORT driver)
+  endif()
+
+  # Nothing that is timed lies in the driver, and -O3 would double the time to build it.
+  if(NOT name MATCHES "^(portable|kernels)$")
+    target_compile_options(portbench_${name} PRIVATE "$<$<CONFIG:Release>:-Og>")
+  endif()
 endfunction()

@@ -9,6 +9,7 @@ portbench_module(kernels
     allocator/audit.cpp
     allocator/requests.cpp
     baselines/cblas.cpp
+    baselines/peer_cases.cpp
     conformance/expect.cpp
     support/array.cpp
     support/array_spec.cpp
@@ -23,18 +24,14 @@ portbench_module(kernels
   PUBLIC portbench::portable portbench::bench
   PRIVATE fmt::fmt)
 
-# Each of these is compiled once for the CPU back ends, by the host compiler alone, and once more
-# by nvcc. Through nvcc, a CPU loop would be neither inlined nor vectorised.
+# Each of these is compiled once for the CPU back ends, and once more by nvcc.
 set(for_each_compiler blas/family.cpp stream/family.cpp view/family.cpp vector/family.cpp
   allocator/family.cpp conformance/family.cpp support/target.cpp)
 target_sources(portbench_kernels PRIVATE ${for_each_compiler} backend/host.cpp)
 
 if(portbench_has_cuda)
-  foreach(source IN LISTS for_each_compiler)
-    string(REGEX REPLACE "cpp$" "cu" wrapper "${CMAKE_CURRENT_BINARY_DIR}/${source}")
-    file(CONFIGURE OUTPUT "${wrapper}" CONTENT "#include \"portbench/kernels/${source}\"\n")
-    target_sources(portbench_kernels PRIVATE "${wrapper}")
-  endforeach()
+  portbench_cuda_copy(on_gpu ${for_each_compiler})
+  target_sources(portbench_kernels PRIVATE ${on_gpu})
   # The host code in these only sets up and launches.
   target_compile_options(portbench_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O1>")
   target_sources(portbench_kernels PRIVATE backend/cuda.cu baselines/cub.cu baselines/cublas.cpp)

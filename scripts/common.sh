@@ -32,6 +32,9 @@ build_needs=(
   "nlohmann-json3-dev header nlohmann/json.hpp"
 )
 
+# shellcheck disable=SC2034  # for the tests and the linter
+kokkos_need="libtrilinos-kokkos-dev header trilinos/Kokkos_Core.hpp"
+
 # Prints the packages of those needs that are not met.
 missing_packages() {
   local need package kind name

@@ -7,7 +7,7 @@ cd "$root"
 
 prepare_machine "libgtest-dev header gtest/gtest.h" "libgmock-dev header gmock/gmock.h" \
   "clang-format-22 program clang-format-22" "clang-tidy-22 program clang-tidy-22" \
-  "libomp-22-dev file /usr/lib/llvm-22/lib/libomp.so" "shellcheck program shellcheck"
+  "libomp-22-dev file /usr/lib/llvm-22/lib/libomp.so" "shellcheck program shellcheck" "$kokkos_need"
 cmake --preset release -DPORTBENCH_TESTS=ON >/dev/null
 cmake --build --preset release --target portbench_commit >/dev/null
 
@@ -16,14 +16,14 @@ if ((${#files[@]} == 0)); then
   mapfile -t files < <(find src kernels tests examples -regex '.*\.\(hpp\|cpp\|cuh\|cu\)' | sort)
 fi
 clang-format-22 --dry-run --Werror "${files[@]}"
-shellcheck --external-sources scripts/*.sh .ci/run
+shellcheck --external-sources scripts/*.sh tests/*.sh examples/*.sh .ci/run
 
 # The compile database holds nvcc's flags, which clang does not take, so all files get these.
 # libstdc++ 12 calls its own deprecated functions in std::stable_sort.
 flags=(-std=c++20 -fopenmp -Wall -Wextra -Wno-deprecated-declarations
   -Wno-missing-field-initializers -Itests
   -Ibuild/src/results -DPORTBENCH_CUDA_ARCHITECTURES='""' -DPORTBENCH_CUDA_LIBRARIES='""'
-  -DPORTBENCH_EXECUTABLE='""' -DPORTBENCH_SOURCE='""')
+  -DPORTBENCH_EXECUTABLE='""' -DPORTBENCH_SOURCE='""' -isystem /usr/include/trilinos)
 for folder in build/include/*; do flags+=("-I$folder"); done
 nvcc=$(sed -n 's/^set(CMAKE_CUDA_COMPILER "\(.*\)")$/\1/p' build/CMakeFiles/*/CMakeCUDACompiler.cmake 2>/dev/null || true)
 toolkit=${nvcc%/bin/nvcc}

@@ -10,6 +10,10 @@ prepare_machine "libgtest-dev header gtest/gtest.h" "libgmock-dev header gmock/g
 install_missing "python3-jsonschema python_module jsonschema" || say "the schema tests will skip"
 install_missing "openmpi-bin program mpirun" || say "the MPI tests will skip"
 install_missing "chromium program chromium" || say "the browser test will skip"
-build "$preset" all -DPORTBENCH_TESTS=ON -DPORTBENCH_WERROR=ON
+kokkos=OFF
+if [[ $preset != sanitize ]]; then
+  install_missing "$kokkos_need" && kokkos=ON || say "the Kokkos tests will skip"
+fi
+build "$preset" all -DPORTBENCH_TESTS=ON -DPORTBENCH_WERROR=ON "-DPORTBENCH_TEST_KOKKOS=$kokkos"
 cd "$root"
 exec ctest --preset "$preset" --parallel 2 "$@"

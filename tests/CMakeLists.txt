@@ -48,6 +48,7 @@ portbench_test(tool_test
     kernels/allocator_test.cpp
     kernels/catalog_test.cpp
     kernels/checks_test.cpp
+    kernels/kokkos_test.cpp
     machine/limits_test.cpp
     measure/conditions_test.cpp
     measure/group_test.cpp
@@ -89,4 +90,19 @@ if(schema_python)
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/report/browser_test.py"
             "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
   set_tests_properties(Schemas.DescribeRealFiles Report.WorksInABrowser PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+if(NOT PORTBENCH_SANITIZE AND NOT PORTBENCH_KOKKOS)
+  add_test(NAME Install.ServesTheExamples
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+endif()
+
+# An executable of its own, so that testing does not tie portbench itself to this Kokkos.
+if(TARGET portbench_kokkos)
+  add_executable(portbench_with_kokkos "${PROJECT_SOURCE_DIR}/src/cli/main.cpp")
+  target_compile_definitions(portbench_with_kokkos PRIVATE PORTBENCH_WITH_KOKKOS)
+  target_link_libraries(portbench_with_kokkos PRIVATE portbench_driver portbench_kokkos)
+  add_dependencies(tool_test portbench_with_kokkos)
+  set_source_files_properties(kernels/kokkos_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS "PORTBENCH_KOKKOS_EXECUTABLE=\"$<TARGET_FILE:portbench_with_kokkos>\"")
 endif()

@@ -5,6 +5,7 @@
 
 #include "portbench/kernels/allocator/audit.hpp"
 #include "portbench/kernels/allocator/bump.hpp"
+#include "portbench/kernels/baselines/peer_cases.hpp"
 #include "portbench/kernels/support/array_spec.hpp"
 #include "portbench/kernels/support/array_workload.hpp"
 #include "portbench/kernels/support/kernel.hpp"
@@ -47,6 +48,18 @@ class AllocatorWorkload : public ArrayWorkload {
     return *pool_;
   }
 
+  PeerPool& peer_pool() {
+    if (!peer_pool_)
+      peer_pool_ = open_peer_pool(target_, wanted(), room_.pool_bytes, PoolConfig{}.largest_block);
+    return *peer_pool_;
+  }
+
+  /// For blocks, without its books.
+  std::size_t capacity_bytes(const std::string& impl) {
+    if (impl == "malloc") return with_allocator(impl, [this](const auto&) { return heap_bytes_; });
+    return impl == peer_impl ? peer_pool().capacity_bytes() : pool().statistics().capacity_bytes;
+  }
+
   Bump bump(Index requests_each, Index largest) {
     if (bump_used_.size() == 0) {
       bump_memory_ = Memory<std::byte>("bump", {room_.bump_bytes}, Contents::uninitialised);
@@ -61,7 +74,7 @@ class AllocatorWorkload : public ArrayWorkload {
   }
 
   Bounds bounds(const std::string& impl) {
-    if (impl == "malloc") return {};
+    if (impl == "malloc" || impl == peer_impl) return {};
     if (impl == "raw")
       return {reinterpret_cast<std::uintptr_t>(bump_memory_.data()),
               static_cast<std::uintptr_t>(room_.bump_bytes)};
@@ -86,6 +99,7 @@ class AllocatorWorkload : public ArrayWorkload {
   }
 
   bench::Outcome verify_no_leak(const std::string& impl) {
+    if (impl == peer_impl) return verify_count("leaked blocks", 0, peer_pool().live_blocks());
     return verify_count("leaked blocks", 0, impl == "tuned" ? pool().statistics().live_blocks : 0);
   }
 
@@ -99,11 +113,12 @@ class AllocatorWorkload : public ArrayWorkload {
   TargetOn<Exec>& target_;
   const Exec& exec_ = target_.exec();
   Index threads_ = wanted().elements();
-  std::size_t heap_bytes_ = 0;
   std::map<std::string, bench::Metrics> metrics_;
 
  private:
   Room room_;
+  std::size_t heap_bytes_ = 0;
+  std::unique_ptr<PeerPool> peer_pool_;
   std::optional<Pool<Exec>> pool_;
   Memory<std::byte> bump_memory_;
   Memory<Index> bump_used_;

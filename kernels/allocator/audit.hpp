@@ -45,15 +45,6 @@ class Slots {
   std::optional<std::pair<Index, std::uintptr_t>> spoilt_;
 };
 
-struct Holdings {
-  Index blocks = 0;
-  Index bytes = 0;  ///< that were asked for
-
-  PORTBENCH_FUNCTION Holdings operator+(const Holdings& other) const {
-    return {blocks + other.blocks, bytes + other.bytes};
-  }
-};
-
 Holdings holdings_of(const std::vector<std::uintptr_t>& addresses, const RequestSizes& sizes);
 
 /// Every block is aligned, within the bounds, and apart from all others.

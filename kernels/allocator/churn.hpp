@@ -45,12 +45,7 @@ struct Churn {
         if (block == nullptr) {
           detail::native::atomic_add<Index>(failures, 1);
         } else if (address % block_alignment_bytes == 0 && bounds.hold(address, bytes)) {
-          volatile Index* const first = static_cast<Index*>(block);
-          volatile Index* const last = first + (bytes / sizeof(Index) - 1);
-          *first = i * cycles + cycle;
-          *last = i + 1;
-          sum += *first;
-          sum += *last;
+          sum += write_and_reread(block, bytes, i, i * cycles + cycle);
           allocator.deallocate(block);
         }
       }
@@ -66,6 +61,11 @@ struct Churn {
           sizes_(request_sizes(wanted, mix(seed))) {}
 
     bench::Run bind(const std::string& impl) override {
+      if (impl == peer_impl) {
+        return [this, &pool = this->peer_pool(), failures = this->failures(impl)] {
+          pool.churn(sums_.template data<double>(), this->threads_, cycles, sizes_, failures);
+        };
+      }
       const auto bind = [&, this]<class Allocator>(const Allocator& allocator) {
         const Body<Allocator> body{allocator, sizes_, this->bounds(impl), this->failures(impl),
                                    sums_.template data<double>()};

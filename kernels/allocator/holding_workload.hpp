@@ -35,6 +35,12 @@ class HoldingWorkload : public AllocatorWorkload<Exec> {
  protected:
   /// One request for each thread, into the slots.
   bench::Run allocation(const std::string& impl, Index threads, bool overlapping = false) {
+    if (impl == peer_impl) {
+      return [this, threads, &pool = this->peer_pool(), failures = this->failures(impl)] {
+        holder_ = peer_impl;
+        pool.allocate(slots_.data(), threads, sizes_, failures);
+      };
+    }
     const auto bind = [&, this]<class Allocator>(const Allocator& allocator) {
       const AllocateInto<Allocator> body{allocator, slots_.data(), sizes_, this->failures(impl)};
       return make_run([this, impl, threads, body] {
@@ -50,6 +56,8 @@ class HoldingWorkload : public AllocatorWorkload<Exec> {
 
   void free_held(Index kept_every = 0) {
     if (holder_ == "raw") return;
+    if (holder_ == peer_impl)
+      return this->peer_pool().free(slots_.data(), slots_.count(), kept_every);
     this->with_allocator(holder_, [&]<class Allocator>(const Allocator& allocator) {
       parallel_for(this->exec_, slots_.count(),
                    FreeFrom<Allocator>{allocator, slots_.data(), kept_every});

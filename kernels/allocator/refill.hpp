@@ -63,8 +63,7 @@ struct Refill {
     }
 
     bench::Run bind(const std::string& impl) override {
-      this->with_allocator(impl, [](const auto&) {});
-      if (impl == "tuned") pool_bytes_ = this->bounds(impl).bytes;
+      capacities_[impl] = this->capacity_bytes(impl);
       return [this, impl] {
         this->holder_ = impl;
         first_ = fill(this->sizes_);
@@ -104,13 +103,16 @@ struct Refill {
 
     Holdings fill(const RequestSizes& sizes) {
       deep_copy(this->exec_, full_, 0);
+      void** const slots = this->slots_.data();
+      const Index slots_each = this->slots_.count() / this->threads_;
+      const auto with_ours = [&]<class Allocator>(const Allocator& allocator) {
+        const FillSlots<Allocator> term{allocator, slots, slots_each, sizes, full_.data()};
+        return parallel_reduce(this->exec_, this->threads_, term, Sum<Holdings>{});
+      };
       const Holdings served =
-          this->with_allocator(this->holder_, [&]<class Allocator>(const Allocator& allocator) {
-            const FillSlots<Allocator> term{allocator, this->slots_.data(),
-                                            this->slots_.count() / this->threads_, sizes,
-                                            full_.data()};
-            return parallel_reduce(this->exec_, this->threads_, term, Sum<Holdings>{});
-          });
+          this->holder_ == peer_impl
+              ? this->peer_pool().fill(slots, this->threads_, slots_each, sizes, full_.data())
+              : this->with_allocator(this->holder_, with_ours);
       int full = 0;
       deep_copy(this->exec_, full, full_);
       nulls_ += full;
@@ -118,11 +120,11 @@ struct Refill {
     }
 
     /// The pool must hold all blocks of one size that fit. With mixed sizes each may leave
-    /// superblocks partly filled, and malloc has its own overhead; there a null is early below a
-    /// tenth.
+    /// superblocks partly filled, and the others have their own overhead; there a null is early
+    /// below a tenth.
     bench::Outcome verify_full(const std::string& impl, const RequestSizes& sizes,
                                const Holdings& held) const {
-      const auto bytes = static_cast<Index>(impl == "tuned" ? pool_bytes_ : this->heap_bytes_);
+      const auto bytes = static_cast<Index>(capacities_.at(impl));
       const bool exact = impl == "tuned" && sizes.bytes != RequestSizes::mixed;
       const Index due =
           bytes / (exact ? static_cast<Index>(std::bit_ceil(sizes(0))) : 10 * sizes.mean());
@@ -133,7 +135,7 @@ struct Refill {
     /// With the pool full.
     void measure(const std::string& impl, const Holdings& held) {
       bench::Metrics& metrics = this->metrics_[impl];
-      std::size_t all_bytes = this->heap_bytes_;
+      std::size_t all_bytes = capacities_.at(impl);
       if (impl == "tuned") {
         const PoolStatistics statistics = this->pool().statistics();
         all_bytes = statistics.footprint_bytes;
@@ -142,6 +144,7 @@ struct Refill {
       const Index live = Survivors ? second_.bytes : std::min(first_.bytes, second_.bytes);
       metrics["usable_fraction"] = static_cast<double>(live) / static_cast<double>(all_bytes);
 
+      if (impl == peer_impl) return;
       const View<int, 0, typename Exec::memory_space> served("served");
       const bench::Run ask =
           this->with_allocator(impl, [&]<class Allocator>(const Allocator& allocator) {
@@ -158,7 +161,7 @@ struct Refill {
 
     RequestSizes last_sizes_ = second_sizes(this->sizes_);
     View<int, 0, typename Exec::memory_space> full_{"a request has failed"};
-    std::size_t pool_bytes_ = 0;
+    std::map<std::string, std::size_t> capacities_;
     std::map<std::string, bench::Outcome> early_nulls_;  ///< of all runs
     int nulls_ = 0;
     Holdings first_;

@@ -1,26 +1,10 @@
 #pragma once
 
 #include "portbench/bench/catalog.hpp"
-#include "portbench/kernels/support/permutation.hpp"
+#include "portbench/kernels/allocator/request_sizes.hpp"
 
 // What the threads of the allocator kernels ask for, and the axes that these kernels share.
 namespace portbench::kernels {
-
-/// The bytes of each request: one size, or drawn evenly from the powers of two from 16 to 1024.
-struct RequestSizes {
-  static constexpr Index mixed = 0;
-
-  Index bytes = mixed;
-  std::uint64_t key = 0;
-
-  PORTBENCH_FUNCTION std::size_t operator()(Index request) const {
-    return bytes != mixed ? bytes : 16U << ((mix(key + request) >> 32U) * 7 >> 32U);
-  }
-
-  Index largest() const { return bytes != mixed ? bytes : 1024; }
-  /// Rounded up.
-  Index mean() const { return bytes != mixed ? bytes : 291; }
-};
 
 RequestSizes request_sizes(const bench::Case& wanted, std::uint64_t key = 0);
 

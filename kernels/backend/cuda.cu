@@ -15,6 +15,8 @@ class CudaTarget final : public TargetOn<Cuda> {
     return static_cast<std::int64_t>(exec().free_bytes());
   }
 
+  void* native_stream() const override { return exec().stream(); }
+
   /// An NVTX range lasts until the next one.
   void annotate(const std::string& name) override {
     nvtxRangePop();

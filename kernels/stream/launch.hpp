@@ -44,23 +44,23 @@ struct Launch {
 
     bench::Run bind(const std::string& impl) override {
       return [this, raw = impl == "raw", wait = wanted().params.at("wait") == "yes"] {
-        raw ? raw_for(exec_, iterations, body_) : parallel_for(exec_, iterations, body_);
+        const Body body{checking_ ? marks_.data<double>() : nullptr};
+        raw ? raw_for(exec_, iterations, body) : parallel_for(exec_, iterations, body);
         if (wait) exec_.fence();
       };
     }
 
     bench::Outcome check(const std::string& /*impl*/, const bench::Run& run) override {
       reset();
-      body_.marks = marks_.data<double>();
+      checking_ = true;
       run();
-      body_.marks = nullptr;
+      checking_ = false;
       return marks_.verify(reference_by_index([](Index i) { return static_cast<double>(i); }), 0);
     }
 
    private:
     const Exec& exec_;
     Array& marks_;
-    Body body_{nullptr};
   };
 };
 

@@ -66,8 +66,9 @@ class Array {
   double get(Index position) const;
   void set(Index position, double value);
 
- private:
   Shape<> shape() const;
+
+ private:
   Index guard_elements() const { return guard_bytes / static_cast<Index>(size_of(type())); }
   std::byte* address(Index position) const;
   bench::Outcome verify_guard(Index begin, Index count, const std::string& side) const;

@@ -66,6 +66,13 @@ Array& ArrayWorkload::add_array(const std::string& name, Role role, ArrayForm fo
   return array;
 }
 
+std::vector<const Array*> ArrayWorkload::arrays() const {
+  std::vector<const Array*> all;
+  all.reserve(operands_.size());
+  for (const Operand& operand : operands_) all.push_back(&operand.array);
+  return all;
+}
+
 void ArrayWorkload::reset() {
   for (auto& [array, role] : operands_) {
     if (role == Role::input || role == Role::updated) {

@@ -18,6 +18,10 @@ class ArrayWorkload : public bench::Workload {
   /// Faults go into the first array that is written, or into a reduction's first input.
   bench::Run spoil(const bench::Run& run, bench::Fault::Kind fault) override;
 
+  // For a peer that works on the same arrays.
+  std::vector<const Array*> arrays() const;
+  const bool& is_checking() const { return checking_; }
+
  protected:
   enum class Role {
     input,    ///< only read
@@ -49,6 +53,8 @@ class ArrayWorkload : public bench::Workload {
   bench::Outcome check_exact(const bench::Run& run, const Array& output,
                              const Reference& reference);
   bench::Outcome check_copy(const bench::Run& run, const Array& output, const Array& source);
+
+  bool checking_ = false;  ///< set by a kernel whose checked run must do more than a timed one
 
  private:
   struct Operand {

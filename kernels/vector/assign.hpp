@@ -34,6 +34,12 @@ struct Assign {
 
     bench::Run bind(const std::string& impl) override {
       if (impl == "std") return [this] { this->standard_.assign(this->count_, this->value(0)); };
+      if (impl == peer_impl) {
+        return this->on_peer(
+            [this, on_device = this->param("side") == "device"](PeerVector& vector) {
+              vector.assign(this->count_, this->value(0), on_device);
+            });
+      }
       return [this] { this->ours_.assign(this->count_, this->value(0)); };
     }
 

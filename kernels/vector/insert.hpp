@@ -37,6 +37,12 @@ struct Insert {
 
     bench::Run bind(const std::string& impl) override {
       if (impl == "std") return [this] { grow(this->standard_ = std::vector<T>()); };
+      if (impl == peer_impl) {
+        return this->on_peer([this](PeerVector& vector) {
+          vector.renew(0, 2);
+          vector.insert_each(positions_, values_.data(), this->count_, step_, copies_);
+        });
+      }
       return [this] {
         this->before_ = {};
         grow(this->ours_ = this->fresh());

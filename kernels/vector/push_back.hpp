@@ -24,7 +24,14 @@ struct PushBack {
 
     bench::Run bind(const std::string& impl) override {
       if (impl == "std") return [this] { fill(this->standard_, std::vector<T>()); };
-      return [this, factor = std::stod(this->param("growth"))] {
+      const double factor = std::stod(this->param("growth"));
+      if (impl == peer_impl) {
+        return this->on_peer([this, factor, values = expected()](PeerVector& vector) {
+          vector.renew(reserve_ ? this->count_ : 0, factor);
+          vector.push_each(values.data(), this->count_);
+        });
+      }
+      return [this, factor] {
         auto vector = this->fresh();
         vector.set_growth_factor(factor);
         this->before_ = {};

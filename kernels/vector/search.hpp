@@ -29,6 +29,7 @@ struct Search {
       this->ours_.insert(this->ours_.cend(), this->standard_.begin(), this->standard_.end());
       found_.assign(queries, -1);
       asked_ = 0;
+      if (this->peer_) load(*this->peer_);
     }
 
     bench::Run bind(const std::string& impl) override {
@@ -38,6 +39,14 @@ struct Search {
             return std::lower_bound(v.begin(), v.end(), x) - v.begin();
           });
         };
+      if (impl == peer_impl) {
+        const bench::Run run = this->on_peer([this](const PeerVector& vector) {
+          ask([](T x) { return x; });
+          vector.find_each(found_);
+        });
+        load(*this->peer_);
+        return run;
+      }
       return [this] { ask([&v = this->ours_](T x) { return v.lower_bound(x); }); };
     }
 
@@ -57,6 +66,11 @@ struct Search {
       return static_cast<T>(static_cast<Index>(drawn >> 64U) - 1);
     }
 
+    void load(PeerVector& vector) const {
+      vector.renew(this->count_, 2);
+      vector.push_each(expected().data(), this->count_);
+    }
+
     template <class Find>
     void ask(const Find& find) {
       for (Index q = 0; q < queries; ++q) found_[q] = static_cast<double>(find(query(asked_ + q)));
@@ -69,7 +83,7 @@ struct Search {
       return sorted;
     }
 
-    bench::Outcome verify_more() const override {
+    bench::Outcome verify_more(const std::string& /*impl*/) const override {
       std::vector<double> right(queries);
       for (Index q = 0; q < queries; ++q) {
         const auto less = [x = query(q)](T element) { return element < x; };

@@ -43,7 +43,8 @@ struct Sync {
       vector.sync_device();
     }
 
-    bench::Run prelude(const std::string& /*impl*/) override {
+    bench::Run prelude(const std::string& impl) override {
+      if (impl == peer_impl) return [this] { change_peer(); };
       return [this] {
         auto& vector = this->ours_;
         if (to_host_) {
@@ -57,22 +58,48 @@ struct Sync {
       };
     }
 
-    bench::Run bind(const std::string& /*impl*/) override {
+    bench::Run bind(const std::string& impl) override {
+      if (impl == peer_impl) return bind_peer();
       return [this] { to_host_ ? this->ours_.sync_host() : this->ours_.sync_device(); };
     }
 
    private:
     const T* tail() const { return values_.data() + this->count_; }
+    bench::Run bind_peer() {
+      dual_ = open_peer_dual_view(this->target_, this->wanted_, std::ssize(values_));
+      this->target_.write(static_cast<std::byte*>(dual_->data(to_host_)), values_.data(),
+                          values_.size() * sizeof(T));
+      return [this] {
+        dual_->sync(!to_host_);
+        if (!this->checking_) return;
+        this->standard_.resize(values_.size());
+        this->target_.exec().copy_bytes(this->standard_.data(), dual_->data(!to_host_),
+                                        values_.size() * sizeof(T));
+        this->target_.exec().fence();
+      };
+    }
+
+    /// It keeps no range of changes, so one side is just marked, and the other's end made wrong.
+    void change_peer() {
+      const T wrong = -1;
+      T* const end = static_cast<T*>(dual_->data(!to_host_)) + values_.size();
+      if (!values_.empty())
+        this->target_.write(reinterpret_cast<std::byte*>(end - 1), &wrong, sizeof(T));
+      dual_->mark_changed(to_host_);
+    }
+
     std::vector<T> expected() const override { return values_; }
 
     /// Reading the contents would sync them anyway, so the bytes tell whether the run did.
-    bench::Outcome verify_more() const override {
+    bench::Outcome verify_more(const std::string& impl) const override {
+      if (impl == peer_impl) return {};
       const auto right = static_cast<double>(changed_ * sizeof(T));
       const double moved = this->metrics_.at("bytes_moved");
       if (moved == right) return {};
       return {.mismatch = {{"the count of bytes moved", std::nullopt, right, moved}}};
     }
 
+    std::unique_ptr<PeerDualView> dual_;
     bool to_host_ = this->param("direction") == "to_host";
     Index changed_ = changed_elements(this->wanted_);
     std::vector<T> values_ = this->first_values(this->count_ + changed_);

@@ -3,6 +3,7 @@
 #include <limits>
 #include <vector>
 
+#include "portbench/kernels/baselines/peer_cases.hpp"
 #include "portbench/kernels/support/kernel.hpp"
 #include "portbench/kernels/vector/contents.hpp"
 #include "portbench/portable/vector.hpp"
@@ -43,16 +44,19 @@ class VectorWorkload : public bench::Workload {
     ours_ = fresh();
     ours_.push_back(-1);
     standard_ = {-1};
+    if (peer_) peer_->renew(0, 2);
   }
 
   bench::Outcome check(const std::string& impl, const bench::Run& run) override {
     reset();
     if (const bench::Run first = prelude(impl)) first();
     before_ = ours_.statistics();
+    checking_ = true;
     run();
+    checking_ = false;
     metrics_ = metrics_of(before_, ours_.statistics());
-    bench::Outcome outcome = verify(impl == "std");
-    outcome.require(verify_more());
+    bench::Outcome outcome = verify(impl != "tuned");
+    outcome.require(verify_more(impl));
     return outcome;
   }
 
@@ -65,7 +69,7 @@ class VectorWorkload : public bench::Workload {
   }
 
   bench::Metrics metrics(const std::string& impl) override {
-    return impl == "std" ? bench::Metrics{} : metrics_;
+    return impl == "tuned" ? metrics_ : bench::Metrics{};
   }
 
  protected:
@@ -73,7 +77,17 @@ class VectorWorkload : public bench::Workload {
 
   /// What the container should hold after one run, made with `std::vector`.
   virtual std::vector<T> expected() const = 0;
-  virtual bench::Outcome verify_more() const { return {}; }
+  virtual bench::Outcome verify_more(const std::string& /*impl*/) const { return {}; }
+
+  /// In the checked run, what the peer's vector then holds takes the place of the standard one.
+  bench::Run on_peer(const std::function<void(PeerVector&)>& use) {
+    peer_ = open_peer_vector(target_, wanted_);
+    return [this, use] {
+      use(*peer_);
+      const T* const data = checking_ ? static_cast<const T*>(peer_->host_data()) : nullptr;
+      if (checking_) standard_.assign(data, data + peer_->size());
+    };
+  }
 
   Ours fresh() const { return Ours(target_.exec(), Buffers::separate); }
   const std::string& param(const std::string& name) const { return wanted_.params.at(name); }
@@ -105,6 +119,8 @@ class VectorWorkload : public bench::Workload {
   std::vector<T> standard_;
   VectorStatistics before_;  ///< a run that makes a new vector clears it
   bench::Metrics metrics_;
+  std::unique_ptr<PeerVector> peer_;
+  bool checking_ = false;
 
  private:
   static constexpr Index table_size = 1024;

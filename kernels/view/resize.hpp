@@ -109,7 +109,6 @@ struct Resize {
     Array& checked_ = add_array("the result", Role::output, {form().type, extents_, layout_});
     Array& old_ = add_array("the old view", Role::input);
     Elements result_;
-    bool checking_ = false;
   };
 };
 

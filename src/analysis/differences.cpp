@@ -36,6 +36,7 @@ std::map<std::string, std::string> conditions_of(const results::Result& result) 
   for (const auto& [language, name] : result.build.compilers)
     conditions[language + " compiler"] = name;
   for (const auto& [kind, flags] : result.build.flags) conditions[kind + " flags"] = flags;
+  conditions.insert(result.build.libraries.begin(), result.build.libraries.end());
   conditions.insert(result.run.environment.begin(), result.run.environment.end());
   return conditions;
 }

@@ -38,6 +38,20 @@ void Catalog::add_kernel(KernelSpec kernel, const std::string& backend, Factory 
   }
 }
 
+KernelSpec& Catalog::add_implementation(const std::string& kernel, Implementation impl,
+                                        Binder binder) {
+  if (binder) binders_[{kernel, impl.name}] = std::move(binder);
+  KernelSpec& spec = kernels_[&find_named(kernels_, kernel) - kernels_.data()];
+  spec.impls.push_back(std::move(impl));
+  return spec;
+}
+
+Run Catalog::bind(Workload& workload, const Device& device, const Case& wanted) const {
+  const auto binder = binders_.find({wanted.kernel, wanted.impl});
+  return binder == binders_.end() ? workload.bind(wanted.impl)
+                                  : binder->second(workload, device, wanted);
+}
+
 const BackendSpec& Catalog::backend(const std::string& name) const {
   return find_named(backends_, name);
 }

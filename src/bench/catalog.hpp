@@ -82,24 +82,37 @@ class Catalog {
   using Factory =
       std::function<std::unique_ptr<Workload>(Device&, const Case&, std::uint64_t seed)>;
 
+  using Binder = std::function<Run(Workload&, const Device&, const Case&)>;
+
   void add_backend(BackendSpec backend);
   void add_kernel(KernelSpec kernel, const std::string& backend, Factory factory);
+  /// One more for a kernel that is here. Without a binder, its workload knows it.
+  KernelSpec& add_implementation(const std::string& kernel, Implementation impl, Binder binder);
+  /// A library that is linked in, for results to name.
+  void add_library(const std::string& name, const std::string& version) {
+    libraries_[name] = version;
+  }
   void add_check(Check check) { checks_.push_back(std::move(check)); }
 
   const std::vector<Check>& checks() const { return checks_; }
   const std::vector<BackendSpec>& backends() const { return backends_; }
   const std::vector<KernelSpec>& kernels() const { return kernels_; }
 
+  const std::map<std::string, std::string>& libraries() const { return libraries_; }
+
   // These throw RunError for what the catalog lacks.
   const BackendSpec& backend(const std::string& name) const;
   const KernelSpec& kernel(const std::string& name) const;
   std::unique_ptr<Workload> make(Device& device, const Case& wanted, std::uint64_t seed) const;
+  Run bind(Workload& workload, const Device& device, const Case& wanted) const;
 
  private:
   std::vector<BackendSpec> backends_;
   std::vector<KernelSpec> kernels_;
   std::vector<Check> checks_;
   std::map<std::pair<std::string, std::string>, Factory> factories_;
+  std::map<std::pair<std::string, std::string>, Binder> binders_;
+  std::map<std::string, std::string> libraries_;
 };
 
 }  // namespace portbench::bench

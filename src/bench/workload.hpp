@@ -60,6 +60,9 @@ class Device {
   /// Nothing if the back end works in the host's memory.
   virtual std::optional<std::int64_t> free_bytes() const = 0;
 
+  /// What another library must work on, so that the timer sees it. Null on the CPU.
+  virtual void* native_stream() const { return nullptr; }
+
   /// Names the work that follows, for a profiler's time line.
   virtual void annotate(const std::string& /*name*/) {}
 };

@@ -23,3 +23,7 @@ portbench_module(cli
 add_executable(portbench main.cpp)
 target_link_libraries(portbench PRIVATE portbench::cli portbench::kernels)
 set_target_properties(portbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+if(PORTBENCH_KOKKOS)
+  target_compile_definitions(portbench PRIVATE PORTBENCH_WITH_KOKKOS)
+  target_link_libraries(portbench PRIVATE portbench_kokkos)
+endif()

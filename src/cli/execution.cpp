@@ -13,9 +13,11 @@
 
 namespace portbench::cli {
 
-results::Result start_result(const Arguments& arguments, const plan::Request& request) {
+results::Result start_result(const Arguments& arguments, const plan::Request& request,
+                             const bench::Catalog& catalog) {
   const plan::Settings settings = plan::read_settings(request.front());
   results::Result result{.build = results::this_build(), .machine = machine::describe_machine()};
+  result.build.libraries = catalog.libraries();
   result.machine.label = settings.label.value_or(result.machine.label);
   result.machine.cpu.peak_bytes_per_second = settings.peak_bytes_per_second;
   result.run = {.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),

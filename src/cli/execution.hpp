@@ -10,7 +10,8 @@
 namespace portbench::cli {
 
 /// A result without cases: this build, this machine, and what was asked for.
-results::Result start_result(const Arguments& arguments, const plan::Request& request);
+results::Result start_result(const Arguments& arguments, const plan::Request& request,
+                             const bench::Catalog& catalog);
 
 /// The file that `--out` names, or null.
 const plan::Value* output_file(const plan::Request& request);

@@ -86,7 +86,8 @@ void print(const results::Result& result, const std::string& format) {
   } else if (format == "csv") {
     print(report::to_csv(result));
   } else {
-    print(report::case_table(result), format);
+    // mpirun gives its ranks a terminal, wherever their output goes.
+    print(render(report::case_table(result), format, !result.run.mpi_ranks && wants_colour()));
   }
 }
 

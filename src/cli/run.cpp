@@ -78,7 +78,7 @@ ExitCode run_as_rank(const Arguments& arguments, const plan::Request& request,
   const plan::Value* const out = output_file(request);
   if (per_node && out == nullptr) throw bench::UsageError("--per-node needs --out FOLDER");
   cluster::Rank rank(per_node);
-  results::Result result = start_result(arguments, request);
+  results::Result result = start_result(arguments, request, catalog);
   plan::Plan plan = rank.make_plan(request, catalog, result);
   if (rank.number() != 0) plan.notes.clear();
   measure::catch_interrupts();
@@ -125,7 +125,7 @@ ExitCode run(const Arguments& arguments, const bench::Catalog& catalog) {
   for (plan::Entries& sweep : request) {
     if (together) sweep.insert({"device", {{"all", "--together"}}});
   }
-  results::Result result = start_result(arguments, request);
+  results::Result result = start_result(arguments, request, catalog);
   result.run.together = together;
   plan::Plan plan = plan::make_plan(request, catalog, result.machine);
   measure::catch_interrupts();

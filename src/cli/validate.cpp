@@ -19,7 +19,7 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
                                     : plan::make_request(arguments.config(), arguments.flags);
   const std::string format = read_format(request.front(), validation_formats);
   const plan::Value* const out = output_file(request);
-  results::Result result = start_result(arguments, request);
+  results::Result result = start_result(arguments, request, catalog);
   if (depth.self_test && !result.run.injected_fault.empty()) {
     throw bench::UsageError("--self-test plants its own faults; leave --inject-fault out");
   }

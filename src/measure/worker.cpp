@@ -90,6 +90,7 @@ Reply Worker::answer(const Request& request) {
 
 Reply Worker::describe() const {
   Reply reply{.protocol = protocol_version, .build = results::this_build()};
+  reply.build->libraries = catalog_.libraries();
   for (const bench::KernelSpec& kernel : catalog_.kernels()) {
     reply.kernels.push_back(kernel.name);
     reply.families[kernel.name] = kernel.family;
@@ -133,7 +134,7 @@ const bench::Run& Worker::run_of(const std::string& impl) {
     bench::Case wanted = prepared_.spec;
     wanted.impl = impl;
     require_known(catalog_, wanted);
-    runs_[impl] = workload_->bind(impl);
+    runs_[impl] = catalog_.bind(*workload_, *device_, wanted);
   }
   suffer(prepared_.fault.kind);
   return runs_[impl];

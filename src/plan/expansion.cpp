@@ -118,10 +118,10 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
                            const machine::Machine& machine) {
   std::vector<std::string> names = selection.backends.named;
   for (const bench::BackendSpec& backend : catalog.backends()) {
-    const bool is_parallel = backend.is_gpu || backend.takes_threads;
-    if ((selection.backends.all || (selection.parallel_backends && is_parallel)) &&
-        !bench::contains(names, backend.name))
-      names.push_back(backend.name);
+    const bool is_wanted =
+        selection.backends.all || (selection.gpu_backends && backend.is_gpu) ||
+        (selection.parallel_backends && (backend.is_gpu || backend.takes_threads));
+    if (is_wanted && !bench::contains(names, backend.name)) names.push_back(backend.name);
   }
   std::vector<Site> sites;
   for (const std::string& name : names) {

@@ -11,7 +11,7 @@ using enum Key::Use;
 
 constexpr auto all_keys = std::to_array<Key>({
     {"backend", axis, "LIST",
-     "serial, openmp, cuda; of those available, all (the default) or parallel"},
+     "serial, openmp, cuda; of those available, all (the default), parallel or gpu"},
     {"kernel", axis, "LIST", "Kernels or families, or all; see 'list --kernels'"},
     {"impl", axis, "LIST", "tuned (the default), indexed, static, raw, a vendor's, or all"},
     {"type", axis, "LIST", "f32, f64 (the default); for some kernels i32, u8"},

@@ -146,12 +146,18 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
     throw bench::UsageError(entries.at("extents").front().place +
                             ": extents stand in place of rank and size; give one or the other");
   }
-  Names backends{"parallel"};
+  Names backends{"parallel", "gpu"};
   for (const auto& backend : catalog.backends()) backends.push_back(backend.name);
   Names impls;
   for (const auto& kernel : catalog.kernels()) {
     for (const auto& impl : kernel.impls) add_name(impls, impl.name);
   }
+  const auto is_kokkos = [](const Value& value) {
+    return bench::lower_case(value.text) == "kokkos";
+  };
+  if (!bench::contains(impls, "kokkos") && entries.contains("impl") &&
+      std::ranges::any_of(entries.at("impl"), is_kokkos))
+    throw bench::RunError("this build has no Kokkos; configure it with -DKokkos_ROOT=PREFIX");
   Names checks;
   for (const auto& check : catalog.checks()) add_name(checks, check.name);
   Selection selection{
@@ -177,6 +183,7 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
       .checks = read_choice(entries, "check", "check", checks),
   };
   if (selection.backends.named.empty()) selection.backends.all = true;
+  selection.gpu_backends = std::erase(selection.backends.named, "gpu") > 0;
   selection.parallel_backends = std::erase(selection.backends.named, "parallel") > 0;
   read_params(entries, catalog, selection);
   if (const Value* value = single_value(entries, "memory_per_core")) {

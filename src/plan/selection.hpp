@@ -43,6 +43,7 @@ struct Selection {
   Choice<std::string> checks;
   std::map<std::string, std::vector<std::string>> params;
   std::optional<std::int64_t> memory_per_core_bytes;
+  bool gpu_backends = false;       ///< as `all`, without the CPU's
   bool parallel_backends = false;  ///< as `all`, without those that run on one thread
 };
 

@@ -52,6 +52,8 @@ std::vector<Fact> machine_summary(const machine::Machine& machine, const results
   for (const char* language : {"cxx", "cuda"}) {
     if (build.compilers.contains(language)) parts.push_back(build.compilers.at(language));
   }
+  for (const auto& [name, version] : build.libraries)
+    parts.push_back(fmt::format("{} {}", name, version));
   facts.push_back({"Build", listed(parts)});
   std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
   return facts;

@@ -283,13 +283,14 @@ Json encode(const Build& build) {
   return {{"version", build.version},
           {"commit", or_null(build.commit)},
           {"compilers", build.compilers},
-          {"flags", build.flags}};
+          {"flags", build.flags},
+          {"libraries", build.libraries}};
 }
 
 void decode(const Json& json, Build& build) {
   const Members members(json);
   members("version", build.version)("commit", build.commit);
-  members("compilers", build.compilers)("flags", build.flags);
+  members("compilers", build.compilers)("flags", build.flags)("libraries", build.libraries);
 }
 
 Json encode(const machine::Machine& machine) {

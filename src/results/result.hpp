@@ -54,6 +54,7 @@ struct Build {
   std::string commit;
   std::map<std::string, std::string> compilers;
   std::map<std::string, std::string> flags;
+  std::map<std::string, std::string> libraries;  ///< the versions of peers that are linked in
 };
 
 Build this_build();

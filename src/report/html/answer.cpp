@@ -163,7 +163,7 @@ Html headline_table(const Subject& subject, std::vector<const Platform*> columns
   if (rows.empty()) return {};
   const bool is_cut =
       rows.size() < subject.headlines.size() || columns.size() < subject.platforms.size();
-  return table(titles, rows) +
+  return table(titles, rows, columns.size() == 1 ? "figures" : "figures shares") +
          element("p",
                  text(std::string("One case of each kernel: the median for one device, and its "
                                   "share of the best. Overall speeds are geometric means of these "

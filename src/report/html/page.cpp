@@ -30,7 +30,8 @@ th, td { padding: 3px 10px; text-align: left; vertical-align: top; border-bottom
 tbody th { font-weight: normal; }
 .figures td, .figures thead th + th { text-align: right; }
 .figures td { white-space: nowrap; }
-.figures td small { display: inline-block; min-width: 3.4em; }
+.shares small { display: inline-block; width: 46px; }
+.shares thead th:nth-child(n+3) { padding-right: 56px; }
 .spread td:not(:last-child) { white-space: nowrap; }
 .spread td:last-child { min-width: 16em; }
 .facts { font-size: .9em; }

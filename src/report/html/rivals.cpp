@@ -36,6 +36,8 @@ void add_charts(std::vector<Html>& charts, const Platform& platform, const Sets&
         by_unit.try_emplace(unit, BarChart{platform.name, unit_text(unit)}).first->second;
     std::vector<Bar>& bars = chart.groups.emplace_back(name, std::vector<Bar>()).second;
     for (const Figure* figure : figures) bars.push_back(make_bar(*figure));
+    std::ranges::stable_partition(
+        bars, [](const Bar& bar) { return bar.name == "tuned" || bar.name == "none"; });
   }
   for (const auto& entry : by_unit)
     std::ranges::move(draw(entry.second), std::back_inserter(charts));

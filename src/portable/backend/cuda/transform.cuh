@@ -8,14 +8,20 @@
 // Element-wise updates on a GPU.
 namespace portbench::detail {
 
+/// Two of these blocks fit a multiprocessor, and leave a third of it empty. With two inputs that is
+/// enough to keep the memory busy, and past the cache it was 0.9% faster on an H200 than a full
+/// one.
+inline constexpr int sparse_block_threads = 704;
+inline constexpr Index sparse_from_packs = Index{1} << 22U;
+
 /// One pack a thread; the first threads also take the loose elements. Two packs a thread were 0.3%
 /// slower on an H100, cache hints gained nothing, and blocks of 1024 lost 4% on an H200.
 template <class T, std::size_t Count, class F>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(Count == 2 ? sparse_block_threads : block_threads)
     transform_packed_kernel(PackedRange range, T* output, std::array<const T*, Count> inputs,
                             F unresolved) {
   const auto function = resolve(unresolved);
-  const Index thread = Index{blockIdx.x} * block_threads + threadIdx.x;
+  const Index thread = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   if (thread < range.packs) {
     PackedInputs<T, Count> loaded;
     loaded.template load<false>(inputs, range, thread);
@@ -89,9 +95,11 @@ __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& 
                                                   const F& function) {
   if constexpr (!Atomic && Packable<T>) {
     if (const auto range = packed_range<T>(walk, output, inputs)) {
+      const int threads =
+          Count == 2 && range->packs >= sparse_from_packs ? sparse_block_threads : block_threads;
       launch(exec, transform_packed_kernel<T, Count, F>,
-             divide_up(std::max<Index>(range->packs, range->loose), block_threads), block_threads,
-             *range, output, inputs, function);
+             divide_up(std::max<Index>(range->packs, range->loose), threads), threads, *range,
+             output, inputs, function);
       return;
     }
   }

@@ -1,0 +1,39 @@
+include(CMakePackageConfigHelpers)
+
+set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/portbench")
+install(TARGETS portbench)
+install(DIRECTORY configs schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/portbench")
+install(DIRECTORY results DESTINATION "${CMAKE_INSTALL_DATADIR}/portbench" PATTERN "run-*" EXCLUDE)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN "build*" EXCLUDE)
+
+foreach(folder src/portable src/bench kernels)
+  install(DIRECTORY ${folder} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/portbench"
+    FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh" PATTERN kokkos EXCLUDE PATTERN conformance EXCLUDE)
+endforeach()
+install(FILES src/cli/program.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/portbench/cli")
+
+add_library(portbench_driver INTERFACE)
+target_link_libraries(portbench_driver INTERFACE portbench::cli portbench::kernels)
+set_target_properties(portbench_driver PROPERTIES EXPORT_NAME driver)
+install(TARGETS portbench_driver EXPORT driver)
+foreach(part portable driver)
+  install(EXPORT ${part} NAMESPACE portbench:: DESTINATION "${package_folder}")
+endforeach()
+
+configure_package_config_file(cmake/portbenchConfig.cmake.in portbenchConfig.cmake
+  INSTALL_DESTINATION "${package_folder}")
+write_basic_package_version_file(portbenchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/portbenchConfig.cmake" "${PROJECT_BINARY_DIR}/portbenchConfigVersion.cmake"
+  cmake/Benchmarks.cmake cmake/FindHwloc.cmake src/cli/own_main.cpp DESTINATION "${package_folder}")
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_VENDOR portbench)
+set(CPACK_PACKAGE_CONTACT "The portbench project" CACHE STRING "The maintainer that a .deb names")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenblas0, openmpi-bin, libbenchmark-dev, libfmt-dev, libhwloc-dev")
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)

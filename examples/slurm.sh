@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Measures every GPU of a delivery at once, and judges it: sbatch --nodes=N examples/slurm.sh
+#SBATCH --job-name=portbench
+#SBATCH --exclusive
+#SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=4
+#SBATCH --cpus-per-task=16
+#SBATCH --time=00:30:00
+set -uo pipefail
+
+results=portbench-$SLURM_JOB_ID
+
+# One rank for each GPU, with its share of the cores. `srun --mpi=list` shows the plug-ins here.
+srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+  portbench run procurement --mpi --per-node --label delivery --out "$results"
+
+portbench report "$results" --out "$results.html"
+portbench accept spec.json "$results" --out "$results.md"
