@@ -27,7 +27,10 @@ Request prepare_request(const bench::Case& wanted, const plan::Settings& setting
 
 void Supervisor::measure(const plan::Group& group) {
   listener_.starting(group);
-  const bench::Case& first = group.cases.front().spec;
+  // The worker refuses to prepare a case that it cannot run.
+  const auto runs =
+      std::ranges::find(group.cases, plan::PlannedCase::Fate::run, &plan::PlannedCase::fate);
+  const bench::Case& first = (runs == group.cases.end() ? group.cases.front() : *runs).spec;
   WorkerCommand command{.environment = worker_environment(
                             user_, first, catalog_.backend(first.backend), machine_.cpu)};
   // Threads that spin only help a timing, and on a busy machine they make each loop wait its turn.

@@ -37,6 +37,19 @@ TEST_F(Program, RunsEveryKernelAndImplementationOnAGpu) {
       run(small + "--backend cuda --kernel all --impl all --type f32,f64 --cache warm,cold"));
 }
 
+TEST_F(Program, ASkippedImplementationCostsTheOthersNothing) {
+  for (const std::string selection : {"--kernel gather --impl tuned,raw",
+                                      "--kernel dot --impl cblas,raw --layout stride --rank 2"}) {
+    const auto cases =
+        run("run --backend serial --size 1000 --samples 2 --format json " + selection)
+            .result()
+            .cases;
+    ASSERT_EQ(cases.size(), 2);
+    EXPECT_EQ(cases[0].status, results::Status::skipped);
+    EXPECT_EQ(cases[1].status, results::Status::passed) << cases[1].reason;
+  }
+}
+
 TEST_F(Program, KeepsItsResultFileAndExportsTheSameTable) {
   const Finished first = run("run --backend serial --kernel dot --size 100 --samples 1");
   ASSERT_EQ(first.code, 0);
