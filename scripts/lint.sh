@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck and clang-tidy on all code, or on the C++ and CUDA files given.
+# Runs the linters on all code. Arguments limit clang-format and clang-tidy to those files.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -7,7 +7,8 @@ cd "$root"
 
 prepare_machine "libgtest-dev header gtest/gtest.h" "libgmock-dev header gmock/gmock.h" \
   "clang-format-22 program clang-format-22" "clang-tidy-22 program clang-tidy-22" \
-  "libomp-22-dev file /usr/lib/llvm-22/lib/libomp.so" "shellcheck program shellcheck" "$kokkos_need"
+  "libomp-22-dev file /usr/lib/llvm-22/lib/libomp.so" "shellcheck program shellcheck" \
+  "flake8 program flake8" "mypy program mypy" "$kokkos_need"
 cmake --preset release -DPORTBENCH_TESTS=ON >/dev/null
 cmake --build --preset release --target portbench_commit >/dev/null
 
@@ -17,6 +18,8 @@ if ((${#files[@]} == 0)); then
 fi
 clang-format-22 --dry-run --Werror "${files[@]}"
 shellcheck --external-sources scripts/*.sh tests/*.sh examples/*.sh .ci/run
+flake8 --max-line-length 100 scripts tests
+mypy --strict --cache-dir build/mypy scripts
 
 # The compile database holds nvcc's flags, which clang does not take, so all files get these.
 # libstdc++ 12 calls its own deprecated functions in std::stable_sort.

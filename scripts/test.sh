@@ -12,7 +12,7 @@ install_missing "openmpi-bin program mpirun" || say "the MPI tests will skip"
 install_missing "chromium program chromium" || say "the browser test will skip"
 kokkos=OFF
 if [[ $preset != sanitize ]]; then
-  install_missing "$kokkos_need" && kokkos=ON || say "the Kokkos tests will skip"
+  if install_missing "$kokkos_need"; then kokkos=ON; else say "the Kokkos tests will skip"; fi
 fi
 build "$preset" all -DPORTBENCH_TESTS=ON -DPORTBENCH_WERROR=ON "-DPORTBENCH_TEST_KOKKOS=$kokkos"
 cd "$root"

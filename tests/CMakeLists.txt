@@ -86,7 +86,7 @@ if(schema_python)
   add_test(NAME Schemas.DescribeRealFiles
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/results/schema_test.py"
             "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
-    add_test(NAME Report.WorksInABrowser
+  add_test(NAME Report.WorksInABrowser
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/report/browser_test.py"
             "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
   set_tests_properties(Schemas.DescribeRealFiles Report.WorksInABrowser PROPERTIES SKIP_RETURN_CODE 77)

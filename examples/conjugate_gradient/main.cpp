@@ -2,7 +2,7 @@
 // memory, so the host waits only when it looks at the residual.
 
 #include <cmath>
-#include <cstdio>
+#include <iostream>
 
 #include "portbench/portable/blas.hpp"
 #include "portbench/portable/deep_copy.hpp"
@@ -43,7 +43,8 @@ int solve(const Exec& exec, const Grid& x, const Grid& b, double tolerance) {
   const double goal = tolerance * tolerance * dot(exec, b);
 
   int steps = 0;
-  for (double left = 2 * goal; left > goal && steps < x.size(); deep_copy(exec, left, residual)) {
+  double left = 2 * goal;
+  while (left > goal && steps < x.size()) {
     for (int k = 0; k < 10; ++k, ++steps) {
       apply(exec, q, p);
       dot_into(
@@ -61,6 +62,7 @@ int solve(const Exec& exec, const Grid& x, const Grid& b, double tolerance) {
           });
       axpby(exec, 1.0, r, beta, p);
     }
+    deep_copy(exec, left, residual);
   }
   return steps;
 }
@@ -79,6 +81,6 @@ int main() {
   const int steps = solve(exec, x, b, 1e-12);
   axpby(exec, -1.0, exact, 1.0, x);
   const double error = std::sqrt(dot(exec, x) / dot(exec, exact));
-  std::printf("%d steps on %s; the relative error is %.1e\n", steps, exec.name().data(), error);
+  std::cout << steps << " steps on " << exec.name() << "; the relative error is " << error << "\n";
   return error < 1e-8 ? 0 : 1;
 }

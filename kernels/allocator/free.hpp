@@ -79,7 +79,8 @@ struct Free {
     void shuffle() {
       if (this->wanted().params.at("order") != "shuffled") return;
       void** const slots = this->slots_.data();
-      this->exec_.copy_bytes(dealt_.data(), slots, this->threads_ * sizeof(void*));
+      this->exec_.copy_bytes(static_cast<void*>(dealt_.data()), static_cast<void*>(slots),
+                             this->threads_ * sizeof(void*));
       parallel_for(this->exec_, this->threads_, Deal{slots, dealt_.data(), order_});
     }
 

@@ -33,7 +33,8 @@ class Holders {
   /// Of the blocks held, from the pool's start and in rising order.
   std::vector<Index> offsets() const {
     std::vector<std::byte*> blocks(slots_.size());
-    exec_.copy_bytes(blocks.data(), slots_.data(), blocks.size() * sizeof(void*));
+    exec_.copy_bytes(static_cast<void*>(blocks.data()), static_cast<void*>(slots_.data()),
+                     blocks.size() * sizeof(void*));
     exec_.fence();
     std::vector<Index> found;
     for (const std::byte* block : blocks) {

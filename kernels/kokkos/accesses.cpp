@@ -121,7 +121,7 @@ Run bind_access(const Space& space, const PeerLoop& loop) {
   if (loop.kernel == "small_matrix") return bind_blocks<T, Layout, const T****>(space, loop);
   if (loop.kernel == "handle_copy") return bind_handle_copy<T, Layout>(space, loop);
   return loop.kernel == "launch" ? bind_launch(space, loop) : Run();
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the std::function owns it
 
 }  // namespace
 

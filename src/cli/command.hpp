@@ -27,7 +27,7 @@ struct Arguments {
   /// The last value of an option, through `read`.
   template <class Read, class T>
   T option(const std::string& name, const Read& read, T otherwise) const {
-    return has(name) ? options.at(name).back().read(read) : otherwise;
+    return has(name) ? options.at(name).back().read(read) : std::move(otherwise);
   }
 
   std::vector<plan::Value> all(const std::string& name) const {

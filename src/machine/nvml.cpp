@@ -16,7 +16,7 @@ constexpr int memory_clock = 2;
 const bench::SharedLibrary* library() {
   static const auto loaded = []() -> std::optional<bench::SharedLibrary> {
     try {
-      const bench::SharedLibrary nvml({"libnvidia-ml.so.1"}, "PORTBENCH_NVML", "nvmlInit_v2", "");
+      bench::SharedLibrary nvml({"libnvidia-ml.so.1"}, "PORTBENCH_NVML", "nvmlInit_v2", "");
       if (nvml.function<int()>("nvmlInit_v2")() == 0) return nvml;
     } catch (const bench::Unavailable&) {  // NOLINT(bugprone-empty-catch): all is unknown then
     }

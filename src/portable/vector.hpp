@@ -185,6 +185,7 @@ class Vector {
 
   /// The range may be part of this vector.
   template <std::input_iterator It>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): some iterators can only be moved
   Index insert(const T* position, It first, const std::type_identity_t<It>& last) {
     if constexpr (std::contiguous_iterator<It> && std::is_same_v<std::iter_value_t<It>, T>) {
       const Index count = last - first;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "portbench/analysis/statistics.hpp"
@@ -40,8 +41,7 @@ std::string sparkline(const std::vector<double>& values, std::size_t width, doub
   const double range = std::max(highest - lowest, least_range * lowest);
   std::string line;
   for (const double height : heights)
-    line +=
-        blocks[height > lowest ? static_cast<std::size_t>((height - lowest) / range * 7 + 0.5) : 0];
+    line += blocks[height > lowest ? std::lround((height - lowest) / range * 7) : 0];
   return line;
 }
 

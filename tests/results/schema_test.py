@@ -59,7 +59,7 @@ for path in source.glob("configs/*.json"):
 assert not configs.is_valid({"sweeps": [{"kernal": "dot"}]})
 assert not configs.is_valid({"sweeps": [{"seed": 1}]})
 
-rows = list(csv.DictReader(io.StringIO(output("run", *small, "--label", '=a,"b"', "--format", "csv"))))
-assert [row["label"] for row in rows] == ['\'=a,"b"'] * 2
-suite = xml.etree.ElementTree.fromstring(output("run", *small, "--inject-fault", "nan", "--format", "junit"))
-assert len(suite.findall("testsuite/testcase/failure")) == 2
+table = output("run", *small, "--label", '=a,"b"', "--format", "csv")
+assert [row["label"] for row in csv.DictReader(io.StringIO(table))] == ['\'=a,"b"'] * 2
+junit = output("run", *small, "--inject-fault", "nan", "--format", "junit")
+assert len(xml.etree.ElementTree.fromstring(junit).findall("testsuite/testcase/failure")) == 2

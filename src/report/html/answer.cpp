@@ -130,6 +130,14 @@ Html status_of(const Subject& subject) {
   return element("div", content, is_clean ? R"(class="status")" : R"(class="status bad")");
 }
 
+/// A figure, and its share of the best of its row.
+Html contest_cell(const Figure& figure, const Figure& best) {
+  const Html number = text(number_text(value_of(figure).middle));
+  if (&figure == &best) return element("strong", number) + element("small", {});
+  const double share = figure.rate / best.rate;
+  return number + element("small", text(fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0)));
+}
+
 Html headline_table(const Subject& subject, std::vector<const Platform*> columns) {
   for (const Platform& platform : subject.platforms) {
     if (!bench::contains(columns, &platform)) columns.push_back(&platform);
@@ -149,15 +157,12 @@ Html headline_table(const Subject& subject, std::vector<const Platform*> columns
         rows.emplace_back(std::vector{text(description), text(unit_text(best->unit))});
     for (const Platform* platform : columns) {
       const Figure* const figure = platform->find(description);
-      const Html number = text(figure == nullptr ? "" : number_text(value_of(*figure).middle));
-      const Html share =
-          element("small", text(figure == nullptr || figure == best
-                                    ? ""
-                                    : fmt::format("{:.{}f}%", 100 * figure->rate / best->rate,
-                                                  figure->rate < best->rate / 10 ? 1 : 0)));
-      row.push_back(columns.size() == 1
-                        ? number
-                        : (figure == best ? element("strong", number) : number) + share);
+      if (figure == nullptr) {
+        row.emplace_back();
+      } else {
+        row.push_back(columns.size() == 1 ? text(number_text(value_of(*figure).middle))
+                                          : contest_cell(*figure, *best));
+      }
     }
   }
   if (rows.empty()) return {};

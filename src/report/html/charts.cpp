@@ -153,7 +153,8 @@ std::vector<Html> draw(const BarChart& chart) {
   std::vector<BarChart> parts;
   std::size_t bars = 0;
   for (const auto& group : chart.groups) {
-    if (parts.empty() || (bars += group.second.size()) > most_bars) {
+    bars += group.second.size();
+    if (parts.empty() || bars > most_bars) {
       parts.push_back({chart.title + (parts.empty() ? "" : ", continued"), chart.unit});
       bars = group.second.size();
     }

@@ -56,6 +56,7 @@ void run_share(const Indices& range, Share share, const Body& __restrict__ body)
 
 template <class Indices, class Body>
 void for_each(const HostBackend& exec, const Indices& range, const Body& body) {
+  if (exec.concurrency() == 1) return run_share(range, {0, count_of(range)}, body);
   exec.on_each_thread([&](int thread) {
     run_share(range, share_of(count_of(range), thread, exec.concurrency()), body);
   });

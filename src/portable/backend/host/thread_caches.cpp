@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-
+#include <bit>
 #include <span>
 #include <thread>
 #include <utility>
@@ -15,6 +15,7 @@ namespace {
 
 /// What a thread may keep of one size; at least one block.
 constexpr std::size_t shelf_bytes = std::size_t{32} << 10U;
+constexpr std::size_t shelf_blocks = 512;
 
 bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
 
@@ -44,19 +45,40 @@ void* take_one(const Superblocks& pool, int size_class) {
   return grant.count > 0 ? pool.block_of(grant, 0, size_class) : nullptr;
 }
 
-/// Neighbours go back together.
+/// Locked instructions are most of the cost. So neighbours are unmarked together, and the blocks of
+/// a superblock are mostly counted together.
 void give_all(const Superblocks& pool, std::span<void* const> blocks) {
+  struct Tally {
+    std::uint32_t superblock;
+    std::uint32_t freed;
+  };
+  std::array<Tally, 64> tallies;
+  std::uint64_t begun = 0;
   while (!blocks.empty()) {
     const BlockPlace first = pool.locate(blocks.front());
-    const std::size_t most =
-        std::min<std::size_t>(blocks.size(), pool.capacity(first.size_class) - first.index);
+    const auto most = std::min<std::size_t>(
+        {blocks.size(), Superblocks::most_at_once, pool.capacity(first.size_class) - first.index});
     std::uint32_t run = 1;
     while (run < most &&
            blocks[run] == pool.address({first.superblock, first.index + run, first.size_class}))
       ++run;
     pool.unmark(first, run);
-    pool.count_freed(first.superblock, run);
     blocks = blocks.subspan(run);
+
+    const std::size_t at = first.superblock % tallies.size();
+    Tally& tally = tallies[at];
+    const bool is_begun = (begun >> at & 1U) != 0;
+    if (is_begun && tally.superblock == first.superblock) {
+      tally.freed += run;
+      continue;
+    }
+    if (is_begun) pool.count_freed(tally.superblock, tally.freed);
+    tally = {first.superblock, run};
+    begun |= std::uint64_t{1} << at;
+  }
+  for (; begun != 0; begun &= begun - 1) {
+    const Tally& tally = tallies[std::countr_zero(begun)];
+    pool.count_freed(tally.superblock, tally.freed);
   }
 }
 
@@ -66,12 +88,40 @@ ThreadCaches::ThreadCaches() : can_recall_(membarrier(MEMBARRIER_CMD_REGISTER_PR
   enabled_.reserve(most_threads);
 }
 
+ThreadCaches::Store::Store(const Superblocks& pool) {
+  const auto room_of = [&](std::size_t size_class) {
+    return std::clamp<std::size_t>(shelf_bytes >> (pool.smallest_shift + size_class), 1,
+                                   shelf_blocks);
+  };
+  std::size_t total = 0;
+  for (std::size_t k = 0; k < shelves.size(); ++k) total += room_of(k);
+  places.resize(total);
+  void** next = places.data();
+  for (std::size_t k = 0; k < shelves.size(); next += room_of(k++))
+    shelves[k] = {next, next, next + room_of(k)};
+}
+
+void ThreadCaches::Shelf::give_back(const Superblocks& pool) {
+  give_all(pool, {bottom, std::exchange(top, bottom)});
+}
+
+ThreadCaches::Shelf& ThreadCaches::Cache::open_shelf(int size_class) {
+  store->shelves[std::exchange(open_class, size_class)].top = open.top;
+  const Shelf& shelf = store->shelves[size_class];
+  open.bottom = shelf.bottom;
+  open.top = shelf.top;
+  open.limit = shelf.limit;
+  return open;
+}
+
+void ThreadCaches::Cache::shelve(const Superblocks& pool, void* block, int size_class) {
+  Shelf& shelf = open_shelf(size_class);
+  if (shelf.top == shelf.limit) shelf.give_back(pool);
+  *shelf.top++ = block;
+}
+
 void ThreadCaches::Cache::shelve_latest(const Superblocks& pool) {
-  if (latest_class == no_class) return;
-  Shelf& shelf = (*shelves)[std::exchange(latest_class, no_class)];
-  if (shelf.count == shelf.limit)
-    give_all(pool, {shelf.blocks.data(), std::exchange(shelf.count, 0)});
-  shelf.blocks[shelf.count++] = latest;
+  if (latest_class != no_class) shelve(pool, latest, std::exchange(latest_class, no_class));
 }
 
 void* ThreadCaches::take_uncached(const Superblocks& pool, int size_class) {
@@ -80,17 +130,21 @@ void* ThreadCaches::take_uncached(const Superblocks& pool, int size_class) {
   return block;
 }
 
-void* ThreadCaches::take_from_shelf(const Superblocks& pool, int size_class) {
+void* ThreadCaches::take_slowly(const Superblocks& pool, int size_class) {
   void* block = nullptr;
   if (const Visit cache(*this); cache) {
     cache->shelve_latest(pool);  // which leaves its place to the block that is taken now
-    Shelf& shelf = (*cache->shelves)[size_class];
-    if (shelf.count == 0) {
-      const Grant grant = pool.take(size_class, shelf.limit, thread_number);
+    Shelf& shelf = cache->open_shelf(size_class);
+    if (shelf.top == shelf.bottom) {
+      const auto wanted =
+          std::min<std::uint32_t>(shelf.limit - shelf.bottom, Superblocks::most_at_once);
+      const Grant grant = pool.take(size_class, wanted, thread_number);
+      void** top = shelf.bottom;
       for (std::uint32_t k = grant.count; k > 0; --k)
-        shelf.blocks[shelf.count++] = pool.block_of(grant, k - 1, size_class);
+        *top++ = pool.block_of(grant, k - 1, size_class);
+      shelf.top = top;
     }
-    if (shelf.count > 0) return shelf.blocks[--shelf.count];
+    if (shelf.top != shelf.bottom) return *--shelf.top;
   } else {
     block = take_one(pool, size_class);
   }
@@ -104,12 +158,9 @@ void* ThreadCaches::take_from_shelf(const Superblocks& pool, int size_class) {
   return take_uncached(pool, size_class);
 }
 
-void ThreadCaches::give_to_shelf(const Superblocks& pool, void* block, int size_class) {
+void ThreadCaches::give_slowly(const Superblocks& pool, void* block, int size_class) {
   if (const Visit cache(*this); cache) {
-    cache->shelve_latest(pool);
-    cache->latest = block;
-    cache->latest_class = size_class;
-    return;
+    return cache->shelve(pool, block, size_class);
   }
   give_all(pool, {&block, 1});
   enable(pool);
@@ -120,13 +171,9 @@ void ThreadCaches::enable(const Superblocks& pool) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   Cache& cache = caches_[thread_number];
   if (!lock || cache.enabled) return;
-  if (!cache.shelves) {
-    cache.shelves = std::make_unique<Shelves>();
-    std::size_t blocks = shelf_bytes >> pool.smallest_shift;
-    for (Shelf& shelf : *cache.shelves) {
-      shelf.limit = std::clamp<std::size_t>(blocks, 1, shelf.blocks.size());
-      blocks /= 2;
-    }
+  if (!cache.store) {
+    cache.store = std::make_unique<Store>(pool);
+    cache.open = cache.store->shelves[cache.open_class];
   }
   enabled_.push_back(&cache);
   cache.enabled = true;
@@ -145,8 +192,8 @@ void ThreadCaches::recall_locked(const Superblocks& pool) {
   for (Cache* cache : enabled_) {
     while (cache->visited.load(std::memory_order_acquire)) std::this_thread::yield();
     cache->shelve_latest(pool);
-    for (Shelf& shelf : *cache->shelves)
-      give_all(pool, {shelf.blocks.data(), std::exchange(shelf.count, 0)});
+    for (int size_class = 0; size_class < std::ssize(cache->store->shelves); ++size_class)
+      cache->open_shelf(size_class).give_back(pool);
   }
   enabled_.clear();
 }

@@ -24,21 +24,31 @@ class ThreadCaches {
   ThreadCaches();
 
   void* take(const Superblocks& pool, int size_class) {
-    if (const Visit cache(*this); cache && cache->latest_class == size_class) [[likely]] {
-      cache->latest_class = no_class;
-      return cache->latest;
+    if (const Visit cache(*this); cache) [[likely]] {
+      if (cache->latest_class == size_class) [[likely]] {
+        cache->latest_class = no_class;
+        return cache->latest;
+      }
+      if (cache->open_class == size_class && cache->open.top != cache->open.bottom)
+        return *--cache->open.top;
     }
-    return take_from_shelf(pool, size_class);
+    return take_slowly(pool, size_class);
   }
 
   void give(const Superblocks& pool, void* block) {
     const int size_class = pool.locate(block).size_class;
-    if (const Visit cache(*this); cache && cache->latest_class == no_class) [[likely]] {
-      cache->latest = block;
-      cache->latest_class = size_class;
-      return;
+    if (const Visit cache(*this); cache) [[likely]] {
+      if (cache->latest_class == no_class) [[likely]] {
+        cache->latest = block;
+        cache->latest_class = size_class;
+        return;
+      }
+      if (cache->open_class == size_class && cache->open.top != cache->open.limit) {
+        *cache->open.top++ = block;
+        return;
+      }
     }
-    give_to_shelf(pool, block, size_class);
+    give_slowly(pool, block, size_class);
   }
 
   void* take_uncached(const Superblocks& pool, int size_class);
@@ -49,23 +59,35 @@ class ThreadCaches {
  private:
   static constexpr int no_class = -1;
 
+  /// A stack of free blocks of one size.
   struct Shelf {
-    std::uint32_t count = 0;
-    std::uint32_t limit = 0;
-    std::array<void*, Superblocks::most_at_once> blocks{};
+    void** bottom = nullptr;
+    void** top = nullptr;
+    void** limit = nullptr;
+
+    void give_back(const Superblocks& pool);
   };
 
-  using Shelves = std::array<Shelf, SuperblockHeader::most_blocks_shift + 1>;
+  struct Store {
+    explicit Store(const Superblocks& pool);
+
+    std::array<Shelf, SuperblockHeader::most_blocks_shift + 1> shelves;
+    std::vector<void*> places;
+  };
 
   struct alignas(alignment_bytes) Cache {
     std::atomic<bool> visited = false;  ///< by its owner
     std::atomic<bool> enabled = false;  ///< changes under the mutex
-    /// The block freed last has a fixed place, so a take need not wait for the give before it to
+    /// One block and one shelf have fixed places, so a take need not wait for the give before it to
     /// look its size up. That halves the time of a pair.
     int latest_class = no_class;
+    int open_class = 0;
     void* latest = nullptr;
-    std::unique_ptr<Shelves> shelves;
+    Shelf open;
+    std::unique_ptr<Store> store;
 
+    Shelf& open_shelf(int size_class);
+    void shelve(const Superblocks& pool, void* block, int size_class);
     void shelve_latest(const Superblocks& pool);
   };
 
@@ -87,8 +109,8 @@ class ThreadCaches {
     Cache& cache_;
   };
 
-  void* take_from_shelf(const Superblocks& pool, int size_class);
-  void give_to_shelf(const Superblocks& pool, void* block, int size_class);
+  void* take_slowly(const Superblocks& pool, int size_class);
+  void give_slowly(const Superblocks& pool, void* block, int size_class);
   void enable(const Superblocks& pool);
   void recall_locked(const Superblocks& pool);
 
