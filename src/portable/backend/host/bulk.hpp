@@ -29,6 +29,16 @@ inline __attribute__((always_inline)) auto apply_strided(const F& function,
   return call_with<Count>(function, values);
 }
 
+/// Some elements ahead, however far apart they are.
+template <class T, std::size_t Count>
+inline __attribute__((always_inline)) void prefetch_strided(
+    const std::array<const T*, Count>& inputs, const Walk& walk, int first, Index i) {
+  for (std::size_t k = 0; k != Count; ++k) {
+    const Index stride = walk.strides[first + k][0];
+    prefetch_ahead(inputs[k] + i * stride, stride * prefetch_bytes);
+  }
+}
+
 template <bool Atomic, class T, std::size_t Count, class F>
 void transform_share(const Walk& __restrict__ walk, Share share, T* output,
                      const std::array<const T*, Count>& inputs, F function, bool streaming) {
@@ -38,12 +48,19 @@ void transform_share(const Walk& __restrict__ walk, Share share, T* output,
     const auto from = row_starts(inputs, walk, row, 1);
     const Index length = row.length;
     if constexpr (!Atomic) {
+      if (unit_rows && length * sizeof(T) < interleave_from_bytes) {
+        RowBlock<Count> block{row.take_rows()};
+        for (std::size_t k = 0; k <= Count; ++k) block.pitches[k] = walk.strides[k][1];
+        transform_rows(to, from, function, 0, length, block);
+        continue;
+      }
       if (unit_rows) {
         transform_contiguous(to, from, function, 0, length, streaming);
         continue;
       }
     }
     for (Index i = 0; i < length; ++i) {
+      prefetch_strided(from, walk, 1, i);
       store<Atomic, T>(to + i * walk.strides[0][0],
                        apply_strided<Atomic>(function, from, walk, 1, i));
     }
@@ -70,7 +87,7 @@ double sum_share(const Walk& walk, Share share, const std::array<const T*, Count
   const bool unit_rows = walk.has_unit_rows();
   double total = 0;
   for (RowCursor row(walk, share); row.advance();) {
-    const auto from = row_starts(inputs, walk, row, 0);
+    auto from = row_starts(inputs, walk, row, 0);
     if constexpr (!Atomic) {
       if (unit_rows && row.length >= 32) {
         total += sum_contiguous(from, term, 0, row.length);
@@ -78,11 +95,17 @@ double sum_share(const Walk& walk, Share share, const std::array<const T*, Count
       }
     }
     std::array<double, 4> sums{};
-    Index i = 0;
-    for (; i + 4 <= row.length; i += 4) {
-      for (int k = 0; k < 4; ++k) sums[k] += apply_strided<Atomic>(term, from, walk, 0, i + k);
+    const Index length = row.length;
+    for (Index rows = row.take_rows();;) {
+      Index i = 0;
+      for (; i + 4 <= length; i += 4) {
+        prefetch_strided(from, walk, 0, i);
+        for (int k = 0; k < 4; ++k) sums[k] += apply_strided<Atomic>(term, from, walk, 0, i + k);
+      }
+      for (; i < length; ++i) sums[0] += apply_strided<Atomic>(term, from, walk, 0, i);
+      if (--rows == 0) break;
+      for (std::size_t k = 0; k != Count; ++k) from[k] += walk.strides[k][1];
     }
-    for (; i < row.length; ++i) sums[0] += apply_strided<Atomic>(term, from, walk, 0, i);
     total += (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
   return total;

@@ -46,9 +46,10 @@ inline __attribute__((always_inline)) auto apply_at(const F& function,
 }
 
 template <class T>
-inline __attribute__((always_inline)) void prefetch_ahead(const T* address) {
+inline __attribute__((always_inline)) void prefetch_ahead(const T* address,
+                                                          std::size_t bytes = prefetch_bytes) {
   // As a number, since the address may lie past the array's end.
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(address) + prefetch_bytes;
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(address) + bytes;
   __builtin_prefetch(reinterpret_cast<void*>(ahead), 0, 2);  // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -58,12 +59,26 @@ inline __attribute__((always_inline)) void prefetch_ahead(const std::array<const
   for (const T* input : inputs) prefetch_ahead(input + i);
 }
 
+/// Rows at equal distances, in the output and then in each input.
+template <std::size_t Count>
+struct RowBlock {
+  Index rows = 1;
+  std::array<Index, Count + 1> pitches{};
+};
+
 /// An input is either `output` itself or apart from it, so iterations are independent.
 template <class T, std::size_t Count, class F>
-PORTBENCH_CLONES void transform_row(T* output, std::array<const T*, Count> inputs, F function,
-                                    Index begin, Index end) {
+PORTBENCH_CLONES void transform_rows(T* output, std::array<const T*, Count> inputs, F function,
+                                     Index begin, Index end, RowBlock<Count> block = {}) {
+  while (true) {
 #pragma omp simd
-  for (Index i = begin; i < end; ++i) output[i] = apply_at(function, inputs, i);
+    for (Index i = begin; i < end; ++i) output[i] = apply_at(function, inputs, i);
+    if (--block.rows == 0) return;
+    output += block.pitches[0];
+    for (std::size_t k = 0; k != Count; ++k) inputs[k] += block.pitches[k + 1];
+    prefetch_ahead(output);
+    prefetch_ahead(inputs, 0);
+  }
 }
 
 /// Covers `interleaved_streams * length` elements from `begin`, where a cache line starts.
@@ -92,7 +107,7 @@ void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, 
   const Index aligned = std::min(end, begin + static_cast<Index>(gap / sizeof(T)));
   const Index length = gap % sizeof(T) == 0 ? stream_length<T>(end - aligned) : 0;
   if (length > 0) {
-    transform_row(output, inputs, function, begin, aligned);
+    transform_rows(output, inputs, function, begin, aligned);
     if (streaming) {
       transform_streams<true>(output, inputs, function, aligned, length);
     } else {
@@ -100,7 +115,7 @@ void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, 
     }
     begin = aligned + interleaved_streams * length;
   }
-  transform_row(output, inputs, function, begin, end);
+  transform_rows(output, inputs, function, begin, end);
 }
 
 /// Keeps enough independent sums to hide the latency of an add. Their order depends on the range's

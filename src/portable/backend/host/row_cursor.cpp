@@ -42,4 +42,13 @@ bool RowCursor::advance() {
   return true;
 }
 
+Index RowCursor::take_rows() {
+  if (dimensions_ < 2 || length < extents_[order_[0]]) return 1;
+  const int second = order_[1];
+  const Index more = std::min(remaining_ / length, extents_[second] - 1 - start[second]);
+  start[second] += more;
+  remaining_ -= more * length;
+  return 1 + more;
+}
+
 }  // namespace portbench::detail

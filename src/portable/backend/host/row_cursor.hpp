@@ -20,6 +20,10 @@ class RowCursor {
   /// Moves to the next row, or at the first call to the first. False when there is none.
   bool advance();
 
+  /// Passes over the whole rows that follow this one in the second dimension, and gives their
+  /// number with it. Ask for offsets first.
+  Index take_rows();
+
   /// Where the row starts in an operand with these strides.
   Index offset(const Indices& strides) const {
     Index sum = 0;
