@@ -8,9 +8,8 @@
 // Element-wise updates on a GPU.
 namespace portbench::detail {
 
-/// Two of these blocks fit a multiprocessor, and leave a third of it empty. With two inputs that is
-/// enough to keep the memory busy, and past the cache it was 0.9% faster on an H200 than a full
-/// one.
+/// Two of these blocks fit a multiprocessor, and leave a third of it empty. Past the cache of an
+/// H200 that was 1% faster than a full one for three separate arrays, but 13% slower for axpby.
 inline constexpr int sparse_block_threads = 704;
 inline constexpr Index sparse_from_packs = Index{1} << 22U;
 
@@ -95,8 +94,9 @@ __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& 
                                                   const F& function) {
   if constexpr (!Atomic && Packable<T>) {
     if (const auto range = packed_range<T>(walk, output, inputs)) {
-      const int threads =
-          Count == 2 && range->packs >= sparse_from_packs ? sparse_block_threads : block_threads;
+      const bool sparse = Count == 2 && range->packs >= sparse_from_packs &&
+                          std::ranges::find(inputs, output) == inputs.end();
+      const int threads = sparse ? sparse_block_threads : block_threads;
       launch(exec, transform_packed_kernel<T, Count, F>,
              divide_up(std::max<Index>(range->packs, range->loose), threads), threads, *range,
              output, inputs, function);
