@@ -41,17 +41,16 @@ __global__ void __launch_bounds__(Count == 2 ? sparse_block_threads : block_thre
 template <class T>
 inline constexpr int strided_batch = std::clamp<int>(32 / sizeof(T), 1, 8);
 
-template <bool Atomic, class U, class T, std::size_t Count, class F>
+template <int Batch, bool Atomic, class U, class T, std::size_t Count, class F>
 __global__ void __launch_bounds__(block_threads)
     transform_strided_kernel(const __grid_constant__ StridedOffsets<U, Count + 1> walk, bool ragged,
                              T* output, std::array<const T*, Count> inputs, F unresolved) {
-  constexpr int batch = strided_batch<T>;
   const auto function = resolve(unresolved);
-  const U first = U{blockIdx.x} * (batch * block_threads) + threadIdx.x;
-  const auto offsets = walk.template at<batch>(first, block_threads);
-  std::array<T, Count> values[batch];
+  const U first = U{blockIdx.x} * (Batch * block_threads) + threadIdx.x;
+  const auto offsets = walk.template at<Batch>(first, block_threads);
+  std::array<T, Count> values[Batch];
 #pragma unroll
-  for (int n = 0; n < batch; ++n) {
+  for (int n = 0; n < Batch; ++n) {
     if (first + n * block_threads >= walk.size) continue;
 #pragma unroll
     for (std::size_t k = 0; k != Count; ++k)
@@ -59,7 +58,7 @@ __global__ void __launch_bounds__(block_threads)
   }
   if (ragged) {
 #pragma unroll
-    for (int n = 0; n < batch; ++n) {
+    for (int n = 0; n < Batch; ++n) {
       const U position = first + n * block_threads;
       if (position < walk.size && walk.is_at_end_of_row(position)) {
         asm volatile("prefetch.global.L2 [%0];" ::"l"(output + offsets[n][0]));
@@ -67,13 +66,13 @@ __global__ void __launch_bounds__(block_threads)
     }
   }
 #pragma unroll
-  for (int n = 0; n < batch; ++n) {
+  for (int n = 0; n < Batch; ++n) {
     if (first + n * block_threads >= walk.size) continue;
     store<Atomic, T>(output + offsets[n][0], call_with<Count>(function, values[n]));
   }
 }
 
-template <bool Atomic, class U, class T, std::size_t Count, class F>
+template <int Batch, bool Atomic, class U, class T, std::size_t Count, class F>
 void transform_strided(const Cuda& exec, const Walk& walk, T* output,
                        const std::array<const T*, Count>& inputs, const F& function) {
   // A row that ends inside a 32-byte sector makes the cache read that sector before it can write
@@ -83,8 +82,8 @@ void transform_strided(const Cuda& exec, const Walk& walk, T* output,
                      walk.strides[0][1] * sizeof(T);
   const bool ragged = walk.rank > 1 && bytes % sector_bytes != 0 &&
                       std::ranges::find(inputs, output) == inputs.end();
-  launch(exec, transform_strided_kernel<Atomic, U, T, Count, F>,
-         divide_up(walk.size, Index{strided_batch<T>} * block_threads), block_threads,
+  launch(exec, transform_strided_kernel<Batch, Atomic, U, T, Count, F>,
+         divide_up(walk.size, Index{Batch} * block_threads), block_threads,
          StridedOffsets<U, Count + 1>(walk), ragged, output, inputs, function);
 }
 
@@ -103,10 +102,17 @@ __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& 
       return;
     }
   }
-  if (is_narrow(walk)) {
-    transform_strided<Atomic, std::uint32_t>(exec, walk, output, inputs, function);
+  // On an H100, two inputs of doubles were up to 10% faster at two elements a thread than at four,
+  // and doubles with gaps between them 3% faster at one.
+  constexpr bool doubles = sizeof(T) == 8 && !Atomic;
+  constexpr int batch = doubles && Count > 1 ? 2 : strided_batch<T>;
+  constexpr int gapped_batch = doubles && Count > 0 ? 1 : batch;
+  if (!is_narrow(walk)) {
+    transform_strided<batch, Atomic, std::uint64_t>(exec, walk, output, inputs, function);
+  } else if (walk.has_unit_rows()) {
+    transform_strided<batch, Atomic, std::uint32_t>(exec, walk, output, inputs, function);
   } else {
-    transform_strided<Atomic, std::uint64_t>(exec, walk, output, inputs, function);
+    transform_strided<gapped_batch, Atomic, std::uint32_t>(exec, walk, output, inputs, function);
   }
 }
 
