@@ -16,7 +16,8 @@ has_header() {
 
 has_library() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep "$1" >/dev/null; }
 
-has_python_module() { /usr/bin/python3 -c "import $1" 2>/dev/null || python3 -c "import $1" 2>/dev/null; }
+# CMake gives the tests the system's Python where there is one.
+has_python_module() { PATH=/usr/bin:$PATH python3 -c "import $1" 2>/dev/null; }
 
 # Each need is "Debian package, kind, what to look for". Looking for the thing itself lets modules
 # and other package managers provide it.
