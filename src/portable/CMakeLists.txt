@@ -14,6 +14,7 @@ portbench_module(portable
     backend/host/host.cpp
     backend/host/memory.cpp
     backend/host/pool_setup.cpp
+    backend/host/processor.cpp
     backend/host/row_cursor.cpp
     backend/host/thread_caches.cpp
     backend/openmp/openmp.cpp

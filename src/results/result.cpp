@@ -18,8 +18,11 @@ std::optional<double> rate(std::optional<std::int64_t> amount,
 auto all_but_impl(const CaseResult& result) {
   const bench::Case& spec = result.spec;
   return std::tie(spec.kernel, spec.backend, spec.type, spec.layout, spec.size, spec.extents,
-                  spec.traits, spec.threads, spec.params, spec.device, spec.cold_cache,
-                  spec.offsets, result.host, result.mpi_rank);
+                  spec.traits, spec.threads, spec.params, spec.cold_cache, spec.offsets);
+}
+
+auto place_of(const CaseResult& result) {
+  return std::tie(result.host, result.mpi_rank, result.spec.device);
 }
 
 }  // namespace
@@ -76,19 +79,26 @@ std::vector<std::string> distinct_names(const std::vector<CaseResult>& cases) {
 }
 
 std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseResult>& cases) {
-  // The best time of each implementation, for each case.
-  std::map<decltype(all_but_impl(cases.front())), std::map<std::string, double>> times;
-  for (const CaseResult& result : cases) {
-    if (result.seconds && !result.spec.impl.empty())
-      times[all_but_impl(result)].emplace(result.spec.impl, result.seconds->median);
+  // Only a device's consecutive cases were sampled in turn. Against others, drift would count.
+  std::vector<std::vector<std::size_t>> contests;
+  std::map<decltype(place_of(cases.front())), std::size_t> latest;
+  for (std::size_t n = 0; n < cases.size(); ++n) {
+    if (!cases[n].seconds || cases[n].seconds->median <= 0 || cases[n].spec.impl.empty()) continue;
+    auto [entry, first] = latest.try_emplace(place_of(cases[n]));
+    if (first || all_but_impl(cases[contests[entry->second].front()]) != all_but_impl(cases[n])) {
+      entry->second = contests.size();
+      contests.emplace_back();
+    }
+    contests[entry->second].push_back(n);
   }
-  std::vector<std::optional<double>> ratios;
-  for (const CaseResult& result : cases) {
-    std::optional<double>& ratio = ratios.emplace_back();
-    if (!result.seconds || result.seconds->median <= 0) continue;
-    for (const auto& [impl, seconds] : times[all_but_impl(result)]) {
-      const double against = seconds / result.seconds->median;
-      if (impl != result.spec.impl && (!ratio || against < *ratio)) ratio = against;
+  std::vector<std::optional<double>> ratios(cases.size());
+  for (const auto& contest : contests) {
+    for (const std::size_t own : contest) {
+      for (const std::size_t other : contest) {
+        if (cases[other].spec.impl == cases[own].spec.impl) continue;
+        const double against = cases[other].seconds->median / cases[own].seconds->median;
+        ratios[own] = std::min(against, ratios[own].value_or(against));
+      }
     }
   }
   return ratios;

@@ -104,7 +104,8 @@ std::string platform_of(const Result& result, const bench::Case& spec);
 /// Each case's id, with as much of its host, rank and device as tells it from the others.
 std::vector<std::string> distinct_names(const std::vector<CaseResult>& cases);
 
-/// For each case, the time of the fastest other implementation of it over its own time.
+/// For each case, the time of the fastest other implementation that was sampled in turn with it,
+/// over its own time.
 std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseResult>& cases);
 
 }  // namespace portbench::results

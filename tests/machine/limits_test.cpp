@@ -1,6 +1,7 @@
 #include "portbench/machine/limits.hpp"
 
 #include "portbench/machine/system_settings.hpp"
+#include "portbench/portable/backend/host/processor.hpp"
 #include "support/fixtures.hpp"
 
 namespace portbench::test {
@@ -62,6 +63,17 @@ TEST(SystemSettings, AreReadOrUnknown) {
   root.write("sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n");
   EXPECT_EQ(machine::read_governor(root.path()), "performance, powersave");
   EXPECT_EQ(machine::read_huge_pages(root.path()), "madvise");
+}
+
+TEST(SharedCache, ThreadsCountOnlyTheCachesThatTheyMustReach) {
+  const TemporaryFolder folder;
+  EXPECT_EQ(detail::SharedCache::read(folder.path()).bytes_for(64), 32U << 20U);
+  folder.write("cache/index3/size", "16384K\n");
+  folder.write("cache/index3/shared_cpu_map", "00ff,00000000,000000ff\n");
+  folder.write("topology/thread_siblings", "0001,00000000,00000001\n");
+  const auto cache = detail::SharedCache::read(folder.path());
+  EXPECT_EQ(cache.bytes_for(8), 16U << 20U);
+  EXPECT_EQ(cache.bytes_for(9), 32U << 20U);
 }
 
 }  // namespace

@@ -25,6 +25,19 @@ TEST(Host, StreamingStoresCoverEveryAlignment) {
   }
 }
 
+TEST(Host, BothOrdersOfStreamsTakeEachPieceOnce) {
+  for (const bool interleaved : {false, true}) {
+    const auto streams = detail::Streams::of(40, 8, interleaved);
+    std::vector<int> visits(detail::interleaved_streams * 40 / 8);
+    for (Index round = 0; round < streams.rounds; ++round) {
+      for (Index stream = 0; stream < detail::interleaved_streams; ++stream) {
+        ++visits.at((round * streams.advance + stream * streams.distance) / 8);
+      }
+    }
+    EXPECT_EQ(visits, std::vector(visits.size(), 1));
+  }
+}
+
 template <class T>
 void expect_streamed_transposition(Index rows, Index columns) {
   const View<T> from("from", {rows, columns});
@@ -65,7 +78,8 @@ TEST(Host, SharesCoverALoopAndDifferLittle) {
 TEST(Host, LoopsInsideLoopsRunWhole) {
   const OpenMP exec(2);
   const auto inner = [&](Index) {
-    return parallel_reduce(exec, 10, [](Index i) { return i; }, Sum<Index>{});
+    return parallel_reduce(
+        exec, 10, [](Index i) { return i; }, Sum<Index>{});
   };
   EXPECT_EQ(parallel_reduce(exec, 4, inner, Sum<Index>{}), 180);
 }

@@ -4,6 +4,7 @@
 #include "portbench/results/result_file.hpp"
 #include "portbench/results/result_store.hpp"
 #include "support/fixtures.hpp"
+#include "support/results.hpp"
 
 namespace portbench::test {
 namespace {
@@ -120,6 +121,22 @@ TEST(ResultStore, WritesThroughALinkAndNeverTakesAnUsedName) {
   ResultStore::in_folder(folder / "results", "T12:00").finish({});
   EXPECT_EQ(ResultStore::in_folder(folder / "results", "T12:00").path().filename(),
             "run-T1200-2.json");
+}
+
+TEST(Ratios, HoldOnlyWhatWasSampledInTurnOnOneDevice) {
+  std::vector<CaseResult> cases;
+  const auto add = [&](const char* kernel, const char* impl, int device, double seconds) {
+    cases.push_back(timed("", {{seconds}}));
+    cases.back().spec = {.kernel = kernel, .impl = impl, .device = device};
+  };
+  add("axpby", "tuned", 0, 8);
+  add("dot", "tuned", 0, 1);
+  add("dot", "tuned", 1, 4);
+  add("dot", "raw", 0, 2);
+  add("dot", "raw", 1, 1);
+  add("axpby", "raw", 0, 1);
+  EXPECT_THAT(ratios_to_best_other(cases),
+              testing::ElementsAre(std::nullopt, 2, 0.25, 0.5, 4, std::nullopt));
 }
 
 }  // namespace

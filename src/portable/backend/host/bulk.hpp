@@ -43,6 +43,7 @@ template <bool Atomic, class T, std::size_t Count, class F>
 void transform_share(const Walk& __restrict__ walk, Share share, T* output,
                      const std::array<const T*, Count>& inputs, F function, bool streaming) {
   const bool unit_rows = walk.has_unit_rows();
+  const bool prefetch = !prefers_plain_reads();
   for (RowCursor row(walk, share); row.advance();) {
     T* const to = output + row.offset(walk.strides[0]);
     const auto from = row_starts(inputs, walk, row, 1);
@@ -60,7 +61,7 @@ void transform_share(const Walk& __restrict__ walk, Share share, T* output,
       }
     }
     for (Index i = 0; i < length; ++i) {
-      prefetch_strided(from, walk, 1, i);
+      if (prefetch) prefetch_strided(from, walk, 1, i);
       store<Atomic, T>(to + i * walk.strides[0][0],
                        apply_strided<Atomic>(function, from, walk, 1, i));
     }
@@ -74,7 +75,7 @@ __attribute__((noinline)) void transform_elements(const HostBackend& exec, const
                                                   const F& function) {
   // An output that is not read, and would not stay in the cache anyway, is best written past it.
   const bool streaming = std::ranges::find(inputs, output) == inputs.end() &&
-                         walk.size * sizeof(T) > host_cache_bytes() / (Count + 1);
+                         walk.size * sizeof(T) > host_cache_bytes(exec.concurrency()) / (Count + 1);
   exec.on_each_thread([&](int thread) {
     transform_share<Atomic>(walk, share_of(walk.size, thread, exec.concurrency()), output, inputs,
                             resolve(function), streaming);
@@ -85,6 +86,7 @@ template <bool Atomic, class T, std::size_t Count, class Term>
 double sum_share(const Walk& walk, Share share, const std::array<const T*, Count>& inputs,
                  Term term) {
   const bool unit_rows = walk.has_unit_rows();
+  const bool prefetch = !prefers_plain_reads();
   double total = 0;
   for (RowCursor row(walk, share); row.advance();) {
     auto from = row_starts(inputs, walk, row, 0);
@@ -99,7 +101,7 @@ double sum_share(const Walk& walk, Share share, const std::array<const T*, Count
     for (Index rows = row.take_rows();;) {
       Index i = 0;
       for (; i + 4 <= length; i += 4) {
-        prefetch_strided(from, walk, 0, i);
+        if (prefetch) prefetch_strided(from, walk, 0, i);
         for (int k = 0; k < 4; ++k) sums[k] += apply_strided<Atomic>(term, from, walk, 0, i + k);
       }
       for (; i < length; ++i) sums[0] += apply_strided<Atomic>(term, from, walk, 0, i);

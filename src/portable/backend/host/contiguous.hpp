@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <utility>
 
+#include "portbench/portable/backend/host/processor.hpp"
 #include "portbench/portable/backend/host/streaming_store.hpp"
 #include "portbench/portable/detail/walk.hpp"
 
 // One thread's loops over contiguous elements. A core reaches its memory limit only with many
-// misses in flight, so long ranges are read as several interleaved streams, with prefetches. On an
-// Ice Lake Xeon eight streams beat one by 1.2x (dot) to 1.35x (scale), and four by about 1.05x.
+// misses in flight, so long ranges are read with prefetches, and as several streams where that
+// gains.
 namespace portbench::detail {
 
 inline constexpr int interleaved_streams = 8;
@@ -29,6 +30,20 @@ Index stream_length(Index count) {
   constexpr Index page = 64 * line_elements<T>;
   return count / interleaved_streams / std::max<Index>(page, 1) * page - 7 * line_elements<T>;
 }
+
+/// The order in which a long range is read: in rounds, each of one piece from every stream.
+struct Streams {
+  Index rounds;
+  Index distance;  ///< between the pieces of a round
+  Index advance;   ///< between rounds
+
+  /// For streams of `length` elements and pieces of `width`. Not `interleaved`, the pieces of a
+  /// round are neighbours.
+  static Streams of(Index length, Index width, bool interleaved) {
+    if (interleaved) return {length / width, length, width};
+    return {length / width, width, interleaved_streams * width};
+  }
+};
 
 template <class F, class T, std::size_t Count, std::size_t... K>
 inline __attribute__((always_inline)) auto apply_at(const F& function,
@@ -86,8 +101,11 @@ template <bool Streaming, class T, std::size_t Count, class F>
 PORTBENCH_CLONES void transform_streams(T* output, std::array<const T*, Count> inputs, F function,
                                         Index begin, Index length) {
   constexpr Index width = std::max<Index>(line_elements<T>, 1);
-  for (Index step = begin; step < begin + length; step += width) {
-    for (Index i = step; i < begin + interleaved_streams * length; i += length) {
+  const Streams streams = Streams::of(length, width, !prefers_plain_reads());
+  for (Index round = 0; round < streams.rounds; ++round) {
+    const Index first = begin + round * streams.advance;
+    for (Index i = first; i < first + interleaved_streams * streams.distance;
+         i += streams.distance) {
       prefetch_ahead(inputs, i);
       if constexpr (!Streaming) prefetch_ahead(output + i);
       alignas(cache_line_bytes) T line[width];
@@ -118,8 +136,8 @@ void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, 
   transform_rows(output, inputs, function, begin, end);
 }
 
-/// Keeps enough independent sums to hide the latency of an add. Their order depends on the range's
-/// length alone.
+/// Keeps enough independent sums to hide the latency of an add. On one processor, their order
+/// depends on the range's length alone.
 template <class T, std::size_t Count, class Term>
 PORTBENCH_CLONES double sum_contiguous(std::array<const T*, Count> inputs, Term term, Index begin,
                                        Index end) {
@@ -127,7 +145,8 @@ PORTBENCH_CLONES double sum_contiguous(std::array<const T*, Count> inputs, Term 
   constexpr Index width = std::clamp<Index>(line_elements<T>, 1, lanes);
   alignas(cache_line_bytes) double sums[lanes] = {};
 
-  const Index length = stream_length<T>(end - begin);
+  Index length = stream_length<T>(end - begin);
+  if (length > 0 && prefers_plain_reads()) length = 0;
   for (Index step = begin; step < begin + length; step += width) {
     PORTBENCH_UNROLL
     for (Index stream = 0; stream < interleaved_streams; ++stream) {

@@ -1,7 +1,5 @@
 #include "portbench/portable/backend/host/host.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 namespace portbench {
@@ -15,12 +13,6 @@ detail::Share detail::share_of(Index count, int thread, int threads) {
     return t == threads ? count : (grains / threads * t + std::min(t, grains % threads)) * grain;
   };
   return {start(thread), start(thread + 1)};
-}
-
-std::size_t detail::host_cache_bytes() {
-  constexpr long typical_bytes = 32L << 20U;  // for processors that do not tell
-  static const long reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  return static_cast<std::size_t>(reported > 0 ? reported : typical_bytes);
 }
 
 }  // namespace portbench

@@ -86,8 +86,5 @@ struct Share {
 /// touched first. Long loops split at whole cache lines of any element type.
 Share share_of(Index count, int thread, int threads);
 
-/// The size of the last-level cache, as the C library knows it.
-std::size_t host_cache_bytes();
-
 }  // namespace detail
 }  // namespace portbench

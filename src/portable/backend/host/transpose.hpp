@@ -110,7 +110,7 @@ class Transposer {
 template <class T>
 void transpose(const HostBackend& exec, const Tiling& tiling, T* output, const T* input) {
   const bool streaming =
-      tiling.written.size * tiling.read.size * sizeof(T) > host_cache_bytes() / 2;
+      tiling.written.size * tiling.read.size * sizeof(T) > host_cache_bytes(exec.concurrency()) / 2;
   exec.on_each_thread([&](int thread) {
     Transposer<T> transposer(tiling, output, input, streaming);
     transposer.copy(share_of(transposer.tiles(), thread, exec.concurrency()));
