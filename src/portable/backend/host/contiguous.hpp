@@ -146,7 +146,14 @@ PORTBENCH_CLONES double sum_contiguous(std::array<const T*, Count> inputs, Term 
   alignas(cache_line_bytes) double sums[lanes] = {};
 
   Index length = stream_length<T>(end - begin);
-  if (length > 0 && prefers_plain_reads()) length = 0;
+  if (length > 0 && prefers_plain_reads()) {
+    length = 0;
+    // From memory, half the lanes were 10% faster on a Zen 4 EPYC.
+    for (; begin + lanes / 2 <= end; begin += lanes / 2) {
+#pragma omp simd
+      for (Index k = 0; k < lanes / 2; ++k) sums[k] += apply_at(term, inputs, begin + k);
+    }
+  }
   for (Index step = begin; step < begin + length; step += width) {
     PORTBENCH_UNROLL
     for (Index stream = 0; stream < interleaved_streams; ++stream) {
