@@ -34,7 +34,10 @@ class AllocatorWorkload : public ArrayWorkload {
   template <class Use>
   auto with_allocator(const std::string& impl, const Use& use) {
     if (impl == "tuned") return use(pool().allocator());
-    if (heap_bytes_ == 0) heap_bytes_ = reserve_malloc_heap(exec_, room_.heap_bytes);
+    if (heap_bytes_ == 0) {
+      heap_bytes_ = reserve_malloc_heap(exec_, room_.heap_bytes);
+      keep_host_heap(room_);
+    }
     return use(MallocAllocator{});
   }
 

@@ -1,5 +1,7 @@
 #include "portbench/kernels/allocator/requests.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "portbench/portable/pool_config.hpp"
@@ -24,7 +26,7 @@ bench::Traffic traffic_of(const AllocatorKernel& kernel, const bench::Case& want
           .footprint_bytes =
               checked_sum(wanted.impl == "raw" ? room.bump_bytes : served, room.other_bytes),
           .host_footprint_bytes = checked_product(room.other_bytes, 3),
-          .needs_own_process = uses_heap && room.heap_bytes > default_heap_bytes};
+          .needs_own_process = wanted.impl == "malloc" && room.heap_bytes > default_heap_bytes};
 }
 
 }  // namespace
@@ -39,6 +41,10 @@ Room room_for(Index requests, Index bytes_each) {
   return {.pool_bytes = checked_sum(demand, std::max(demand, least_spare_bytes)),
           .heap_bytes =
               checked_sum(checked_product(requests, 2 * (bytes_each + 64)), least_spare_bytes)};
+}
+
+void keep_host_heap(const Room& room) {
+  if (room.heap_bytes > default_heap_bytes) mallopt(M_TRIM_THRESHOLD, -1);
 }
 
 bench::KernelSpec allocator_spec(const AllocatorKernel& kernel) {

@@ -21,6 +21,10 @@ struct Room {
 /// A GPU's malloc gets more, since it adds some 64 bytes to each block.
 Room room_for(Index requests, Index bytes_each);
 
+/// Stops the C library from giving a large heap back to the system after each round. Whether it
+/// does depends on what the process has freed before, and makes `malloc` up to 35 times slower.
+void keep_host_heap(const Room& room);
+
 /// A process has a heap of this size unless it asks for more.
 inline constexpr Index default_heap_bytes = Index{8} << 20U;
 

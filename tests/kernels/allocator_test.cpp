@@ -42,6 +42,17 @@ TEST(AllocatorPlan, GivesAGpusMallocFewerThreadsUnlessTheUserSaysHowMany) {
   EXPECT_TRUE(asked.groups[0].needs_own_process());
 }
 
+TEST(AllocatorPlan, KeepsALargeHostHeapFromOtherCases) {
+  const auto is_alone = [](const std::string& flags) {
+    return plan_for("backend=serial kernel=alloc param=bytes=1024 " + flags)
+        .groups.at(0)
+        .needs_own_process();
+  };
+  EXPECT_TRUE(is_alone("impl=malloc"));
+  EXPECT_FALSE(is_alone("impl=malloc size=100"));
+  EXPECT_FALSE(is_alone("impl=tuned"));
+}
+
 TEST(AllocatorPlan, TakesBytesAsCountsSizesOrMixed) {
   std::vector<std::string> values;
   for (const auto& planned :
