@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <deque>
 #include <map>
 #include <random>
+#include <set>
 
 #include "portbench/portable/backend/serial/serial.hpp"
 #include "portbench/portable/dynamic_array.hpp"
@@ -32,6 +34,23 @@ TEST(Pool, RoundsItsSizesUp) {
   EXPECT_EQ(statistics.capacity_bytes, 3 * 4096);
   EXPECT_EQ(statistics.classes.front().block_bytes, 32);
   EXPECT_EQ(statistics.classes.back().block_bytes, 1024);
+}
+
+TEST(Pool, AQueueOfBlocksDoesNotWanderThroughThePool) {
+  constexpr std::size_t superblock = 64 << 10;
+  const Pool pool(Serial(), {.bytes = 1000 * superblock});
+  const PoolAllocator allocator = pool.allocator();
+  std::deque<void*> live;
+  std::set<void*> seen;
+  for (int round = 0; round < 5000; ++round) {
+    live.push_back(allocator.allocate(superblock));
+    ASSERT_NE(live.back(), nullptr);
+    seen.insert(live.back());
+    if (live.size() < 100) continue;
+    for (; live.size() > 90; live.pop_front()) allocator.deallocate(live.front());
+  }
+  for (void* block : live) allocator.deallocate(block);
+  EXPECT_LE(seen.size(), 120);
 }
 
 TEST(Pool, KeepsItsBooksUnderOnePercent) {

@@ -104,7 +104,9 @@ struct Superblocks {
     if (current < count && header(current).size_class() == size_class)
       grant = draw_tickets(current, size_class, wanted);
     if (grant.count == 0) {
-      grant = search({size_class, wanted, shard * (count >> shift), current}, grant.first);
+      const Demand demand{size_class, wanted, shard * (count >> shift), current};
+      if constexpr (native::shortens_searches) grant = take_next(demand, grant);
+      if (grant.count == 0) grant = search(demand, grant.first);
       native::atomic_store(cursor, grant.count == 0 ? 0 : grant.superblock + 1);
     }
     if (grant.count > 0) grant.in_use = mark(grant);
@@ -244,6 +246,16 @@ struct Superblocks {
   PORTBENCH_FUNCTION std::uint32_t spoken_for(std::uint32_t ticket, int size_class) const {
     const std::uint32_t filled = ticket >> (superblock_shift - smallest_shift - size_class);
     return filled > 0 ? filled - 1 : 0;
+  }
+
+  /// One thread that fills many superblocks would pass them all again for each. So far from home it
+  /// takes the next one if that is empty, and searches only for every sixteenth.
+  PORTBENCH_FUNCTION Grant take_next(const Demand& demand, const Grant& none) const {
+    const std::uint32_t next = demand.used_up + 1;
+    const std::uint32_t from_home = next + (next < demand.home ? count : 0) - demand.home;
+    if (next == 0 || next >= count || from_home < 32 || from_home % 16 == 0) return none;
+    const SuperblockHeader seen = header(next);
+    return seen.live(capacity(seen.size_class())) == 0 ? take_from(next, seen, demand) : none;
   }
 
   /// First fit from the shard's home. That keeps long-lived blocks together, and shards apart:

@@ -12,6 +12,8 @@
 // The device side of backend/host/intrinsics.hpp, which holds the contracts.
 namespace portbench::detail::native {
 
+inline constexpr bool shortens_searches = false;
+
 PORTBENCH_FUNCTION void fail(const char* format, Index a = 0, Index b = 0, Index c = 0) {
   if constexpr (checked_build) {
     printf(format, a, b, c);

@@ -9,6 +9,9 @@
 
 namespace portbench::detail::native {
 
+/// Whether a pool spares its takers long searches. The CPU has few shards, each with much to fill.
+inline constexpr bool shortens_searches = true;
+
 /// Reports a request with no meaning. On the host it throws. In a device kernel it returns, and the
 /// caller gives a null result; a checked build traps there instead.
 PORTBENCH_FUNCTION void fail(const char* format, Index a = 0, Index b = 0, Index c = 0) {
