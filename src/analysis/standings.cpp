@@ -11,6 +11,12 @@ namespace {
 
 using RatesByImpl = std::map<std::string, double>;
 
+/// These time one core of the host, whatever the back end.
+bool tells_nothing_of_its_gpu(const bench::Case& spec) {
+  return spec.device &&
+         (spec.kernel == "push_back" || spec.kernel == "insert" || spec.kernel == "search");
+}
+
 /// By case, and then for each platform.
 std::map<std::string, std::vector<RatesByImpl>> contests_of(
     const std::vector<Platform>& platforms) {
@@ -63,6 +69,8 @@ Lead lead_of(const Platform& first, const Platform& second, const std::vector<st
     const Figure* const ours = first.find(description);
     const Figure* const theirs = second.find(description);
     if (ours == nullptr || theirs == nullptr || ours->unit != theirs->unit) continue;
+    if (tells_nothing_of_its_gpu(ours->spec()) || tells_nothing_of_its_gpu(theirs->spec()))
+      continue;
     lead.margins.push_back({description, ours->rate / theirs->rate});
     logarithms.push_back(std::log(lead.margins.back().ratio));
   }

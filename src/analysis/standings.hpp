@@ -10,7 +10,8 @@ namespace portbench::analysis {
 /// first.
 std::vector<std::string> headline_cases(const std::vector<Platform>& platforms);
 
-/// One platform against another, over the headline cases that both have.
+/// One platform against another, over the headline cases that both have. A GPU is not judged by
+/// work that only its host does.
 struct Lead {
   struct Margin {
     std::string description;

@@ -26,6 +26,17 @@ TEST(Portability, HoldsEachImplementationAgainstThePlatformsBest) {
   EXPECT_THAT(all.at(1).efficiencies, ElementsAre(0, 1));
 }
 
+TEST(Page, DoesNotJudgeAGpuByItsHostsVector) {
+  analysis::Fleet fleet;
+  for (const auto& [host, triad, push_back] : {std::tuple{"old", 3000., 9.}, {"new", 4500., 1.}}) {
+    results::Result node = node_of(host, {triad, push_back});
+    node.cases[1].spec.id = node.cases[1].spec.kernel = "push_back";
+    node.cases[1].spec.device = 0;
+    fleet.add(node, host);
+  }
+  EXPECT_THAT(report::html::page(fleet, {}), HasSubstr("new is the fastest, at 1.50× the speed"));
+}
+
 TEST(Page, LeadsWithTheFasterMachineAndPricesWholeNodes) {
   analysis::Fleet fleet;
   fleet.add(node_of("small", {3000, 3000, 3000, 3000}), "");

@@ -15,7 +15,7 @@ if browser is None:
     sys.exit(77)
 
 executable, source = sys.argv[1], pathlib.Path(sys.argv[2])
-LABEL = '<img src=x> & "</svg><script>"'
+LABEL = 'WM<img src=x> & "</svg><script>"'
 
 # The page has no script of its own. This frame around it gives it a width, and measures it.
 FRAME = """<body><iframe src="report.html" width="%d" height="900" onload="measure(this)"></iframe>

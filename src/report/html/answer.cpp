@@ -172,7 +172,8 @@ Html headline_table(const Subject& subject, std::vector<const Platform*> columns
          element("p",
                  text(std::string("One case of each kernel: the median for one device, and its "
                                   "share of the best. Overall speeds are geometric means of these "
-                                  "rows. The figures are STREAM-like, and no STREAM results.") +
+                                  "rows, for a GPU without those that only its host runs. The "
+                                  "figures are STREAM-like, and no STREAM results.") +
                       (is_cut ? " Further rows or platforms are left out." : "")),
                  R"(class="note")");
 }

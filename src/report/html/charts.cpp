@@ -39,10 +39,27 @@ Html segment(double x1, double y1, double x2, double y2, const char* kind) {
       fmt::format(R"(<path class="{}" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", kind, x1, y1, x2, y2)};
 }
 
-Html label(double x, double y, std::string_view unsafe, const char* kind,
-           std::size_t most_characters = 60) {
+/// About how wide a label is in DejaVu Sans, the widest of the usual system fonts.
+double drawn_width(std::string_view label) {
+  double total = 7.6 * static_cast<double>(text_width(label));
+  for (const char letter : label) {
+    if (std::string_view("fijlrt .,:;/()-\"'").find(letter) != std::string_view::npos) {
+      total -= 3.2;
+    } else if (std::string_view("mwMW@%&<>=+#^~").find(letter) != std::string_view::npos) {
+      total += 4;
+    } else if (letter >= 'A' && letter <= 'Z') {
+      total += 1.8;
+    }
+  }
+  return total;
+}
+
+Html label(double x, double y, std::string_view unsafe, const char* kind, double room = width) {
+  constexpr double ellipsis = 12;
   std::string shown(unsafe);
-  while (text_width(shown) > most_characters) shown.pop_back();
+  if (drawn_width(shown) > room) {
+    while (drawn_width(shown) > room - ellipsis) shown.pop_back();
+  }
   const Html content =
       shown == unsafe ? text(shown) : text(shown + "…") + element("title", text(unsafe));
   return element("text", content, fmt::format(R"(x="{:.1f}" y="{:.1f}" class="{}")", x, y, kind));
@@ -79,13 +96,14 @@ Html draw_bars(const BarChart& chart, const Scale& scale, bool as_dots) {
   Html grid;
   double y = 2;
   for (const auto& [heading, bars] : chart.groups) {
-    if (!heading.empty()) drawing += label(0, (y += pitch + 2) - 5, heading, "heading");
+    if (!heading.empty())
+      drawing += label(0, (y += pitch + 2) - 5, heading, "heading", 0.88 * width);
     for (const Scale::Tick& tick : scale.ticks())
       grid += segment(x(tick.value), y, x(tick.value), y + pitch * static_cast<double>(bars.size()),
                       "grid");
     for (const Bar& bar : bars) {
       const double middle = (y += pitch) - pitch / 2;
-      drawing += label(left - 6, middle + 4, bar.name, "end", 17);
+      drawing += label(left - 6, middle + 4, bar.name, "end", left - 6);
       drawing += as_dots ? marker(x(bar.value.middle), middle, bar.style)
                          : Html{fmt::format(
                                R"(<rect x="{}" y="{:.1f}" width="{:.1f}" height="12" fill="{}"/>)",
@@ -190,7 +208,7 @@ Html draw(const HeatMap& map) {
         label(left + (static_cast<double>(c) + 0.5) * cell, top - 6, map.columns[c], "middle");
   double y = top;
   for (const auto& [name, values] : map.rows) {
-    drawing += label(left - 6, y + pitch / 2 + 4, name, "end", 7);
+    drawing += label(left - 6, y + pitch / 2 + 4, name, "end", left - 6);
     for (std::size_t c = 0; c < values.size(); ++c) {
       if (values[c] == 0) continue;
       // One hue, whose lightness alone carries the value.

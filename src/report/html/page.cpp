@@ -60,7 +60,7 @@ text { fill: #1b1f23; }
   .gallery { grid-template-columns: 1fr 1fr; }
   .wide { overflow: visible; }
   .facts td { min-width: 0; }
-  figure, tr { break-inside: avoid; }
+  figure, tr, .note { break-inside: avoid; }
   h2, .note { break-after: avoid; }
 }
 </style>

@@ -114,8 +114,7 @@ Html implementations(const Subject& subject) {
     add_charts(charts, platform, sets, impl_bar);
   }
   return section("Implementations",
-                 "The library's own operation is tuned, and raw is the obvious loop on pointers. "
-                 "All ran in turn on the same arrays.",
+                 "The library's own operation is tuned, and raw is the obvious loop on pointers.",
                  gallery(charts));
 }
 
