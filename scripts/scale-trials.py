@@ -13,7 +13,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-TEMPLATE = pathlib.Path(__file__).parent.parent / "results" / "procurement-h200.json"
+TEMPLATE = pathlib.Path(__file__).parent.parent / "results" / "procurement-h100.json"
 GPUS, CASES, SAMPLES = 4, 20, 100
 SLOW_NODE, SLOWDOWN = "node0042", 1.08
 NOISE = random.Random(1)

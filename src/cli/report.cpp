@@ -41,7 +41,9 @@ ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalo
   const analysis::Fleet fleet = analysis::read_fleet(arguments.operands);
   const report::html::Prices prices = read_prices(arguments, fleet);
   for (const std::string& repeat : fleet.repeats()) tell("warning: " + repeat);
-  for (const std::string& file : fleet.incomplete()) tell(file + " holds an incomplete run");
+  if (const auto& files = fleet.incomplete(); !files.empty())
+    tell(files.front() + " holds an incomplete run" +
+         (files.size() > 1 ? ", as do " + std::to_string(files.size() - 1) + " more" : ""));
   results::write_file(out, report::html::page(fleet, prices));
   tell("the report is in " + out);
   return ExitCode::passed;

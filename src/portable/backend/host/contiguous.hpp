@@ -124,7 +124,7 @@ void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, 
   const std::size_t gap = -reinterpret_cast<std::uintptr_t>(output + begin) % cache_line_bytes;
   const Index aligned = std::min(end, begin + static_cast<Index>(gap / sizeof(T)));
   const Index length = gap % sizeof(T) == 0 ? stream_length<T>(end - aligned) : 0;
-  if (length > 0) {
+  if (length > 0 && (streaming || !prefers_plain_reads())) {
     transform_rows(output, inputs, function, begin, aligned);
     if (streaming) {
       transform_streams<true>(output, inputs, function, aligned, length);
