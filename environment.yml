@@ -14,7 +14,7 @@ dependencies:
   - benchmark
   - cli11
   - fmt
-  - libboost-headers
+  - libboost-devel
   - libhwloc
   - nlohmann_json
   - libopenblas
