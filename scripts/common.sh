@@ -28,7 +28,7 @@ build_needs=(
   "libbenchmark-dev header benchmark/benchmark.h"
   "libboost-dev header boost/math/distributions/binomial.hpp"
   "libcli11-dev header CLI/CLI.hpp"
-  "libfmt-dev header fmt/core.h"
+  "libfmt-dev header fmt/format.h"
   "libhwloc-dev header hwloc.h"
   "nlohmann-json3-dev header nlohmann/json.hpp"
 )

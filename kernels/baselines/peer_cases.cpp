@@ -49,7 +49,7 @@ std::string obstacle(const bench::Case& wanted) {
 PeerArray describe(const Array& array) {
   const Shape<> shape = array.shape();
   PeerArray plain{array.data<std::byte>(), array.form().layout, shape.rank()};
-  for (int d = 0; d < shape.rank(); ++d) {
+  for (int d = 0; d < std::min(shape.rank(), max_rank); ++d) {
     plain.extents[d] = shape.extent(d);
     plain.strides[d] = shape.stride(d);
   }

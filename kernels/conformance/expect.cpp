@@ -1,6 +1,6 @@
 #include "portbench/kernels/conformance/expect.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "portbench/bench/errors.hpp"
 #include "portbench/portable/error.hpp"

@@ -1,6 +1,7 @@
 #include "portbench/analysis/differences.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <map>

@@ -1,6 +1,6 @@
 #include "portbench/analysis/specification.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <functional>

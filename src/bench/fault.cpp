@@ -1,6 +1,6 @@
 #include "portbench/bench/fault.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

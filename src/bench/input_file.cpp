@@ -1,6 +1,6 @@
 #include "portbench/bench/input_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <boost/locale/utf.hpp>

@@ -1,6 +1,7 @@
 #include "portbench/bench/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "portbench/gate/duel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

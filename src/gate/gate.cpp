@@ -1,6 +1,6 @@
 #include "portbench/gate/gate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

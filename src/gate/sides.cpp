@@ -1,6 +1,6 @@
 #include "portbench/gate/sides.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

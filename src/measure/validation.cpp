@@ -1,6 +1,7 @@
 #include "portbench/measure/validation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "portbench/bench/text.hpp"
 

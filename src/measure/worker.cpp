@@ -1,6 +1,6 @@
 #include "portbench/measure/worker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "portbench/plan/config_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <set>

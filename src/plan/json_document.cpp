@@ -1,6 +1,6 @@
 #include "portbench/plan/json_document.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

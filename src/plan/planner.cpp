@@ -1,6 +1,7 @@
 #include "portbench/plan/planner.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "portbench/bench/text.hpp"
 #include "portbench/plan/sizing.hpp"

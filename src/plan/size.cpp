@@ -1,6 +1,6 @@
 #include "portbench/plan/size.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cctype>

@@ -1,6 +1,7 @@
 #include "portbench/report/axes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "portbench/report/csv.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "portbench/report/machine_summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "portbench/bench/text.hpp"
 

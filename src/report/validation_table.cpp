@@ -1,6 +1,6 @@
 #include "portbench/report/validation_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "portbench/results/babelstream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <iterator>

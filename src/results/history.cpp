@@ -1,6 +1,6 @@
 #include "portbench/results/history.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "portbench/results/result.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,7 +1,7 @@
 #include "portbench/results/result_store.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 

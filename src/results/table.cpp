@@ -1,6 +1,6 @@
 #include "portbench/results/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

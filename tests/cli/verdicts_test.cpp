@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "portbench/results/result_file.hpp"
 #include "support/process.hpp"

@@ -1,6 +1,6 @@
 #include "portbench/report/html/charts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
