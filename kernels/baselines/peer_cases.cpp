@@ -1,5 +1,7 @@
 #include "portbench/kernels/baselines/peer_cases.hpp"
 
+#include <algorithm>
+
 #include "portbench/bench/text.hpp"
 #include "portbench/kernels/blas/axpby.hpp"
 #include "portbench/kernels/blas/scale.hpp"
