@@ -26,7 +26,8 @@ namespace portbench {
 /// host's mutable references, as a reallocation does, and the reverse. Any access may
 /// sync or mark, so threads must start from a pointer that `data()` gave beforehand.
 template <class T, Backend Exec>
-requires std::is_trivially_copyable_v<T> &&(alignof(T) <= alignment_bytes) class Vector {
+  requires std::is_trivially_copyable_v<T> && (alignof(T) <= alignment_bytes)
+class Vector {
  public:
   using value_type = T;
   using iterator = T*;
@@ -272,8 +273,8 @@ requires std::is_trivially_copyable_v<T> &&(alignof(T) <= alignment_bytes) class
 
   /// Appends the elements of a rank-1 view for which `keep(element)` holds, at memory speed.
   template <ViewOn<Exec> Source, class Keep>
-  requires std::same_as<typename Source::value_type, T> Appended append_if(const Source& source,
-                                                                           const Keep& keep) {
+    requires std::same_as<typename Source::value_type, T>
+  Appended append_if(const Source& source, const Keep& keep) {
     if (source.rank() != 1)
       detail::native::fail("append_if takes a view of rank 1, not %lld", source.rank());
     return append([&](const Appender<T>& appender) {

@@ -78,8 +78,7 @@ TEST(Host, SharesCoverALoopAndDifferLittle) {
 TEST(Host, LoopsInsideLoopsRunWhole) {
   const OpenMP exec(2);
   const auto inner = [&](Index) {
-    return parallel_reduce(
-        exec, 10, [](Index i) { return i; }, Sum<Index>{});
+    return parallel_reduce(exec, 10, [](Index i) { return i; }, Sum<Index>{});
   };
   EXPECT_EQ(parallel_reduce(exec, 4, inner, Sum<Index>{}), 180);
 }
