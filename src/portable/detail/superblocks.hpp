@@ -258,16 +258,22 @@ struct Superblocks {
     return seen.live(capacity(seen.size_class())) == 0 ? take_from(next, seen, demand) : none;
   }
 
+  PORTBENCH_FUNCTION std::uint32_t wrapped(std::uint32_t superblock) const {
+    return superblock - (superblock < count ? 0 : count);
+  }
+
+  PORTBENCH_FUNCTION std::uint32_t length_of_walk(bool choosy) const {
+    return choosy && count > near_superblocks ? near_superblocks : count;
+  }
+
   /// First fit from the shard's home. That keeps long-lived blocks together, and shards apart:
   /// going on from the last superblock made them run into each other, at a third of the speed. A
   /// `choosy` walk is short, and may pass over room.
   PORTBENCH_FUNCTION Walk walk(const Demand& demand, bool choosy, std::uint32_t passes) const {
     const int size_class = demand.size_class;
-    const std::uint32_t length = choosy && count > near_superblocks ? near_superblocks : count;
+    const std::uint32_t length = length_of_walk(choosy);
     const std::uint32_t too_little = choosy ? capacity(size_class) / 8 : 0;
-    const auto at = [&](std::uint32_t step) {
-      return demand.home + step - (demand.home + step < count ? 0 : count);
-    };
+    const auto at = [&](std::uint32_t step) { return wrapped(demand.home + step); };
     Walk result;
     for (std::uint32_t done = 0; done < length;) {
       SuperblockHeader seen[batch];
