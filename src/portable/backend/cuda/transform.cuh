@@ -72,16 +72,23 @@ __global__ void __launch_bounds__(block_threads)
   }
 }
 
-template <int Batch, bool Atomic, class U, class T, std::size_t Count, class F>
-void transform_strided(const Cuda& exec, const Walk& walk, T* output,
-                       const std::array<const T*, Count>& inputs, const F& function) {
-  // A row that ends inside a 32-byte sector makes the cache read that sector before it can write
-  // it. Asking for it along with the inputs was 10% faster on an H200.
+/// A row that ends inside a 32-byte sector makes the cache read that sector before it can write it.
+/// On an H200, asking for it along with the inputs gained up to 28%. It lost up to 5% where a row
+/// reads 1 KiB or more, and for two inputs of doubles.
+template <class T, std::size_t Count>
+bool prefetches_row_ends(const Walk& walk, const T* output) {
   constexpr std::size_t sector_bytes = 32;
+  constexpr std::size_t read_bytes = Count * sizeof(T);
   const auto bytes = reinterpret_cast<std::uintptr_t>(output) | walk.extents[0] * sizeof(T) |
                      walk.strides[0][1] * sizeof(T);
-  const bool ragged = walk.rank > 1 && bytes % sector_bytes != 0 &&
-                      std::ranges::find(inputs, output) == inputs.end();
+  return walk.rank > 1 && bytes % sector_bytes != 0 && read_bytes < 16 &&
+         walk.extents[0] * read_bytes < 1024;
+}
+
+template <int Batch, bool Atomic, class U, class T, std::size_t Count, class F>
+void transform_strided(const Cuda& exec, const Walk& walk, bool in_place, T* output,
+                       const std::array<const T*, Count>& inputs, const F& function) {
+  const bool ragged = !in_place && prefetches_row_ends<T, Count>(walk, output);
   launch(exec, transform_strided_kernel<Batch, Atomic, U, T, Count, F>,
          divide_up(walk.size, Index{Batch} * block_threads), block_threads,
          StridedOffsets<U, Count + 1>(walk), ragged, output, inputs, function);
@@ -91,10 +98,10 @@ template <bool Atomic, class T, std::size_t Count, class F>
 __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& walk, T* output,
                                                   const std::array<const T*, Count>& inputs,
                                                   const F& function) {
+  const bool in_place = std::ranges::find(inputs, output) != inputs.end();
   if constexpr (!Atomic && Packable<T>) {
     if (const auto range = packed_range<T>(walk, output, inputs)) {
-      const bool sparse = Count == 2 && range->packs >= sparse_from_packs &&
-                          std::ranges::find(inputs, output) == inputs.end();
+      const bool sparse = Count == 2 && range->packs >= sparse_from_packs && !in_place;
       const int threads = sparse ? sparse_block_threads : block_threads;
       launch(exec, transform_packed_kernel<T, Count, F>,
              divide_up(std::max<Index>(range->packs, range->loose), threads), threads, *range,
@@ -103,16 +110,19 @@ __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& 
     }
   }
   // On an H100, two inputs of doubles were up to 10% faster at two elements a thread than at four,
-  // and doubles with gaps between them 3% faster at one.
+  // and doubles with gaps between them 3% faster at one. So were short rows of three separate
+  // arrays, on an H200.
   constexpr bool doubles = sizeof(T) == 8 && !Atomic;
   constexpr int batch = doubles && Count > 1 ? 2 : strided_batch<T>;
   constexpr int gapped_batch = doubles && Count > 0 ? 1 : batch;
+  const bool short_rows = Count > 1 && !in_place && walk.extents[0] < 128;
   if (!is_narrow(walk)) {
-    transform_strided<batch, Atomic, std::uint64_t>(exec, walk, output, inputs, function);
-  } else if (walk.has_unit_rows()) {
-    transform_strided<batch, Atomic, std::uint32_t>(exec, walk, output, inputs, function);
+    transform_strided<batch, Atomic, std::uint64_t>(exec, walk, in_place, output, inputs, function);
+  } else if (walk.has_unit_rows() && !short_rows) {
+    transform_strided<batch, Atomic, std::uint32_t>(exec, walk, in_place, output, inputs, function);
   } else {
-    transform_strided<gapped_batch, Atomic, std::uint32_t>(exec, walk, output, inputs, function);
+    transform_strided<gapped_batch, Atomic, std::uint32_t>(exec, walk, in_place, output, inputs,
+                                                           function);
   }
 }
 
