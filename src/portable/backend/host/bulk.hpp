@@ -90,14 +90,20 @@ double sum_share(const Walk& walk, Share share, const std::array<const T*, Count
   double total = 0;
   for (RowCursor row(walk, share); row.advance();) {
     auto from = row_starts(inputs, walk, row, 0);
+    const Index length = row.length;
     if constexpr (!Atomic) {
-      if (unit_rows && row.length >= 32) {
-        total += sum_contiguous(from, term, 0, row.length);
+      if (unit_rows && (walk.rank == 1 || length >= long_row_elements)) {
+        total += sum_contiguous(from, term, 0, length);
+        continue;
+      }
+      if (unit_rows) {
+        std::array<Index, Count> pitches;
+        for (std::size_t k = 0; k != Count; ++k) pitches[k] = walk.strides[k][1];
+        total += sum_short_rows(from, term, length, row.take_rows(), pitches);
         continue;
       }
     }
     std::array<double, 4> sums{};
-    const Index length = row.length;
     for (Index rows = row.take_rows();;) {
       Index i = 0;
       for (; i + 4 <= length; i += 4) {

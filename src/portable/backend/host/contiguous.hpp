@@ -136,6 +136,35 @@ void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, 
   transform_rows(output, inputs, function, begin, end);
 }
 
+/// Shorter rows share their sums. Starting and ending 32 for each row cost a Zen 4 EPYC a quarter
+/// of its speed in rows of 267 doubles.
+inline constexpr Index long_row_elements = 1024;
+
+/// `pitches` lie between the rows of each input.
+template <class T, std::size_t Count, class Term>
+PORTBENCH_CLONES double sum_short_rows(std::array<const T*, Count> inputs, Term term, Index length,
+                                       Index rows, std::array<Index, Count> pitches) {
+  constexpr Index lanes = 8;
+  alignas(cache_line_bytes) double sums[lanes] = {};
+  const bool prefetch = !prefers_plain_reads();
+  double total = 0;
+  while (true) {
+    Index i = 0;
+    for (; i + lanes <= length; i += lanes) {
+      if (prefetch) prefetch_ahead(inputs, i);
+#pragma omp simd
+      for (Index k = 0; k < lanes; ++k) sums[k] += apply_at(term, inputs, i + k);
+    }
+    double rest = 0;
+    for (; i < length; ++i) rest += apply_at(term, inputs, i);
+    total += rest;
+    if (--rows == 0) break;
+    for (std::size_t k = 0; k != Count; ++k) inputs[k] += pitches[k];
+  }
+  for (const double sum : sums) total += sum;
+  return total;
+}
+
 /// Keeps enough independent sums to hide the latency of an add. On one processor, their order
 /// depends on the range's length alone.
 template <class T, std::size_t Count, class Term>

@@ -31,12 +31,4 @@ std::size_t host_cache_bytes(int threads) {
   return cache.bytes_for(threads);
 }
 
-bool prefers_plain_reads() {
-#ifdef __x86_64__
-  return __builtin_cpu_is("amd") != 0;
-#else
-  return false;
-#endif
-}
-
 }  // namespace portbench::detail

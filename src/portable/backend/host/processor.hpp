@@ -24,6 +24,12 @@ std::size_t host_cache_bytes(int threads);
 /// Whether a core reads fastest in plain order. On an Ice Lake Xeon, eight streams with prefetches
 /// beat that by 1.2x (dot) to 1.35x (scale). On a Zen 4 EPYC they lost up to a quarter (axpby), and
 /// prefetches alone cost sums and strided loops 15%.
-bool prefers_plain_reads();
+inline bool prefers_plain_reads() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("amd") != 0;
+#else
+  return false;
+#endif
+}
 
 }  // namespace portbench::detail
