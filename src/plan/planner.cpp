@@ -84,10 +84,9 @@ void Planner::add_checks(const Selection& selection, const Sampling& sampling, b
                 .device = site.device};
       if (site.threads) spec.id += fmt::format("/threads={}", *site.threads);
       any_matches_ = true;
-      Group group{.sampling = sampling, .is_named_check = true};
+      Group& group = plan_.groups.emplace_back(Group{.sampling = sampling, .is_named_check = true});
       place({.spec = spec, .traffic = {.footprint_bytes = check.footprint_bytes}}, site, group,
             true);
-      if (!group.cases.empty()) plan_.groups.push_back(std::move(group));
     }
   }
 }
@@ -95,7 +94,7 @@ void Planner::add_checks(const Selection& selection, const Sampling& sampling, b
 void Planner::add_group(const Selection& selection, const Sampling& sampling,
                         const bench::KernelSpec& kernel, const Site& site, const Variant& variant) {
   const std::vector<std::string> impls = impls_of(selection, kernel, site, variant);
-  std::vector<Group> groups;
+  const std::string problem = case_id(variant.spec, variant);  // without an implementation
   for (const std::string& impl : impls) {
     PlannedCase planned{variant.spec};
     planned.spec.impl = impl;
@@ -109,15 +108,10 @@ void Planner::add_group(const Selection& selection, const Sampling& sampling,
     decide(planned, kernel);
     // `all` means all that exist. If none does, the first one says why.
     if (planned.optional && planned.fate == Fate::skip && impl != impls.front()) continue;
-    auto group = std::ranges::find_if(groups, [&](const Group& other) {
-      return !other.cases.empty() && other.cases.front().spec.extents == planned.spec.extents;
-    });
-    if (group == groups.end())
-      group = groups.insert(group, {.sampling = sampling, .planted = variant.planted});
-    place(std::move(planned), site, *group, !variant.impls.empty());
-  }
-  for (Group& group : groups) {
-    if (!group.cases.empty()) plan_.groups.push_back(std::move(group));
+    const auto [group, is_new] = groups_.try_emplace(
+        {problem, planned.spec.device, planned.spec.extents, sampling}, plan_.groups.size());
+    if (is_new) plan_.groups.push_back({.sampling = sampling, .planted = variant.planted});
+    place(std::move(planned), site, plan_.groups[group->second], !variant.impls.empty());
   }
 }
 
@@ -166,6 +160,7 @@ Plan Planner::finish(const Settings& settings) {
                             (first_mismatch_.empty() ? "no such combination exists; 'list' says why"
                                                      : first_mismatch_));
   }
+  std::erase_if(plan_.groups, [](const Group& group) { return group.cases.empty(); });
   plan_.settings = settings;
   return std::move(plan_);
 }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "portbench/plan/expansion.hpp"
@@ -36,6 +38,10 @@ class Planner {
   Alignment alignment_;
   Plan plan_;
   std::set<std::pair<std::string, std::optional<int>>> seen_;
+  /// Places in the plan, by all that a group's cases share. They may come from several sweeps.
+  std::map<std::tuple<std::string, std::optional<int>, std::vector<std::int64_t>, Sampling>,
+           std::size_t>
+      groups_;
   std::size_t cases_ = 0;
   bool any_matches_ = false;
   bool any_runs_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ struct Sampling {
   int processes = 1;
   std::optional<double>
       energy_seconds;  ///< otherwise a case that samples for a second gets a window
+
+  friend auto operator<=>(const Sampling&, const Sampling&) = default;
 };
 
 /// What holds for a whole run.

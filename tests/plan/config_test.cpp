@@ -19,6 +19,19 @@ TEST(Config, SweepsInheritTheTopLevel) {
   EXPECT_EQ(plan.groups[1].sampling.samples, 3);
 }
 
+TEST(Config, ImplementationsFromSeveralSweepsShareAGroupIfTheyAreSampledAlike) {
+  const plan::Plan plan = plan_of(R"({"backend": "serial", "kernel": "dot", "sweeps": [
+    {"impl": "tuned"}, {"kernel": "copy"}, {"impl": ["tuned", "raw"]},
+    {"impl": ["raw", "indexed"], "samples": 3}, {"size": 10}]})");
+  std::vector<std::string> groups;
+  for (const plan::Group& group : plan.groups) {
+    std::string& text = groups.emplace_back(group.cases.at(0).spec.kernel);
+    for (const plan::PlannedCase& planned : group.cases) text += " " + planned.spec.impl;
+  }
+  EXPECT_THAT(groups, ElementsAre("dot tuned raw", "copy tuned", "dot indexed", "dot tuned"));
+  EXPECT_EQ(plan.groups.at(2).sampling.samples, 3);
+}
+
 TEST(Config, ReadsTheSameAsPeopleSaveIt) {
   const std::string saved =
       "\xEF\xBB\xBF// mine\r\n{\"Backend\": [\" SERIAL \"], /* few */ \"samples\": \"20\",\r\n"
