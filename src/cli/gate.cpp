@@ -6,9 +6,9 @@
 #include <random>
 
 #include "portbench/analysis/differences.hpp"
-#include "portbench/bench/text.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
+#include "portbench/gate/removals.hpp"
 #include "portbench/measure/interrupt.hpp"
 #include "portbench/plan/numbers.hpp"
 #include "portbench/report/progress.hpp"
@@ -64,28 +64,6 @@ gate::Terms read_terms(const Arguments& arguments, const plan::Request& request,
   return terms;
 }
 
-/// The plan is this build's, and cannot hold a kernel that only the baseline has.
-void add_removed_kernels(const plan::Request& request, const bench::Catalog& catalog,
-                         const std::array<measure::Reply, 2>& builds,
-                         std::vector<analysis::Finding>& findings) {
-  for (const auto& [kernel, family] : builds[gate::baseline].families) {
-    const auto selects = [&, &name = family](const plan::Entries& sweep) {
-      return !sweep.contains("kernel") ||
-             std::ranges::any_of(sweep.at("kernel"), [&](const plan::Value& value) {
-               return bench::lower_case(value.text) == name ||
-                      bench::lower_case(value.text) == "all";
-             });
-    };
-    const bool is_known =
-        std::ranges::count(catalog.kernels(), kernel, &bench::KernelSpec::name) > 0;
-    if (!is_known && !bench::contains(builds[gate::candidate].kernels, kernel) &&
-        std::ranges::any_of(request, selects))
-      findings.push_back({.id = kernel,
-                          .verdict = analysis::Verdict::missing,
-                          .reason = "only the baseline has this kernel"});
-  }
-}
-
 ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
   const auto started = std::chrono::steady_clock::now();
   const std::array<gate::Contestant, 2> contestants = read_contestants(arguments);
@@ -115,7 +93,9 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
                    .count();
              }});
   }
-  add_removed_kernels(request, catalog, builds, outcome.findings);
+  std::ranges::move(
+      gate::removals(request, plan, catalog, builds[gate::baseline], builds[gate::candidate]),
+      std::back_inserter(outcome.findings));
   analysis::sort_worst_first(outcome.findings);
 
   const auto conditions = [&](gate::Side side) {

@@ -60,6 +60,7 @@ std::string to_line(const Reply& reply) {
   if (reply.build) json["build"] = results::encode(*reply.build);
   if (!reply.kernels.empty()) json["kernels"] = reply.kernels;
   if (!reply.families.empty()) json["families"] = reply.families;
+  if (!reply.impls.empty()) json["impls"] = reply.impls;
   if (reply.threads) json["threads"] = *reply.threads;
   if (!reply.binding.empty()) json["binding"] = reply.binding;
   if (reply.seconds) json["seconds"] = *reply.seconds;
@@ -78,6 +79,7 @@ Reply parse_reply(const std::string& line) {
   if (json.contains("build")) results::decode(json["build"], reply.build.emplace());
   reply.kernels = json.value("kernels", reply.kernels);
   reply.families = json.value("families", reply.families);
+  reply.impls = json.value("impls", reply.impls);
   if (json.contains("threads")) reply.threads = json["threads"].get<int>();
   reply.binding = json.value("binding", reply.binding);
   if (json.contains("seconds")) reply.seconds = json["seconds"].get<double>();

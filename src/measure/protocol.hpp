@@ -39,6 +39,8 @@ struct Reply {
   std::optional<results::Build> build;
   std::vector<std::string> kernels;
   std::map<std::string, std::string> families;  ///< by kernel
+  /// By kernel, and then by back end.
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> impls;
 
   // prepare
   std::optional<int> threads;

@@ -94,6 +94,11 @@ Reply Worker::describe() const {
   for (const bench::KernelSpec& kernel : catalog_.kernels()) {
     reply.kernels.push_back(kernel.name);
     reply.families[kernel.name] = kernel.family;
+    for (const bench::BackendSpec& backend : catalog_.backends()) {
+      for (const bench::Implementation& impl : kernel.impls) {
+        if (impl.runs_on(backend.name)) reply.impls[kernel.name][backend.name].push_back(impl.name);
+      }
+    }
   }
   return reply;
 }

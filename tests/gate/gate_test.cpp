@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "portbench/gate/removals.hpp"
 #include "support/fixtures.hpp"
 
 // All times here are simulated, from fixed seeds.
@@ -204,6 +205,28 @@ TEST_F(Gate, ACaseThatDoesNotFitTwiceIsAnError) {
   EXPECT_EQ(finding.verdict, Verdict::failed);
   EXPECT_THAT(finding.reason, HasSubstr("both builds need"));
   EXPECT_EQ(candidate.processes, 0);
+}
+
+TEST(Removals, AreWhatAFamilyOrAllWouldSelectOfTheBaseline) {
+  const measure::Reply old = measure::parse_reply(measure::to_line(measure::Reply{
+      .families = {{"dot", "blas"}, {"norm", "blas"}},
+      .impls = {{"dot", {{"serial", {"tuned", "kahan"}}, {"cuda", {"tuned", "warp"}}}}}}));
+  const auto missing = [&](const std::string& text, const measure::Reply& candidate = {}) {
+    const plan::Request request = plan::make_request("", flags("backend=serial " + text));
+    std::vector<std::string> ids;
+    for (const Finding& finding :
+         gate::removals(request, plan::make_plan(request, catalog(), example_machine()), catalog(),
+                        old, candidate)) {
+      EXPECT_EQ(finding.verdict, Verdict::missing);
+      ids.push_back(finding.id);
+    }
+    return ids;
+  };
+  EXPECT_THAT(missing("kernel=dot"), testing::IsEmpty());
+  EXPECT_THAT(missing("kernel=blas"), ElementsAre("norm"));
+  EXPECT_THAT(missing("kernel=dot impl=all"), ElementsAre("dot/serial/kahan"));
+  EXPECT_THAT(missing("kernel=blas impl=all", {.kernels = {"norm"}, .impls = old.impls}),
+              testing::IsEmpty());
 }
 
 }  // namespace

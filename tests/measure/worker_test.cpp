@@ -30,6 +30,12 @@ TEST(Worker, RunsNothingInPlaceOfWhatItLacks) {
   EXPECT_TRUE(worker.answer({.op = Op::sample, .impl = "later"}).unavailable);
 }
 
+TEST(Worker, DescribesTheImplementationsOfEachBackEnd) {
+  const auto dot = measure::Worker(catalog()).answer({.op = Op::describe}).impls.at("dot");
+  EXPECT_THAT(dot.at("serial"), testing::IsSupersetOf({"tuned", "cblas"}));
+  EXPECT_THAT(dot.at("serial"), Not(testing::Contains("cublas")));
+}
+
 TEST(Worker, GivesParametersThatAreLeftOutTheirDefaults) {
   measure::Worker worker(catalog());
   bench::Case spec = gather();
