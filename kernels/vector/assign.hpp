@@ -15,8 +15,7 @@ struct Assign {
         {"side", "the side that is newer; std has only the host", {"device"}, {"device", "host"}}};
     adjust_traffic(spec, [](bench::Traffic& traffic, const bench::Case& wanted) {
       traffic.bytes = wanted.elements() * bench::element_bytes(wanted.type);
-      traffic.crosses_bus =
-          wanted.device && (wanted.impl == "std" || wanted.params.at("side") == "host");
+      traffic.host_only = wanted.impl == "std" || wanted.params.at("side") == "host";
     });
     return spec;
   }

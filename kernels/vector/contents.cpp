@@ -60,6 +60,11 @@ bench::KernelSpec vector_spec(const char* name, const char* summary, int host_co
           }};
 }
 
+void mark_host_only(bench::KernelSpec& spec) {
+  adjust_traffic(spec,
+                 [](bench::Traffic& traffic, const bench::Case&) { traffic.host_only = true; });
+}
+
 bench::Outcome compare_contents(const std::string& what, const Stored& actual,
                                 const Stored& expected) {
   if (actual.size != expected.size) return wrong_size(what, expected.size, actual.size);

@@ -14,6 +14,9 @@ namespace portbench::kernels {
 bench::KernelSpec vector_spec(const char* name, const char* summary, int host_copies,
                               int device_copies);
 
+/// For a kernel that times the vector's host side.
+void mark_host_only(bench::KernelSpec& spec);
+
 /// Elements somewhere in a target's memory.
 struct Stored {
   Target& target;

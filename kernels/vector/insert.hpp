@@ -17,6 +17,7 @@ struct Insert {
                     "one element, 8 copies of one, or a range of 8",
                     {"one"},
                     {"one", "copies", "range"}}};
+    mark_host_only(spec);
     return spec;
   }
 

@@ -14,6 +14,7 @@ struct PushBack {
     spec.params = {
         {"reserve", "reserve the whole size first", {"no"}, {"no", "yes"}},
         {"growth", "our growth factor; std keeps its own", {"2"}, {"1", "1.25", "1.5", "2", "4"}}};
+    mark_host_only(spec);
     return spec;
   }
 

@@ -15,6 +15,7 @@ struct Search {
     spec.auto_elements = Index{1} << 20U;
     adjust_traffic(spec,
                    [](bench::Traffic& traffic, const bench::Case&) { traffic.items = queries; });
+    mark_host_only(spec);
     return spec;
   }
 

@@ -11,11 +11,7 @@ namespace {
 
 using RatesByImpl = std::map<std::string, double>;
 
-/// These time one core of the host, whatever the back end.
-bool tells_nothing_of_its_gpu(const bench::Case& spec) {
-  return spec.device &&
-         (spec.kernel == "push_back" || spec.kernel == "insert" || spec.kernel == "search");
-}
+bool is_host_only(const Figure& figure) { return figure.example->result->has_warning("host_only"); }
 
 /// By case, and then for each platform.
 std::map<std::string, std::vector<RatesByImpl>> contests_of(
@@ -69,8 +65,7 @@ Lead lead_of(const Platform& first, const Platform& second, const std::vector<st
     const Figure* const ours = first.find(description);
     const Figure* const theirs = second.find(description);
     if (ours == nullptr || theirs == nullptr || ours->unit != theirs->unit) continue;
-    if (tells_nothing_of_its_gpu(ours->spec()) || tells_nothing_of_its_gpu(theirs->spec()))
-      continue;
+    if (is_host_only(*ours) || is_host_only(*theirs)) continue;
     lead.margins.push_back({description, ours->rate / theirs->rate});
     logarithms.push_back(std::log(lead.margins.back().ratio));
   }

@@ -43,6 +43,7 @@ struct Traffic {
   std::int64_t host_footprint_bytes = 0;  ///< allocated on the host besides
   bool crosses_bus = false;               ///< the bytes are no measure of one memory
   bool needs_own_process = false;         ///< it makes a setting that a process can make only once
+  bool host_only = false;                 ///< the timed work is the host's, whatever the back end
 };
 
 inline const std::vector<std::string> type_names{"f32", "f64", "i32", "u8"};

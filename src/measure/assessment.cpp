@@ -91,7 +91,12 @@ void assess(results::CaseResult& result, const bench::Traffic& traffic, const be
     result.warnings.push_back({"injected_fault", "made with --inject-fault " + fault.text()});
   }
   if (!result.seconds) return;
-  assess_memory(result, traffic, machine);
+  if (traffic.host_only && result.spec.device) {
+    result.warnings.push_back(
+        {"host_only", "the host does all the timed work, so this is not the GPU's speed"});
+  } else {
+    assess_memory(result, traffic, machine);
+  }
   assess_threads(result, machine.cpu);
   if (result.seconds->spread() > noisy_spread) {
     result.warnings.push_back(

@@ -30,6 +30,10 @@ auto place_of(const CaseResult& result) {
 std::optional<double> CaseResult::bytes_per_second() const { return rate(bytes, seconds); }
 std::optional<double> CaseResult::items_per_second() const { return rate(items, seconds); }
 
+bool CaseResult::has_warning(std::string_view code) const {
+  return std::ranges::find(warnings, code, &Warning::code) != warnings.end();
+}
+
 std::string describe(const bench::Mismatch& mismatch) {
   return fmt::format("{}{} is {}, expected {}", mismatch.what,
                      mismatch.index ? fmt::format(" at index {}", *mismatch.index) : "",

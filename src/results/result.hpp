@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "portbench/bench/case.hpp"
@@ -47,6 +48,8 @@ struct CaseResult {
   /// By the median. Nothing without a time, or for a kernel that moves no bytes.
   std::optional<double> bytes_per_second() const;
   std::optional<double> items_per_second() const;
+
+  bool has_warning(std::string_view code) const;
 };
 
 struct Build {

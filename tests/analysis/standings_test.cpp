@@ -32,6 +32,7 @@ TEST(Page, DoesNotJudgeAGpuByItsHostsVector) {
     results::Result node = node_of(host, {triad, push_back});
     node.cases[1].spec.id = node.cases[1].spec.kernel = "push_back";
     node.cases[1].spec.device = 0;
+    node.cases[1].warnings = {{"host_only"}};
     fleet.add(node, host);
   }
   EXPECT_THAT(report::html::page(fleet, {}), HasSubstr("new is the fastest, at 1.50× the speed"));

@@ -27,8 +27,9 @@ TEST(WorkerEnvironment, LetsTheUsersSettingsWinOverDefaults) {
   EXPECT_EQ(environment_for("backend=openmp threads=2", user)["OMP_NUM_THREADS"], "2");
 }
 
-results::CaseResult assessed(const std::string& text, std::vector<double> samples = {1e-3}) {
-  const plan::PlannedCase planned = cases_of(plan_for("kernel=dot " + text, 1)).at(0);
+results::CaseResult assessed(const std::string& text, std::vector<double> samples = {1e-3},
+                             const std::string& kernel = "dot") {
+  const plan::PlannedCase planned = cases_of(plan_for("kernel=" + kernel + " " + text, 1)).at(0);
   results::CaseResult result{.spec = planned.spec,
                              .status = results::Status::passed,
                              .bytes = planned.traffic.bytes,
@@ -44,6 +45,17 @@ TEST(Assessment, OnlyACasePastTheCacheClaimsAShareOfThePeak) {
   EXPECT_EQ(assessed("backend=cuda size=1MiB").warnings.at(0).code, "fits_in_cache");
   EXPECT_EQ(assessed("backend=cuda size=40MiB").warnings.at(0).code, "near_cache");
   EXPECT_FALSE(assessed("backend=serial").fraction_of_peak);
+}
+
+TEST(Assessment, SaysWhenAGpuCaseTimesOnlyItsHost) {
+  for (const char* kernel : {"push_back", "insert", "search"}) {
+    EXPECT_TRUE(assessed("backend=cuda", {1}, kernel).has_warning("host_only")) << kernel;
+    EXPECT_FALSE(assessed("backend=serial", {1}, kernel).has_warning("host_only")) << kernel;
+  }
+  const results::CaseResult standard = assessed("backend=cuda impl=std", {1}, "assign");
+  EXPECT_TRUE(standard.has_warning("host_only"));
+  EXPECT_FALSE(standard.fraction_of_peak);
+  EXPECT_FALSE(assessed("backend=cuda", {1}, "assign").has_warning("host_only"));
 }
 
 TEST(Assessment, WarnsOfNoiseAndOfTooManyThreads) {

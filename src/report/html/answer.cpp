@@ -48,7 +48,7 @@ std::string title_of(const std::vector<const Platform*>& ranked, const Subject& 
 std::string lead_text(const Platform& first, const Platform& other, const Subject& subject) {
   const Lead lead = analysis::lead_of(first, other, subject.headlines);
   if (lead.margins.empty())
-    return fmt::format("{} has no case in common with {}.", other.name, first.name);
+    return fmt::format("{} and {} have no case that compares them.", other.name, first.name);
   std::string sentence =
       fmt::format("{} has {}× the speed of {}", first.name, number_text(lead.overall), other.name);
   if (lead.margins.size() == 1)
@@ -95,7 +95,7 @@ Html status_of(const Subject& subject) {
   for (const analysis::Reading& reading : subject.fleet.readings()) {
     const results::CaseResult& result = *reading.result;
     ++counts[result.status];
-    throttled += std::ranges::count(result.warnings, "throttled", &results::Warning::code);
+    throttled += result.has_warning("throttled") ? 1 : 0;
     if (result.status == Status::wrong || result.status == Status::error)
       failures.push_back(fmt::format("{} on {} {}: {}: {}", result.spec.id, reading.host(),
                                      reading.device_name(), results::name_of(result.status),
