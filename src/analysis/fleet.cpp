@@ -3,12 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <unordered_map>
 
 #include "portbench/results/import.hpp"
 
 namespace portbench::analysis {
 namespace {
+
+/// Parsing is most of a fleet's time. Each file's text is in memory meanwhile.
+constexpr std::size_t files_read_at_once = 4;
 
 /// No two real runs share a host, a start and all their times.
 std::string identity_of(const results::Result& run) {
@@ -47,9 +51,11 @@ std::string Reading::device_name() const {
 }
 
 std::string Reading::injected_fault() const {
-  const bool is_marked =
-      std::ranges::count(result->warnings, "injected_fault", &results::Warning::code) > 0;
-  return run->run.injected_fault.empty() && is_marked ? "a fault" : run->run.injected_fault;
+  // Of a job's ranks, only the one that writes the file gives its fault to the run.
+  const auto mark = std::ranges::find(result->warnings, "injected_fault", &results::Warning::code);
+  if (mark == result->warnings.end()) return run->run.injected_fault;
+  const std::string fault = mark->message.substr(mark->message.rfind(' ') + 1);
+  return fault.empty() ? "of unknown kind" : fault;
 }
 
 Unit unit_of(const results::CaseResult& result) {
@@ -84,10 +90,16 @@ void Fleet::add(results::Result run, const std::string& file) {
 }
 
 Fleet read_fleet(const std::vector<std::string>& paths) {
+  std::vector<std::filesystem::path> files;
+  for (const std::string& path : paths)
+    std::ranges::move(results::files_at(path), std::back_inserter(files));
+
   Fleet fleet;
-  for (const std::string& path : paths) {
-    for (const std::filesystem::path& file : results::files_at(path))
-      fleet.add(results::import_result(file), file.string());
+  std::vector<std::future<results::Result>> runs;
+  for (std::size_t n = 0; n < files.size(); ++n) {
+    while (runs.size() < std::min(n + files_read_at_once, files.size()))
+      runs.push_back(std::async(std::launch::async, results::import_result, files[runs.size()]));
+    fleet.add(runs[n].get(), files[n].string());
   }
   return fleet;
 }

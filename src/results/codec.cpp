@@ -198,8 +198,9 @@ Json encode_timing(const Timing& timing) {
 }
 
 std::size_t length_of_non_number(std::string_view text) {
-  if (std::string_view("-NnIi").find(text.front()) == std::string_view::npos) return 0;
-  const std::size_t sign = text.front() == '-' ? 1 : 0;
+  const char first = text.front();
+  if (first != '-' && first != 'N' && first != 'n' && first != 'I' && first != 'i') return 0;
+  const std::size_t sign = first == '-' ? 1 : 0;
   for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
     if (text.substr(sign).starts_with(word)) return sign + word.size();
   }
