@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures every GPU of a delivery at once, and judges it: sbatch --nodes=N examples/slurm.sh
+# Measures every GPU of a delivery at once, and judges it: sbatch --nodes=N slurm.sh SPEC
 #SBATCH --job-name=portbench
 #SBATCH --exclusive
 #SBATCH --ntasks-per-node=4
@@ -8,6 +8,7 @@
 #SBATCH --time=00:30:00
 set -uo pipefail
 
+spec=${1:?give the specification, such as spec.json beside this script}
 results=portbench-$SLURM_JOB_ID
 
 # One rank for each GPU, with its share of the cores. `srun --mpi=list` shows the plug-ins here.
@@ -15,4 +16,4 @@ srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" \
   portbench run procurement --mpi --per-node --label delivery --out "$results"
 
 portbench report "$results" --out "$results.html"
-portbench accept spec.json "$results" --out "$results.md"
+portbench accept "$spec" "$results" --out "$results.md"

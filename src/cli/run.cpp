@@ -47,7 +47,8 @@ results::ResultStore claim_file(const plan::Value* out, const results::Result& r
                         : results::ResultStore::in_folder("results", result.run.started);
 }
 
-/// Journals each case, and then saves and prints the result. Without a format it prints nothing.
+/// Journals each case, and then saves and prints the result. Without a format, as on most of a
+/// job's nodes, it speaks only of failures.
 ExitCode run_into(results::ResultStore& store, results::Result& result, const plan::Plan& plan,
                   const bench::Catalog& catalog, const Runner& runner, const std::string& format) {
   int signal = 0;
@@ -66,7 +67,12 @@ ExitCode run_into(results::ResultStore& store, results::Result& result, const pl
   });
   const bool saved = save(store, result);
   const bool printed = format.empty() || attempt([&] { print(result, format); });
-  if (saved) tell("results are in " + store.path().string());
+  if (saved && !format.empty()) {
+    tell("results are in " + store.path().string());
+  } else if (saved && exit_code_for(result.cases) != ExitCode::passed) {
+    tell(
+        fmt::format("some cases failed on {}; see {}", result.machine.host, store.path().string()));
+  }
   if (signal != 0 && !result.run.is_together())
     tell("interrupted; to finish, run again with --resume --out " + store.path().string());
   return final_exit_code(result, signal, ran && journalled && saved && printed);

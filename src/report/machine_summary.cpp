@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "portbench/bench/text.hpp"
 
 namespace portbench::report {
@@ -36,6 +38,14 @@ std::string gpu_text(const machine::Gpu& gpu) {
                  format_bytes(gpu.memory_bytes) + " memory", peak_text(gpu.peak_bytes_per_second)});
 }
 
+/// A file for each node holds only some of a job's ranks.
+std::string ranks_text(const results::Result& result) {
+  std::set<std::optional<int>> ranks;
+  for (const results::CaseResult& each : result.cases) ranks.insert(each.mpi_rank);
+  return fmt::format("{} of {} ranks; the CPU above is one rank's share", ranks.size(),
+                     *result.run.mpi_ranks);
+}
+
 }  // namespace
 
 std::vector<Fact> machine_summary(const machine::Machine& machine, const results::Build& build) {
@@ -61,6 +71,7 @@ std::vector<Fact> machine_summary(const machine::Machine& machine, const results
 
 std::vector<Fact> result_facts(const results::Result& result) {
   std::vector<Fact> facts = machine_summary(result.machine, result.build);
+  if (result.run.mpi_ranks > 1) facts.push_back({"MPI", ranks_text(result)});
   if (!result.run.injected_fault.empty()) {
     facts.push_back(
         {"Fault", result.run.injected_fault + " was injected; these are no real results"});

@@ -19,13 +19,13 @@ class Mpi : public Program {
 
   /// `before` is shell text that each rank runs, and `arguments` may use its variables.
   Finished on_ranks(int ranks, const std::string& arguments, const std::string& before = "",
-                    const std::string& binding = "none") const {
+                    const std::string& placement = "--bind-to none") const {
     // Open MPI keeps memory to the end, which LeakSanitizer would report.
-    return shell(
-        "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --bind-to " +
-        binding + " -n " + std::to_string(ranks) + " sh -c '" + before +
-        " exec \"" PORTBENCH_EXECUTABLE "\" run --mpi --backend openmp --size 1000 --samples 3 " +
-        arguments + "'");
+    return shell("ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe " +
+                 placement + " -n " + std::to_string(ranks) + " sh -c '" + before +
+                 " exec \"" PORTBENCH_EXECUTABLE
+                 "\" run --mpi --backend openmp --size 1000 --samples 3 " +
+                 arguments + "'");
   }
 };
 
@@ -61,9 +61,37 @@ TEST_F(Mpi, OneRanksCrashOrHangHoldsNoOtherUp) {
     EXPECT_EQ(each.status, each.mpi_rank.value() % 3 == 0 ? Status::passed : Status::error);
 }
 
+TEST_F(Mpi, TwoNodesEachGetTheirOwnResultsAndAFailureOnTheSecondIsTold) {
+  const std::string as_host = "unshare --map-root-user --uts";
+  if (shell(as_host + " hostname a").code != 0) GTEST_SKIP() << "no host can be simulated here";
+  // It stands in for ssh, and starts each node on this machine under a name of its own.
+  folder.write("agent",
+               "#!/bin/sh\nexec " + as_host + " sh -c \"hostname $1; $(shift; echo \"$*\")\"\n");
+  ASSERT_EQ(shell("chmod +x agent").code, 0);
+  const std::string nodes =
+      "--bind-to none --host pb-a:2,pb-b:2 --mca plm_rsh_agent ./agent --mca plm_rsh_no_tree_spawn "
+      "1 "
+      "--mca oob_tcp_if_include lo --mca btl_tcp_if_include lo";
+  folder.write("spec.json", R"({"rules": [{"hosts": 2, "devices": 2, "together": true}]})");
+
+  const Finished whole = on_ranks(4, "--kernel dot --out r.json", "", nodes);
+  ASSERT_EQ(whole.code, 0) << whole.err;
+  EXPECT_THAT(whole.out, HasSubstr("4 of 4 ranks"));
+  EXPECT_EQ(results::read_result(folder / "r.json").nodes.size(), 2);
+  EXPECT_EQ(run("accept spec.json r.json").code, 0);
+
+  const Finished apart =
+      on_ranks(4, "--kernel dot --per-node --out nodes $F",
+               "[ $OMPI_COMM_WORLD_RANK = 3 ] && F=\"--inject-fault nan\";", nodes);
+  EXPECT_EQ(apart.code, 3);
+  EXPECT_THAT(apart.out, HasSubstr("2 of 4 ranks"));
+  EXPECT_THAT(apart.err, HasSubstr("some cases failed on pb-b; see nodes/pb-b.json"));
+  EXPECT_THAT(run("accept spec.json nodes").out, HasSubstr("made with the injected fault nan"));
+}
+
 TEST_F(Mpi, WarnsOfALauncherThatBindsToOneCore) {
   if (machine::describe_machine().cpu.cores < 2) GTEST_SKIP() << "there is only one core";
-  EXPECT_THAT(on_ranks(2, "--kernel dot", "", "core").err, HasSubstr("single core"));
+  EXPECT_THAT(on_ranks(2, "--kernel dot", "", "--bind-to core").err, HasSubstr("single core"));
   EXPECT_THAT(on_ranks(2, "--kernel dot").err, Not(HasSubstr("single core")));
 }
 

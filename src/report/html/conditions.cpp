@@ -62,7 +62,7 @@ Facts facts_of(const analysis::Reading& reading) {
           {"Memory peak",
            scaled(on_gpu ? gpu.peak_bytes_per_second : cpu.peak_bytes_per_second, 1e9, "GB/s")},
           {"CPU", cpu.model},
-          {"Cores", count_text(cpu.cores)},
+          {"Cores", count_text(cpu.cores) + (run.mpi_ranks > 1 ? " a rank" : "")},
           {"NUMA nodes", count_text(cpu.numa_nodes)},
           {"CPU caches",
            caches.empty() ? bytes_text(cpu.cache_bytes.value_or(0)) : bench::join(caches, ", ")},
