@@ -19,7 +19,7 @@ std::map<std::string, std::vector<RatesByImpl>> contests_of(
   std::map<std::string, std::vector<RatesByImpl>> contests;
   for (std::size_t p = 0; p < platforms.size(); ++p) {
     for (const auto& [description, figure] : platforms[p].figures) {
-      if (figure.unit != Unit::bytes_per_second) continue;
+      if (figure.unit != Unit::bytes_per_second || is_host_only(figure)) continue;
       contests.try_emplace(describe(figure.spec(), impl_axis), platforms.size())
           .first->second[p][figure.spec().impl] = figure.rate;
     }

@@ -26,6 +26,19 @@ TEST(Portability, HoldsEachImplementationAgainstThePlatformsBest) {
   EXPECT_THAT(all.at(1).efficiencies, ElementsAre(0, 1));
 }
 
+TEST(Portability, GivesNoCreditOnAGpuForWorkThatItsHostDoes) {
+  results::Result node = node_of("a", {1000, 500, 10});
+  for (results::CaseResult& each : node.cases) each.spec.device = 0;
+  node.cases[1].spec.impl = "raw";
+  node.cases[2].spec.impl = "std";
+  node.cases[2].warnings = {{"host_only"}};
+  analysis::Fleet fleet;
+  fleet.add(node, "a");
+  EXPECT_THAT(analysis::portability_of(analysis::platforms_of(fleet)),
+              ElementsAre(testing::Field(&analysis::Portability::impl, "tuned"),
+                          testing::Field(&analysis::Portability::impl, "raw")));
+}
+
 TEST(Page, DoesNotJudgeAGpuByItsHostsVector) {
   analysis::Fleet fleet;
   for (const auto& [host, triad, push_back] : {std::tuple{"old", 3000., 9.}, {"new", 4500., 1.}}) {
