@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <deque>
+#include <latch>
 #include <map>
 #include <random>
 #include <set>
+#include <thread>
 
 #include "portbench/portable/backend/serial/serial.hpp"
 #include "portbench/portable/dynamic_array.hpp"
@@ -51,6 +53,30 @@ TEST(Pool, AQueueOfBlocksDoesNotWanderThroughThePool) {
   }
   for (void* block : live) allocator.deallocate(block);
   EXPECT_LE(seen.size(), 120);
+}
+
+TEST(Pool, GivesThreadsBlocksOnCacheLinesOfTheirOwn) {
+  constexpr int threads = 16;
+  const Pool pool(Serial(), {.bytes = 1 << 20});
+  const PoolAllocator allocator = pool.allocator();
+  // Statistics take the threads' caches back, so the second round starts without them too.
+  for (int round = 0; round < 2; ++round) {
+    std::array<std::uintptr_t, threads> lines{};
+    std::latch all_have_one(threads);
+    std::vector<std::jthread> takers;
+    takers.reserve(threads);
+    for (std::uintptr_t& line : lines) {
+      takers.emplace_back([&] {
+        void* const block = allocator.allocate(16);
+        line = reinterpret_cast<std::uintptr_t>(block) / 64;
+        all_have_one.arrive_and_wait();
+        allocator.deallocate(block);
+      });
+    }
+    takers.clear();
+    EXPECT_EQ(std::set(lines.begin(), lines.end()).size(), threads);
+    EXPECT_EQ(pool.statistics().live_blocks, 0);
+  }
 }
 
 TEST(Pool, KeepsItsBooksUnderOnePercent) {

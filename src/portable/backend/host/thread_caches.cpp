@@ -131,6 +131,8 @@ void* ThreadCaches::take_uncached(const Superblocks& pool, int size_class) {
 }
 
 void* ThreadCaches::take_slowly(const Superblocks& pool, int size_class) {
+  // Before the first block: ones that are taken singly share their cache lines with other threads'.
+  if (!caches_[thread_number].enabled && !seems_full_) enable(pool);
   void* block = nullptr;
   if (const Visit cache(*this); cache) {
     cache->shelve_latest(pool);  // which leaves its place to the block that is taken now
@@ -149,11 +151,12 @@ void* ThreadCaches::take_slowly(const Superblocks& pool, int size_class) {
     block = take_one(pool, size_class);
   }
   if (block != nullptr) {
-    enable(pool);
+    if (seems_full_) seems_full_ = false;
     return block;
   }
   // No cache is switched on again until this last try is over.
   const std::scoped_lock lock(mutex_);
+  seems_full_ = true;
   recall_locked(pool);
   return take_uncached(pool, size_class);
 }
@@ -168,9 +171,9 @@ void ThreadCaches::give_slowly(const Superblocks& pool, void* block, int size_cl
 
 void ThreadCaches::enable(const Superblocks& pool) {
   if (!can_recall_ || number_this_thread() == 0) return;
-  const std::unique_lock lock(mutex_, std::try_to_lock);
   Cache& cache = caches_[thread_number];
-  if (!lock || cache.enabled) return;
+  if (cache.enabled) return;
+  const std::scoped_lock lock(mutex_);
   if (!cache.store) {
     cache.store = std::make_unique<Store>(pool);
     cache.open = cache.store->shelves[cache.open_class];

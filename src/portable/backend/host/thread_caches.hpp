@@ -117,6 +117,9 @@ class ThreadCaches {
   std::array<Cache, most_threads> caches_;  ///< the first is never enabled
   std::mutex mutex_;
   std::vector<Cache*> enabled_;
+  /// From a request that found no room until one that does. Meanwhile requests leave their caches
+  /// off, so that a failure has nothing to recall.
+  std::atomic<bool> seems_full_ = false;
   bool can_recall_;
 };
 
