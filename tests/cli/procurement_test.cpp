@@ -112,6 +112,22 @@ TEST_F(Program, RunsAllGpusTogetherAndDisclosesTheirState) {
   EXPECT_GT(result.cases[0].metrics.at("watts"), 0.05 * *result.machine.gpus[0].power_limit_watts);
 }
 
+TEST_F(Program, TheReferenceResultsAreWholeAndMeetTheExamplesRunRules) {
+  for (const std::string label : {"h100", "h200", "epyc-vm"}) {
+    const results::Result result =
+        results::read_result(PORTBENCH_SOURCE "/results/procurement-" + label + ".json");
+    EXPECT_TRUE(result.complete) << label;
+    for (const results::CaseResult& each : result.cases)
+      EXPECT_EQ(each.status, Status::passed) << each.spec.id;
+  }
+  const Finished one_gpu = run("accept '" PORTBENCH_SOURCE "/examples/spec.json' '" PORTBENCH_SOURCE
+                               "/results/procurement-h200.json'");
+  EXPECT_EQ(one_gpu.code, 1);
+  EXPECT_THAT(one_gpu.out,
+              testing::AllOf(HasSubstr("1 of 4 have this case"), Not(HasSubstr("is below")),
+                             Not(HasSubstr("under min_"))));
+}
+
 TEST_F(Program, AcceptAndReportTellWhatIsWrongWithTheirInput) {
   results::Result node = node_of("a", {4000});
   folder.write("a.json", results::to_json(node));
