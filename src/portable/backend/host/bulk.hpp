@@ -82,27 +82,32 @@ __attribute__((noinline)) void transform_elements(const HostBackend& exec, const
   });
 }
 
+template <class T, std::size_t Count, class Term>
+double sum_unit_rows(const Walk& walk, Share share, const std::array<const T*, Count>& inputs,
+                     Term term) {
+  std::array<Index, Count> pitches;
+  for (std::size_t k = 0; k != Count; ++k) pitches[k] = walk.strides[k][1];
+  double total = 0;
+  for (RowCursor row(walk, share); row.advance();) {
+    const auto from = row_starts(inputs, walk, row, 0);
+    total += walk.rank == 1 || row.length >= long_row_elements
+                 ? sum_contiguous(from, term, 0, row.length)
+                 : sum_short_rows(from, term, row.length, row.take_rows(), pitches);
+  }
+  return total;
+}
+
 template <bool Atomic, class T, std::size_t Count, class Term>
 double sum_share(const Walk& walk, Share share, const std::array<const T*, Count>& inputs,
                  Term term) {
-  const bool unit_rows = walk.has_unit_rows();
+  if constexpr (!Atomic) {
+    if (walk.has_unit_rows()) return sum_unit_rows(walk, share, inputs, term);
+  }
   const bool prefetch = !prefers_plain_reads();
   double total = 0;
   for (RowCursor row(walk, share); row.advance();) {
     auto from = row_starts(inputs, walk, row, 0);
     const Index length = row.length;
-    if constexpr (!Atomic) {
-      if (unit_rows && (walk.rank == 1 || length >= long_row_elements)) {
-        total += sum_contiguous(from, term, 0, length);
-        continue;
-      }
-      if (unit_rows) {
-        std::array<Index, Count> pitches;
-        for (std::size_t k = 0; k != Count; ++k) pitches[k] = walk.strides[k][1];
-        total += sum_short_rows(from, term, length, row.take_rows(), pitches);
-        continue;
-      }
-    }
     std::array<double, 4> sums{};
     for (Index rows = row.take_rows();;) {
       Index i = 0;
