@@ -14,7 +14,7 @@ endforeach()
 install(FILES src/cli/program.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/portbench/cli")
 
 add_library(portbench_driver INTERFACE)
-target_link_libraries(portbench_driver INTERFACE portbench::cli portbench::kernels)
+target_link_libraries(portbench_driver INTERFACE portbench::kernels portbench::cli)
 set_target_properties(portbench_driver PROPERTIES EXPORT_NAME driver)
 install(TARGETS portbench_driver EXPORT driver)
 foreach(part portable driver)

@@ -22,6 +22,11 @@ function(portbench_module name)
     install(TARGETS portbench_${name} EXPORT driver)
   endif()
 
+  # Most of the time to compile a small file goes into the standard headers and their templates, so a
+  # module's SOURCES are compiled as one file. Sources that are added later stay apart.
+  set_target_properties(portbench_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${arg_SOURCES} PROPERTIES UNITY_GROUP ${name})
+
   # Nothing that is timed lies in the driver, and -O3 would double the time to build it.
   if(NOT name MATCHES "^(portable|kernels)$")
     target_compile_options(portbench_${name} PRIVATE "$<$<CONFIG:Release>:-Og>")

@@ -28,8 +28,4 @@ void add_families(bench::Catalog& catalog) {
   add_conformance<Exec>(catalog);
 }
 
-// Each adds its back ends, then the families for them.
-void add_host_backends(bench::Catalog& catalog);
-void add_cuda_backend(bench::Catalog& catalog);
-
 }  // namespace portbench::kernels

@@ -3,6 +3,7 @@
 // All that a kernel of your own needs. Build it with portbench_add_benchmark; see
 // docs/own-kernels.md.
 
+#include "portbench/kernels/form/kernel_declaration.hpp"
 #include "portbench/kernels/support/elementwise.hpp"
 #include "portbench/kernels/support/sum_check.hpp"
 #include "portbench/portable/blas.hpp"
@@ -10,8 +11,7 @@
 
 namespace portbench::kernels {
 
-/// Your file defines this for `CompiledBackend`, and calls `add<YourKernel, CompiledBackend>` in
-/// it.
+/// Your file defines this for `CompiledBackend`, and calls `add` in it for each kernel.
 template <class Exec>
 void add_own_kernels(bench::Catalog& catalog);
 

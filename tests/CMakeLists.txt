@@ -48,6 +48,7 @@ portbench_test(tool_test
     kernels/allocator_test.cpp
     kernels/catalog_test.cpp
     kernels/checks_test.cpp
+    kernels/form_test.cpp
     kernels/kokkos_test.cpp
     machine/limits_test.cpp
     measure/conditions_test.cpp
@@ -60,6 +61,7 @@ portbench_test(tool_test
     results/babelstream_test.cpp
     results/google_benchmark_test.cpp
     results/history_test.cpp
+    results/migration_test.cpp
     results/results_test.cpp
     support/process.cpp
   LIBRARIES portbench::cli portbench::kernels fmt::fmt)
@@ -67,7 +69,7 @@ target_compile_definitions(tool_test PRIVATE
   "PORTBENCH_EXECUTABLE=\"$<TARGET_FILE:portbench>\"" "PORTBENCH_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 # These only drive code that is compiled elsewhere.
 target_compile_options(tool_test PRIVATE -O0)
-target_precompile_headers(tool_test PRIVATE <gmock/gmock.h> <filesystem> <fstream> <random>)
+set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 add_dependencies(tool_test portbench)
 
 if(portbench_has_cuda)
@@ -89,10 +91,14 @@ if(schema_python)
   add_test(NAME Report.WorksInABrowser
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/report/browser_test.py"
             "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
+  add_test(NAME Releases.FilesAndWorkersStillServe
+    COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/releases/promises_test.py" "$<TARGET_FILE:portbench>")
   set_tests_properties(Schemas.DescribeRealFiles Report.WorksInABrowser PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 if(NOT PORTBENCH_SANITIZE AND NOT PORTBENCH_KOKKOS)
+  add_test(NAME Form.NamesEachMistakeWhenCompiled
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/kernels/mistakes_test.sh" "${CMAKE_CXX_COMPILER}" "${PROJECT_BINARY_DIR}")
   add_test(NAME Install.ServesTheExamples
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
 endif()

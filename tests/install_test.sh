@@ -15,18 +15,44 @@ prefix/bin/portbench run --backend serial --kernel triad --size 1000 --samples 2
 if ldd prefix/bin/portbench | grep -i -e libcu -e nvidia -e libmpi; then exit 1; fi
 if grep -r -F -e "$source" -e "$build" prefix/lib*/cmake; then exit 1; fi
 
-for example in conjugate_gradient own_kernel; do
-  cmake -S "prefix/share/doc/portbench/examples/$example" -B "$example" -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
-  cmake --build "$example" --parallel 2 >/dev/null
-done
+# One project holds them all, so that the compilers are found once.
+cp -r prefix/share/doc/portbench/examples projects
+cp -r "$source/tests/releases/1/program" projects/released
+{
+  echo "cmake_minimum_required(VERSION 3.25)"
+  echo "project(all LANGUAGES CXX)"
+  echo "find_package(portbench REQUIRED)"
+  printf 'add_subdirectory(%s)\n' conjugate_gradient own_kernel spmv stencil released
+} >projects/CMakeLists.txt
+cmake -S projects -B . -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
+cmake --build . --parallel 2 >/dev/null
+
 conjugate_gradient/conjugate_gradient
 if prefix/bin/portbench devices | grep -q "^cuda  *available"; then conjugate_gradient/conjugate_gradient_cuda; fi
 
-(($(wc -l <"$source/examples/own_kernel/hypot.cpp") < 60))
-own=own_kernel/own_kernel
-$own validate --kernel hypot
-$own validate --kernel hypot --self-test
-$own run --kernel hypot --impl all --size 1000 --samples 2 --out own.json
-$own gate --baseline $own --kernel hypot --backend serial --size 1000 --processes 2 --threshold 100000%
-$own report own.json --out own.html
-grep -q hypot own.html
+(($(wc -l <projects/stencil/stencil.cpp) <= 35 && $(wc -l <projects/spmv/spmv.cpp) <= 60))
+# The manual starts with the example as it is.
+[[ $(<prefix/share/doc/portbench/docs/own-kernels.md) == *"$(<projects/stencil/stencil.cpp)"* ]]
+if stencil/stencil list --kernels | grep triad; then exit 1; fi
+released/released_main run --backend serial --kernel dot --size 1000 --samples 2 | grep "1 passed"
+
+# Each program, with its kernels, goes through all that a built-in kernel does on every back end here.
+while read -r own kernel; do
+  small=(--kernel "$kernel" --size 1000)
+  $own validate --kernel "$kernel"
+  $own validate --kernel "$kernel" --self-test
+  $own run "${small[@]}" --impl all --samples 2 --out own.json
+  code=0
+  $own run "${small[@]}" --samples 2 --inject-fault element --out faulty.json || code=$?
+  ((code == 3))
+  $own gate --baseline "$own" "${small[@]}" --processes 2 --threshold 100000%
+  prefix/bin/portbench report own.json --out own.html
+  grep -q "The own family" own.html
+  grep -q "$kernel" own.html
+done <<EOF
+stencil/stencil stencil
+spmv/spmv spmv
+own_kernel/own_kernel hypot
+released/released_kernels halve
+released/released_kernels stencil
+EOF

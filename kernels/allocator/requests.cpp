@@ -26,7 +26,11 @@ bench::Traffic traffic_of(const AllocatorKernel& kernel, const bench::Case& want
           .footprint_bytes =
               checked_sum(wanted.impl == "raw" ? room.bump_bytes : served, room.other_bytes),
           .host_footprint_bytes = checked_product(room.other_bytes, 3),
-          .needs_own_process = wanted.impl == "malloc" && room.heap_bytes > default_heap_bytes};
+          .needs_own_process = wanted.impl == "malloc" && room.heap_bytes > default_heap_bytes,
+          // The blocks that are asked for, or the arrays of a kernel that has no such parameter.
+          .touched_bytes = wanted.params.contains("bytes")
+                               ? checked_product(threads, request_sizes(wanted).mean())
+                               : room.other_bytes};
 }
 
 }  // namespace
@@ -52,7 +56,7 @@ bench::KernelSpec allocator_spec(const AllocatorKernel& kernel) {
       .name = kernel.name,
       .family = "allocator",
       .summary = kernel.summary,
-      .impls = {{"tuned"}, {"malloc"}},
+      .impls = {{"tuned"}, {"malloc", {}, bench::ImplRole::baseline}},
       .ranks = {1},
       .auto_elements = gpu_threads,
       .most_auto_elements =
@@ -75,7 +79,7 @@ bench::KernelSpec allocator_spec(const AllocatorKernel& kernel) {
                                               : "";
           },
   };
-  if (kernel.has_raw) spec.impls.push_back({"raw"});
+  if (kernel.has_raw) spec.impls.push_back({"raw", {}, bench::ImplRole::floor});
   return spec;
 }
 

@@ -1,10 +1,13 @@
 #include <nvtx3/nvToolsExt.h>
 
-#include "portbench/kernels/families.hpp"
-#include "portbench/kernels/support/target.hpp"
+#include "portbench/kernels/backend/backends.hpp"
+#include "portbench/kernels/backend/target_on.hpp"
 #include "portbench/portable/backend/cuda/cuda.hpp"
 
 namespace portbench::kernels {
+
+template class TargetOn<Cuda>;
+
 namespace {
 
 class CudaTarget final : public TargetOn<Cuda> {
@@ -30,7 +33,6 @@ void add_cuda_backend(bench::Catalog& catalog) {
   catalog.add_backend({.name = "cuda", .is_gpu = true, .open = [](const bench::Case& wanted) {
                          return std::make_unique<CudaTarget>(Cuda(wanted.device.value_or(0)));
                        }});
-  add_families<Cuda>(catalog);
 }
 
 }  // namespace portbench::kernels

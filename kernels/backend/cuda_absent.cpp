@@ -1,4 +1,4 @@
-#include "portbench/kernels/families.hpp"
+#include "portbench/kernels/backend/backends.hpp"
 
 namespace portbench::kernels {
 

@@ -1,8 +1,10 @@
-#include "portbench/kernels/families.hpp"
-#include "portbench/kernels/support/target.hpp"
-#include "portbench/portable/parallel.hpp"
+#include "portbench/kernels/backend/backends.hpp"
+#include "portbench/kernels/backend/target_on.hpp"
+#include "portbench/kernels/catalog.hpp"
 
 namespace portbench::kernels {
+
+template class TargetOn<HostBackend>;
 
 std::unique_ptr<Target> make_host_target(Allocate allocate) {
   class HostSide final : public TargetOn<HostBackend> {
@@ -18,6 +20,13 @@ std::unique_ptr<Target> make_host_target(Allocate allocate) {
   return std::make_unique<HostSide>(allocate);
 }
 
+bench::Catalog backend_catalog() {
+  bench::Catalog catalog;
+  add_host_backends(catalog);
+  add_cuda_backend(catalog);
+  return catalog;
+}
+
 void add_host_backends(bench::Catalog& catalog) {
   using HostTarget = TargetOn<HostBackend>;
   catalog.add_backend({.name = "serial", .open = [](const bench::Case&) {
@@ -27,7 +36,6 @@ void add_host_backends(bench::Catalog& catalog) {
   catalog.add_backend({.name = "openmp", .takes_threads = true, .open = [](const bench::Case&) {
                          return std::make_unique<HostTarget>(OpenMP());
                        }});
-  add_families<HostBackend>(catalog);
 }
 
 }  // namespace portbench::kernels

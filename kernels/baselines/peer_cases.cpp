@@ -91,8 +91,8 @@ void add_peer(bench::Catalog& catalog, const Peer& peer) {
   catalog.add_library(peer_impl, peer.version());
   const auto add_to = [&](const Names& kernels, const bench::Catalog::Binder& binder) {
     for (const std::string& name : kernels) {
-      bench::KernelSpec& spec =
-          catalog.add_implementation(name, {peer_impl, peer.backends()}, binder);
+      bench::KernelSpec& spec = catalog.add_implementation(
+          name, {peer_impl, peer.backends(), bench::ImplRole::baseline}, binder);
       add_obstacle(spec, [](const bench::Case& wanted) {
         return wanted.impl == peer_impl ? obstacle(wanted) : "";
       });

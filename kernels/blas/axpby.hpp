@@ -12,7 +12,9 @@ struct Axpby {
                                       .summary = "y = alpha x + beta y",
                                       .inputs = 1,
                                       .outputs = 1,
-                                      .passes = 3};
+                                      .passes = 3,
+                                      .flops = 3,
+                                      .headline = 5};
   static constexpr std::array names{"y", "x"};
   static constexpr int roundings = 2;
 

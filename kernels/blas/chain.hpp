@@ -15,7 +15,9 @@ struct Chain {
       .summary = "a solver step: a dot that feeds an axpby on the device",
       .inputs = 1,
       .outputs = 1,
-      .passes = 5};
+      .passes = 5,
+      .flops = 5,
+      .headline = 9};
   static bench::KernelSpec spec() { return array_spec(kernel); }
 
   template <class Exec, class T>

@@ -33,7 +33,9 @@ struct Dot {
                                       .summary = self ? "the sum of x x" : "the sum of x y",
                                       .inputs = Arrays,
                                       .outputs = 0,
-                                      .passes = Arrays};
+                                      .passes = Arrays,
+                                      .flops = 2,
+                                      .headline = self ? 8 : 7};
   static bench::KernelSpec spec() { return array_spec(kernel); }
 
   template <class Exec, class T>

@@ -12,7 +12,9 @@ struct Scale {
                                       .summary = "y = alpha y",
                                       .inputs = 0,
                                       .outputs = 1,
-                                      .passes = 2};
+                                      .passes = 2,
+                                      .flops = 1,
+                                      .headline = 6};
   static constexpr std::array names{"y"};
   static constexpr int roundings = 0;
 

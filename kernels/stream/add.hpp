@@ -12,7 +12,9 @@ struct Add {
                                       .inputs = 2,
                                       .outputs = 1,
                                       .passes = 3,
-                                      .vendors = Vendors::gpu};
+                                      .vendors = Vendors::gpu,
+                                      .flops = 1,
+                                      .headline = 4};
   static constexpr std::array names{"c", "a", "b"};
   static constexpr int roundings = 1;
 

@@ -12,7 +12,8 @@ struct Copy {
                                       .inputs = 1,
                                       .outputs = 1,
                                       .passes = 2,
-                                      .integers = true};
+                                      .integers = true,
+                                      .headline = 2};
   static constexpr std::array names{"c", "a"};
   static constexpr int roundings = 0;
 

@@ -1,4 +1,5 @@
 #include "portbench/kernels/families.hpp"
+#include "portbench/kernels/form/kernel_declaration.hpp"
 #include "portbench/kernels/stream/add.hpp"
 #include "portbench/kernels/stream/copy.hpp"
 #include "portbench/kernels/stream/launch.hpp"
@@ -13,7 +14,11 @@ void add_stream(bench::Catalog& catalog) {
   add<Elementwise<Mul>, Exec>(catalog);
   add<Elementwise<Add>, Exec>(catalog);
   add<Elementwise<Triad>, Exec>(catalog);
-  add<Launch, Exec>(catalog);
+  add(catalog, {.name = "launch",
+                .summary = "the latency of an empty parallel loop",
+                .family = "stream",
+                .ranks = {},
+                .untyped = launch});
 }
 
 template void add_stream<CompiledBackend>(bench::Catalog&);

@@ -11,7 +11,9 @@ struct Mul {
                                       .summary = "b = s c",
                                       .inputs = 1,
                                       .outputs = 1,
-                                      .passes = 2};
+                                      .passes = 2,
+                                      .flops = 1,
+                                      .headline = 3};
   static constexpr std::array names{"b", "c"};
   static constexpr int roundings = 1;
   static constexpr float scalar = 0.4375F;

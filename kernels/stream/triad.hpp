@@ -12,7 +12,9 @@ struct Triad {
                                       .inputs = 2,
                                       .outputs = 1,
                                       .passes = 3,
-                                      .vendors = Vendors::gpu};
+                                      .vendors = Vendors::gpu,
+                                      .flops = 2,
+                                      .headline = 1};
   /// The output first.
   static constexpr std::array names{"a", "b", "c"};
   /// The most that any operand goes through, which sets the tolerance.

@@ -16,6 +16,8 @@ struct ArrayForm {
   std::vector<Index> extents;
   std::string layout = "right";
   Index offset = 0;  ///< elements between an aligned address and the first element
+
+  Shape<> shape() const;
 };
 
 /// Sets `expected[k]` for each logical index `indices[k]`. Many threads call it at once.
@@ -52,12 +54,16 @@ class Array {
   void fill(const Pattern& pattern);
   /// The values that runs start from: `Pattern::input` unless they are set.
   void set_input(const Pattern& input) { input_ = input; }
+  /// Values that only the host can compute, by logical index. Many threads call it at once.
+  void set_host_input(std::function<double(Index)> values) { host_input_ = std::move(values); }
   const Pattern& input() const { return input_; }
-  void fill_input() { fill(input_); }
+  double input_at(Index index) const { return host_input_ ? host_input_(index) : input_(index); }
+  void fill_input();
   void fill_poison() { fill(Pattern::poison(type(), key_)); }
 
   /// Compares every element with the reference, and every gap and guard with the sentinel.
-  bench::Outcome verify(const Reference& reference, double tolerance) const;
+  /// An element passes if its error is within the relative `tolerance`, or within `absolute`.
+  bench::Outcome verify(const Reference& reference, double tolerance, double absolute = 0) const;
   bench::Outcome verify_unchanged() const;
   /// For a scalar whose value is checked elsewhere.
   bench::Outcome verify_guards() const;
@@ -66,10 +72,20 @@ class Array {
   double get(Index position) const;
   void set(Index position, double value);
 
-  Shape<> shape() const;
+  /// What the last fill wrote at a position that holds an element.
+  double filled_at(Index position) const;
+  /// All elements, by logical index.
+  std::vector<double> read_all() const;
+  /// The position of the last element that no longer holds what the last fill wrote.
+  std::optional<Index> last_changed() const;
+
+  Shape<> shape() const { return form_.shape(); }
 
  private:
   Index guard_elements() const { return guard_bytes / static_cast<Index>(size_of(type())); }
+  /// Calls `visit(position, logical index, value)` for each element in these positions.
+  void visit_elements(Index begin, Index count,
+                      const std::function<void(Index, Index, double)>& visit) const;
   std::byte* address(Index position) const;
   bench::Outcome verify_guard(Index begin, Index count, const std::string& side) const;
 
@@ -81,6 +97,8 @@ class Array {
   double sentinel_;
   Pattern input_;
   Pattern pattern_;
+  std::function<double(Index)> host_input_;
+  bool holds_host_input_ = false;
   Buffer buffer_;
 };
 

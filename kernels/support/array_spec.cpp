@@ -27,13 +27,15 @@ std::string compiled_combinations() {
   return bench::join(combinations, ", ");
 }
 
-std::string obstacle(const ArrayKernel& kernel, const bench::Case& wanted) {
+}  // namespace
+
+std::string view_obstacle(const ViewForms& forms, const bench::Case& wanted) {
   const Traits traits = traits_of(wanted);
-  if (has(traits, Traits::random_access) && kernel.inputs == 0) {
+  if (has(traits, Traits::random_access) && !forms.has_inputs) {
     return "random_access applies to operands that are only read, and " + wanted.kernel +
            " has none";
   }
-  if (has(traits, Traits::atomic) && kernel.outputs == 0) {
+  if (has(traits, Traits::atomic) && !forms.has_outputs) {
     return "atomic applies to operands that are written, and " + wanted.kernel + " has none";
   }
   if (!bench::contains(compiled_traits, without(traits, Traits::unmanaged))) {
@@ -41,15 +43,12 @@ std::string obstacle(const ArrayKernel& kernel, const bench::Case& wanted) {
            ", each also with unmanaged";
   }
   const int rank = wanted.rank.value_or(0);
-  const auto [lowest, highest] = kernel.static_ranks;
+  const auto [lowest, highest] = forms.ranks;
   if (wanted.impl == "static" && (rank < lowest || rank > highest)) {
     return "static is built for ranks " + std::to_string(lowest) + " to " + std::to_string(highest);
   }
-  const std::string misaligned = alignment_obstacle(wanted, bench::element_bytes(wanted.type));
-  return misaligned.empty() ? vendor_obstacle(wanted) : misaligned;
+  return alignment_obstacle(wanted, bench::element_bytes(wanted.type));
 }
-
-}  // namespace
 
 Traits traits_of(const bench::Case& wanted) {
   Traits set = Traits::none;
@@ -83,16 +82,16 @@ std::string alignment_obstacle(const bench::Case& wanted, int element_bytes) {
              : "";
 }
 
+std::int64_t array_span(const bench::Case& wanted) {
+  const std::int64_t elements = wanted.elements();
+  if (wanted.layout != "stride" || elements == 0 || wanted.extents.empty()) return elements;
+  if (wanted.extents.size() == 1) return checked_sum(elements, elements - 1);
+  return checked_sum(elements,
+                     checked_product(elements / wanted.extents.back() - 1, Geometry::row_gap));
+}
+
 std::int64_t array_footprint_bytes(const bench::Case& wanted) {
-  std::int64_t positions = wanted.elements();
-  if (wanted.layout == "stride" && positions > 0 && !wanted.extents.empty()) {
-    const std::int64_t gaps =
-        wanted.extents.size() == 1
-            ? positions
-            : checked_product(positions / wanted.extents.back(), Geometry::row_gap);
-    positions = checked_sum(positions, gaps);
-  }
-  return checked_sum(checked_product(positions, bench::element_bytes(wanted.type)),
+  return checked_sum(checked_product(array_span(wanted), bench::element_bytes(wanted.type)),
                      2 * Array::guard_bytes);
 }
 
@@ -111,18 +110,28 @@ bench::KernelSpec array_spec(const ArrayKernel& kernel) {
   if (kernel.has_tuned) spec.impls.push_back({"tuned"});
   spec.impls.push_back({"indexed"});
   if (kernel.static_ranks.lowest <= kernel.static_ranks.highest) spec.impls.push_back({"static"});
-  spec.impls.push_back({"raw"});
+  constexpr auto baseline = bench::ImplRole::baseline;
+  spec.impls.push_back({"raw", {}, baseline});
   if (kernel.vendors != Vendors::none)
-    spec.impls.insert(spec.impls.end(), {{"cublas", {"cuda"}}, {"cub", {"cuda"}}});
-  if (kernel.vendors == Vendors::all) spec.impls.push_back({"cblas", {"serial", "openmp"}});
+    spec.impls.insert(spec.impls.end(),
+                      {{"cublas", {"cuda"}, baseline}, {"cub", {"cuda"}, baseline}});
+  if (kernel.vendors == Vendors::all)
+    spec.impls.push_back({"cblas", {"serial", "openmp"}, baseline});
   spec.traffic = [kernel](const bench::Case& wanted) {
     const std::int64_t bytes =
         checked_product(wanted.elements(), bench::element_bytes(wanted.type));
-    return bench::Traffic{
-        checked_product(bytes, kernel.passes), wanted.elements(),
-        checked_product(array_footprint_bytes(wanted), kernel.inputs + kernel.outputs)};
+    const int arrays = kernel.inputs + kernel.outputs;
+    bench::Traffic traffic{checked_product(bytes, kernel.passes), wanted.elements(),
+                           checked_product(array_footprint_bytes(wanted), arrays)};
+    traffic.touched_bytes = array_span(wanted) * bench::element_bytes(wanted.type) * arrays;
+    if (kernel.flops > 0) traffic.flops = checked_product(wanted.elements(), kernel.flops);
+    return traffic;
   };
-  spec.obstacle = [kernel](const bench::Case& wanted) { return obstacle(kernel, wanted); };
+  spec.obstacle = vendor_obstacle;
+  add_obstacle(spec, [forms = kernel.forms()](const bench::Case& wanted) {
+    return view_obstacle(forms, wanted);
+  });
+  if (kernel.headline > 0) spec.headline = kernel.headline;
   return spec;
 }
 

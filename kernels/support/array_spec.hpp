@@ -25,11 +25,13 @@ struct StaticRanks {
   int highest = 3;
 };
 
+inline constexpr StaticRanks no_static_ranks{1, 0};
+
 /// Which view types a kernel's loops are compiled for.
 struct ViewForms {
   bool has_inputs;
   bool has_outputs;
-  StaticRanks ranks;
+  StaticRanks ranks = no_static_ranks;
 };
 
 /// A kernel over arrays of one shape.
@@ -44,6 +46,8 @@ struct ArrayKernel {
   Vendors vendors = Vendors::all;
   bool has_tuned = true;
   StaticRanks static_ranks = {};
+  int flops = 0;     ///< for each element; 0 declares none
+  int headline = 0;  ///< its place among the kernels that open a report; 0 is none
 
   constexpr ViewForms forms() const { return {inputs > 0, outputs > 0, static_ranks}; }
 };
@@ -59,11 +63,17 @@ void add_obstacle(bench::KernelSpec& spec, std::function<std::string(const bench
 void adjust_traffic(bench::KernelSpec& spec,
                     std::function<void(bench::Traffic&, const bench::Case&)> adjust);
 
+/// Why no loop is compiled for the case's traits and rank, or nothing.
+std::string view_obstacle(const ViewForms& forms, const bench::Case& wanted);
+
 /// Why arrays with elements this wide cannot keep the case's `aligned` promise, or nothing.
 std::string alignment_obstacle(const bench::Case& wanted, int element_bytes);
 
 /// The distance between a rank-1 array's elements.
 inline Index step_of(const bench::Case& wanted) { return wanted.layout == "stride" ? 2 : 1; }
+
+/// The positions from the first element of an array of the case to its last.
+std::int64_t array_span(const bench::Case& wanted);
 
 /// What one array of the case takes, with its gaps and guard bands.
 std::int64_t array_footprint_bytes(const bench::Case& wanted);

@@ -1,6 +1,7 @@
 #include "portbench/kernels/support/array_workload.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -18,19 +19,27 @@ Index victim_position(const Array& array, Kind fault) {
   return array.geometry().position_of(fault == Kind::tail ? elements - 1 : drawn);
 }
 
-/// A few dozen roundings away for reals, which only a tight tolerance notices.
-double slightly_off(const Array& array, double value) {
+/// A few dozen roundings away for reals, which only a tight tolerance notices. Where the check
+/// allows more than that, it is four times what is allowed.
+double slightly_off(const Array& array, double value, const AllowedError& allowed) {
   const double roundoff = unit_roundoff(array.type());
-  return roundoff > 0 && value != 0 ? value * (1 + 64 * roundoff) : value + 1;
+  const double least = roundoff > 0 && value != 0 ? 64 * roundoff * std::abs(value) : 1;
+  const double error =
+      std::max({least, 4 * allowed.relative * std::abs(value), 4 * allowed.absolute});
+  return value + std::copysign(error, value);
 }
 
-bench::Run spoil_output(Array& output, const bench::Run& run, Kind fault) {
-  return [&output, run, fault, position = victim_position(output, fault)] {
-    const double before = output.get(position);
+bench::Run spoil_output(Array& output, const bench::Run& run, Kind fault, AllowedError allowed) {
+  return [&output, run, fault, allowed] {
     run();
-    const double after = output.get(position);
-    const double spoilt = fault == Kind::nan ? not_a_number : slightly_off(output, after);
-    output.set(position, fault == Kind::tail ? before : spoilt);
+    if (fault == Kind::tail) {
+      // A kernel may leave its last elements alone, as a stencil does its boundary.
+      if (const auto last = output.last_changed()) output.set(*last, output.filled_at(*last));
+      return;
+    }
+    const Index position = victim_position(output, fault);
+    output.set(position, fault == Kind::nan ? not_a_number
+                                            : slightly_off(output, output.get(position), allowed));
   };
 }
 
@@ -126,7 +135,7 @@ bench::Run ArrayWorkload::spoil(const bench::Run& run, Kind fault) {
     };
   }
   if (victim.geometry().elements() == 0) return run;
-  return written != operands_.end() ? spoil_output(victim, run, fault)
+  return written != operands_.end() ? spoil_output(victim, run, fault, allowed_error_)
                                     : spoil_input(victim, run, fault);
 }
 

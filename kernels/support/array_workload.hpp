@@ -9,6 +9,12 @@
 
 namespace portbench::kernels {
 
+/// The error that a check lets pass in an element.
+struct AllowedError {
+  double relative = 0;
+  double absolute = 0;
+};
+
 /// A workload whose data are guarded arrays. It resets them, checks that inputs stay as they were,
 /// and plants faults.
 class ArrayWorkload : public bench::Workload {
@@ -54,7 +60,8 @@ class ArrayWorkload : public bench::Workload {
                              const Reference& reference);
   bench::Outcome check_copy(const bench::Run& run, const Array& output, const Array& source);
 
-  bool checking_ = false;  ///< set by a kernel whose checked run must do more than a timed one
+  bool checking_ = false;       ///< set by a kernel whose checked run must do more than a timed one
+  AllowedError allowed_error_;  ///< in the array that gets the faults, which must exceed it
 
  private:
   struct Operand {

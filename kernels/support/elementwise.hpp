@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "portbench/kernels/baselines/vendor.hpp"
-#include "portbench/kernels/support/array_workload.hpp"
+#include "portbench/kernels/form/declared_workload.hpp"
 #include "portbench/kernels/support/kernel.hpp"
 #include "portbench/kernels/support/reference.hpp"
 #include "portbench/kernels/support/view_axes.hpp"
@@ -30,8 +30,18 @@ struct IndexedUpdate {
   }
 };
 
-/// Every implementation and the check of a kernel that sets each element from the same element of
-/// its operands. `Op` gives what is particular to it; stream/triad.hpp is a short example.
+/// A run of that loop over all of the output's indices.
+template <bool InPlace, class Exec, class Op, class Output, class Input, std::size_t Count>
+bench::Run indexed_update_run(const Exec& exec, const Op& op, const Output& output,
+                              const std::array<Input, Count>& inputs) {
+  return make_run(
+      [&exec, body = IndexedUpdate<Op, InPlace, Output, Input, Count>{op, output, inputs}] {
+        parallel_for(exec, indices_of(body.output), body);
+      });
+}
+
+/// Declares a kernel that sets each element from the same element of its operands, in every layout,
+/// rank and trait. `Op` gives what is particular to it; stream/triad.hpp is a short example.
 template <class Op>
 struct Elementwise {
   static constexpr bool integers = Op::kernel.integers;
@@ -40,80 +50,84 @@ struct Elementwise {
   static constexpr std::size_t inputs = Op::kernel.inputs;
   static constexpr bool in_place = Op::kernel.passes > Op::kernel.inputs + 1;
 
-  /// The data and the check, which are the same for all back ends and types.
-  class Data : public ArrayWorkload {
+  /// The arrays and the check, which are the same for all back ends and types.
+  class Data : public DeclaredWorkload {
    public:
-    Data(Target& target, const bench::Case& wanted, std::uint64_t seed)
-        : ArrayWorkload(target, wanted, seed),
-          output_(add_array(Op::names[0], in_place ? Role::updated : Role::output)) {
-      for (std::size_t k = 0; k != inputs; ++k)
-        inputs_[k] = &add_array(Op::names[k + 1], Role::input);
-    }
-
-    bench::Outcome check(const std::string& /*impl*/, const bench::Run& run) override {
-      reset();
-      run();
+    PORTBENCH_SET_UP Data(Target& target, const bench::Case& wanted, std::uint64_t seed)
+        : DeclaredWorkload(target, wanted, seed),
+          output_(declare_array(0, in_place ? Use::in_place : Use::output)) {
       std::array<Pattern, inputs + in_place> patterns;
-      for (std::size_t k = 0; k != inputs; ++k) patterns[k] = inputs_[k]->pattern();
-      if constexpr (in_place) patterns[inputs] = output_.pattern();
-      const Reference reference =
-          reference_from([](auto... values) { return Op::reference(values...); }, patterns);
-      auto outcome = output_.verify(reference, rounding_tolerance(output_.type(), Op::roundings));
-      outcome.require(verify_untouched());
-      return outcome;
+      for (std::size_t k = 0; k != inputs; ++k) {
+        inputs_[k] = &declare_array(k + 1, Use::input);
+        patterns[k] = inputs_[k]->input();
+      }
+      if constexpr (in_place) patterns[inputs] = output_.input();
+      declaration().add_reference(
+          declaration().arrays.front(), {.roundings = Op::roundings},
+          reference_from([](auto... values) { return Op::reference(values...); }, patterns));
     }
 
    protected:
     Array& output_;
     std::array<Array*, inputs> inputs_{};
+
+   private:
+    using Use = CaseDeclaration::Use;
+
+    PORTBENCH_SET_UP Array& declare_array(std::size_t k, Use use) {
+      return *declaration().add_array(Op::names[k], use, form().type, wanted().extents).array;
+    }
   };
 
   template <class Exec, class T>
   class On final : public Data {
    public:
     On(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
-        : Data(target, wanted, seed), exec_(target.exec()) {}
-
-    bench::Run bind(const std::string& impl) override {
-      return bind(impl, std::make_index_sequence<inputs>{});
+        : Data(target, wanted, seed) {
+      KernelStateOn<Exec> state(this->declaration());
+      implement(state, std::make_index_sequence<inputs>{});
     }
 
    private:
     template <std::size_t... K>
-    bench::Run bind(const std::string& impl, std::index_sequence<K...> operands) {
-      T* const output = this->output_.template data<T>();
-      const std::array<const T*, inputs> from{this->inputs_[K]->template data<T>()...};
+    PORTBENCH_SET_UP void implement(KernelStateOn<Exec>& state,
+                                    std::index_sequence<K...> /*operands*/) {
+      using Output = KernelStateOn<Exec>::template ViewOf<T>;
+      using Input = KernelStateOn<Exec>::template ViewOf<const T>;
+      constexpr ViewForms forms = Op::kernel.forms();
+      const auto out = this->output_.template view<Output>();
+      const std::array<Input, inputs> in{this->inputs_[K]->template view<Input>()...};
+
+      implement_on_views<T, ViewForms{forms.has_inputs, forms.has_outputs}>(
+          state, "tuned", [=]<class Types>(Types, const Exec& exec) {
+            return tuned_run(exec, Types::of(out), Types::of(in[K])...);
+          });
+      implement_indexed<T, forms>(state, [=]<class Types>(Types, const Exec& exec) {
+        return indexed_update_run<in_place>(
+            exec, Op{}, Types::of(out),
+            std::array<typename Types::Input, inputs>{Types::of(in[K])...});
+      });
+
       const Rows rows = this->output_.geometry().rows();
-      if (impl == "raw") {
-        return
-            [this, rows, output, from] { raw_update<in_place>(exec_, rows, Op{}, output, from); };
-      }
+      const std::array<const T*, inputs> from{in[K].data()...};
+      state.implement("raw", [=, to = out.data()](const Exec& exec) {
+        raw_update<in_place>(exec, rows, Op{}, to, from);
+      });
       if constexpr (Op::kernel.vendors != Vendors::none) {
-        if (is_vendor(impl)) {
-          return [=, vendor = open_vendor<T>(exec_, impl, rows)] {
-            Op::vendor(*vendor, output, from[K]...);
-          };
+        for (const char* impl : {"cublas", "cub", "cblas"}) {
+          state.set_up(impl, [=, to = out.data()](const Exec& exec) {
+            return [=, vendor = open_vendor<T>(exec, impl, rows)] {
+              Op::vendor(*vendor, to, from[K]...);
+            };
+          });
         }
       }
-      return with_view_types<T, typename Exec::memory_space, Op::kernel.forms()>(
-          this->wanted(), impl, [&](auto types) { return bind_views(impl, types, operands); });
     }
 
-    template <class Types, std::size_t... K>
-    PORTBENCH_SET_UP bench::Run bind_views(const std::string& impl, Types /*types*/,
-                                           std::index_sequence<K...> /*operands*/) {
-      using Input = Types::Input;
-      using Output = Types::Output;
-      const IndexedUpdate<Op, in_place, Output, Input, inputs> body{
-          {}, this->output_.template view<Output>(), {this->inputs_[K]->template view<Input>()...}};
-      if constexpr (Types::rank == dynamic_rank) {
-        if (impl == "tuned")
-          return make_run([this, body] { Op::tuned(exec_, body.output, body.inputs[K]...); });
-      }
-      return make_run([this, body] { parallel_for(exec_, indices_of(body.output), body); });
+    template <class... Views>
+    static bench::Run tuned_run(const Exec& exec, const Views&... views) {
+      return make_run([&exec, views...] { Op::tuned(exec, views...); });
     }
-
-    const Exec& exec_;
   };
 };
 

@@ -1,13 +1,14 @@
 #include "portbench/kernels/support/job.hpp"
 
-#include <memory>
+#include <cstring>
+#include <vector>
 
 namespace portbench::kernels {
 
-Job::~Job() = default;
-
-bench::Run Job::adopt(const Job* job) {
-  return [owned = std::shared_ptr<const Job>(job)] { owned->run(); };
+bench::Run run_of_copy(const void* function, std::size_t bytes, void (*call)(const void*)) {
+  std::vector<std::max_align_t> copy(bytes / sizeof(std::max_align_t) + 1);
+  std::memcpy(copy.data(), function, bytes);
+  return [copy = std::move(copy), call] { call(copy.data()); };
 }
 
 }  // namespace portbench::kernels

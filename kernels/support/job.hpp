@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <type_traits>
+
 #include "portbench/bench/workload.hpp"
 
 /// For code that sets a case up. There is one copy for each set of traits, rank and type, and
@@ -8,33 +11,21 @@
 
 namespace portbench::kernels {
 
-/// A run that holds views. std::function would compile their copying for each of hundreds of loops.
-class Job {
- public:
-  Job() = default;
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
-  virtual ~Job();
-  virtual void run() const = 0;
+/// A run that keeps a copy of the `bytes` at `function`, and gives that copy to `call`.
+bench::Run run_of_copy(const void* function, std::size_t bytes, void (*call)(const void*));
 
-  /// Takes ownership.
-  static bench::Run adopt(const Job* job);
-};
-
-template <class F>
-class JobOf final : public Job {
- public:
-  PORTBENCH_SET_UP explicit JobOf(const F& function) : function_(function) {}
-  PORTBENCH_SET_UP ~JobOf() override = default;
-  void run() const override { function_(); }
-
- private:
-  F function_;
-};
-
+/// A run that calls `function`. std::function would compile the copying and destruction of each of
+/// hundreds of loop bodies, and most of them are plain bytes.
 template <class F>
 bench::Run make_run(const F& function) {
-  return Job::adopt(new JobOf<F>(function));
+  // GCC 12 does not call every such closure trivially copyable.
+  if constexpr (std::is_trivially_copy_constructible_v<F> && std::is_trivially_destructible_v<F> &&
+                alignof(F) <= alignof(std::max_align_t)) {
+    return run_of_copy(&function, sizeof(F),
+                       [](const void* copy) { (*static_cast<const F*>(copy))(); });
+  } else {
+    return function;
+  }
 }
 
 }  // namespace portbench::kernels

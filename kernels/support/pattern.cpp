@@ -45,6 +45,8 @@ Pattern Pattern::input(ElementType type, std::uint64_t key) {
     case ElementType::f64:
       return {key, 0.5, 0x1p-52, 52};
     case ElementType::i32:
+    case ElementType::u32:
+    case ElementType::i64:
       return {key, 1, 1, 30};
     case ElementType::u8:
       break;
@@ -54,7 +56,8 @@ Pattern Pattern::input(ElementType type, std::uint64_t key) {
 
 Pattern Pattern::poison(ElementType type, std::uint64_t key) {
   if (type == ElementType::u8) return {key, 129, 1, 6};
-  return {key, type == ElementType::i32 ? -1e6 : -1e6 - 0.5, 1, 10};
+  if (type == ElementType::u32) return {key, 4e9, 1, 10};
+  return {key, unit_roundoff(type) == 0 ? -1e6 : -1e6 - 0.5, 1, 10};
 }
 
 Pattern Pattern::odd_integers(unsigned bits, std::uint64_t key) {

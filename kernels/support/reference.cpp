@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <exception>
 #include <limits>
 #include <numeric>
 #include <vector>
@@ -67,11 +68,11 @@ void compare_piece(const Comparison& with, const std::byte* data, Index begin, I
   if (all_within(piece.actual.data(), expected.data(), piece.elements, limit)) return;
 
   // Among subnormal numbers, a rounding's error is absolute.
-  const double underflow = with.tolerance == 0 ? 0 : with_type(with.type, []<class T>(T) {
+  const double underflow = with.tolerance == 0 ? 0 : with_stored_type(with.type, []<class T>(T) {
     return 2.0 * std::numeric_limits<T>::denorm_min();
   });
   for (Index k = 0; k < piece.elements; ++k) {
-    if (std::abs(piece.actual[k] - expected[k]) <= underflow) continue;
+    if (std::abs(piece.actual[k] - expected[k]) <= std::max(underflow, with.absolute)) continue;
     const double error = relative_error(expected[k], piece.actual[k]);
     findings.max_error = std::max(findings.max_error, error);
     if (error > with.tolerance && !findings.mismatch) {
@@ -95,8 +96,29 @@ double dot_piece(const Pattern& x, const Pattern& y, Index begin, Index count) {
 
 }  // namespace
 
+void for_each_piece(Index count, detail::FunctionRef<void(Index first, Index length)> visit) {
+  const Index pieces = (count + piece_length - 1) / piece_length;
+  std::exception_ptr failure;
+#pragma omp parallel if (pieces >= parallel_from_pieces)
+  {
+    std::exception_ptr mine;
+#pragma omp for schedule(static) nowait
+    for (Index piece = 0; piece < pieces; ++piece) {
+      try {
+        const Index first = piece * piece_length;
+        if (!mine) visit(first, std::min(piece_length, count - first));
+      } catch (...) {
+        mine = std::current_exception();
+      }
+    }
+#pragma omp critical
+    if (mine) failure = mine;
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
 void widen(ElementType type, const std::byte* data, std::span<double> values) {
-  with_type(type, [&]<class T>(T) {
+  with_stored_type(type, [&]<class T>(T) {
     std::copy_n(reinterpret_cast<const T*>(data), values.size(), values.begin());
   });
 }
@@ -114,19 +136,12 @@ double rounding_tolerance(ElementType type, int roundings) {
 
 void Comparison::add(const std::byte* data, Index begin, Index count,
                      bench::Outcome& outcome) const {
-  const Index pieces = (count + piece_length - 1) / piece_length;
-  std::vector<bench::Outcome> of_thread(omp_get_max_threads());
-#pragma omp parallel if (pieces >= parallel_from_pieces)
-  {
-    bench::Outcome mine;
-#pragma omp for schedule(static) nowait
-    for (Index piece = 0; piece < pieces; ++piece) {
-      const Index first = piece * piece_length;
-      compare_piece(*this, data + first * size_of(type), begin + first,
-                    std::min(piece_length, count - first), mine);
-    }
-    of_thread[omp_get_thread_num()] = std::move(mine);
-  }
+  struct alignas(128) OwnLines : bench::Outcome {};
+  std::vector<OwnLines> of_thread(omp_get_max_threads());
+  for_each_piece(count, [&](Index first, Index length) {
+    compare_piece(*this, data + first * size_of(type), begin + first, length,
+                  of_thread[omp_get_thread_num()]);
+  });
   for (const bench::Outcome& part : of_thread) {  // in the order of their positions
     outcome.checked += part.checked;
     outcome.max_error = std::max(outcome.max_error, part.max_error);

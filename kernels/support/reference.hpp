@@ -6,12 +6,16 @@
 #include <utility>
 
 #include "portbench/kernels/support/array.hpp"
+#include "portbench/portable/detail/function_ref.hpp"
 
 // The plain host code that results are held against.
 namespace portbench::kernels {
 
 /// The most indices that a Reference gets at once.
 inline constexpr Index piece_length = 512;
+
+/// Calls `visit` on consecutive pieces of [0, count), on all threads, and passes an exception on.
+void for_each_piece(Index count, detail::FunctionRef<void(Index first, Index length)> visit);
 
 /// The reference `function(patterns(i)...)`.
 template <class F, std::size_t Count>
@@ -52,6 +56,7 @@ struct Comparison {
   const Reference& reference;
   double tolerance;
   double sentinel;
+  double absolute = 0;  ///< an error up to this passes too
 
   /// `data` holds positions `begin` to `begin + count`. Keeps the earliest mismatch.
   void add(const std::byte* data, Index begin, Index count, bench::Outcome& outcome) const;

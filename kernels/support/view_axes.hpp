@@ -1,12 +1,18 @@
 #pragma once
 
 #include "portbench/bench/errors.hpp"
+#include "portbench/kernels/form/state.hpp"
 #include "portbench/kernels/support/array_spec.hpp"
 #include "portbench/kernels/support/job.hpp"
 #include "portbench/portable/view.hpp"
 
 // From a case's rank and traits, which are data, to the view types that its loops are compiled for.
 namespace portbench::kernels {
+
+template <AnyView To, AnyView From>
+PORTBENCH_SET_UP To converted(const From& view) {
+  return To(view);
+}
 
 /// A loop gets its views by reference, so counting would change nothing in it. Its views therefore
 /// never count, and `unmanaged` shares the code of the same traits without it; the `handle_copy`
@@ -22,6 +28,18 @@ struct ViewTypes {
 
   using Input = InputOf<T>;
   using Output = OutputOf<T>;
+
+  /// A declared array as the view that this loop is compiled for. If the loop's rank is fixed, the
+  /// view's is `R`.
+  template <int R = Rank, class U>
+  static auto of(const View<U, dynamic_rank, Space, Traits::unmanaged>& array) {
+    constexpr int its_rank = Rank == dynamic_rank ? dynamic_rank : R;
+    if constexpr (std::is_const_v<U>) {
+      return converted<InputOf<std::remove_const_t<U>, its_rank>>(array);
+    } else {
+      return converted<OutputOf<U, its_rank>>(array);
+    }
+  }
 };
 
 template <class T, class Space, Traits Set, int Rank, int Highest, class Bind>
@@ -53,6 +71,41 @@ PORTBENCH_SET_UP bench::Run with_view_types(const bench::Case& wanted, const std
     }
     return with_view_types<T, Space, Forms, N + 1>(wanted, impl, bind);
   }
+}
+
+/// Declares an implementation whose views have the case's traits. `make(types, exec)` gets a
+/// `ViewTypes`, and gives the run.
+template <class T, ViewForms Forms, class Exec, class Make>
+PORTBENCH_SET_UP void implement_on_views(KernelStateOn<Exec>& state, const char* impl,
+                                         const Make& make) {
+  state.set_up(impl, [&wanted = state.wanted(), impl, make](const Exec& exec) {
+    return with_view_types<T, typename Exec::memory_space, Forms>(
+        wanted, impl, [&](auto types) { return make(types, exec); });
+  });
+}
+
+/// Gives the kernel the axis of traits, and the loop that an application would write: `indexed`
+/// and, for the ranks in `Forms`, `static`.
+template <class T, ViewForms Forms, class Exec, class Make>
+void implement_indexed(KernelStateOn<Exec>& state, const Make& make) {
+  state.declaration().takes_traits = true;
+  state.skip(view_obstacle(Forms, state.wanted()));
+  implement_on_views<T, Forms>(state, "indexed", make);
+  if (Forms.ranks.lowest <= Forms.ranks.highest)
+    implement_on_views<T, Forms>(state, "static", make);
+}
+
+/// A run of `parallel_for`.
+template <class Exec, class Range, class Body>
+bench::Run loop_run(const Exec& exec, const Range& range, const Body& body) {
+  return make_run([&exec, range, body] { parallel_for(exec, range, body); });
+}
+
+/// Declares the baseline `raw` as a plain loop over 0 to `count` - 1.
+template <class Exec, class Body>
+void implement_raw(KernelStateOn<Exec>& state, Index count, const Body& body) {
+  state.implement({"raw", bench::ImplRole::baseline},
+                  [count, body](const Exec& exec) { raw_for(exec, count, body); });
 }
 
 }  // namespace portbench::kernels

@@ -14,11 +14,16 @@ struct Append {
 
   static bench::KernelSpec spec() {
     bench::KernelSpec spec = vector_spec("append", "kernels keep a share of their inputs", 1, 3);
-    spec.impls = {{"tuned"}, {"team"}, {"lane"}, {"raw"}, {"cub", {"cuda"}}};
+    spec.impls = {{"tuned"},
+                  {"team"},
+                  {"lane"},
+                  {"raw", {}, bench::ImplRole::baseline},
+                  {"cub", {"cuda"}, bench::ImplRole::baseline}};
     spec.params = {{"kept", "percent of the inputs", {"50"}, {"1", "50", "100"}, 100}};
     adjust_traffic(spec, [](bench::Traffic& traffic, const bench::Case& wanted) {
       const Index kept = wanted.elements() / 100 * percent_kept(wanted);
       traffic.bytes = (wanted.elements() + kept) * bench::element_bytes(wanted.type);
+      traffic.touched_bytes = traffic.bytes;
     });
     return spec;
   }

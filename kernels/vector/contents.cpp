@@ -45,7 +45,7 @@ bench::KernelSpec vector_spec(const char* name, const char* summary, int host_co
   return {.name = name,
           .family = "vector",
           .summary = summary,
-          .impls = {{"tuned"}, {"std"}},
+          .impls = {{"tuned"}, {"std", {}, bench::ImplRole::baseline}},
           .types = {"f32", "f64"},
           .ranks = {1},
           .arrays = host_copies + device_copies,
@@ -56,7 +56,8 @@ bench::KernelSpec vector_spec(const char* name, const char* summary, int host_co
             const Index on_host = wanted.device ? bytes * host_copies : 0;
             return bench::Traffic{.items = wanted.elements(),
                                   .footprint_bytes = all - on_host,
-                                  .host_footprint_bytes = on_host};
+                                  .host_footprint_bytes = on_host,
+                                  .touched_bytes = bytes};
           }};
 }
 

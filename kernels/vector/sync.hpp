@@ -24,6 +24,7 @@ struct Sync {
     adjust_traffic(spec, [](bench::Traffic& traffic, const bench::Case& wanted) {
       traffic.items = changed_elements(wanted);
       traffic.bytes = traffic.items * bench::element_bytes(wanted.type);
+      traffic.touched_bytes = 2 * traffic.bytes;
       traffic.crosses_bus = true;
     });
     return spec;

@@ -1,4 +1,5 @@
 #include "portbench/kernels/families.hpp"
+#include "portbench/kernels/form/kernel_declaration.hpp"
 #include "portbench/kernels/view/fill.hpp"
 #include "portbench/kernels/view/gather.hpp"
 #include "portbench/kernels/view/handle_copy.hpp"
@@ -14,14 +15,58 @@ namespace portbench::kernels {
 template <class Exec>
 void add_view(bench::Catalog& catalog) {
   add<Elementwise<Fill>, Exec>(catalog);
-  add<Relayout, Exec>(catalog);
-  add<Gather, Exec>(catalog);
-  add<Scatter, Exec>(catalog);
-  add<Blockwise<SliceSum>, Exec>(catalog);
-  add<Blockwise<Determinant>, Exec>(catalog);
-  add<HandleCopy, Exec>(catalog);
-  add<Resize, Exec>(catalog);
-  add<Transfer, Exec>(catalog);
+  const std::vector<int> any_rank{1, 0, 2, 3, 4, 5, 6, 7};
+  for (KernelDeclaration kernel : std::initializer_list<KernelDeclaration>{
+           {.name = "relayout",
+            .summary = "a copy into the opposite layout",
+            .ranks = {2, 0, 1, 3, 4, 5, 6, 7},
+            .special_values = true,
+            .f32 = relayout<float>,
+            .f64 = relayout<double>},
+           {.name = "gather",
+            .summary = "y[i] = table[index[i]]",
+            .special_values = true,
+            .f32 = gather<float>,
+            .f64 = gather<double>},
+           {.name = "scatter",
+            .summary = "table[index[i]] += x[i]",
+            .f32 = scatter<float>,
+            .f64 = scatter<double>,
+            .i32 = scatter<std::uint32_t>},
+           {.name = "subview",
+            .summary = "sums over slices that are made inside the kernel",
+            .ranks = {3},
+            .last_extents = {4},
+            .f32 = blockwise<SliceSum, float>,
+            .f64 = blockwise<SliceSum, double>},
+           {.name = "small_matrix",
+            .summary = "determinants of the 3x3 blocks of a rank-4 view",
+            .ranks = {4},
+            .last_extents = {3, 3},
+            .f32 = blockwise<Determinant, float>,
+            .f64 = blockwise<Determinant, double>},
+           {.name = "handle_copy",
+            .summary = "a copy of a view in every iteration",
+            .auto_size = 1 << 18,
+            .special_values = true,
+            .f32 = handle_copy<float>,
+            .f64 = handle_copy<double>},
+           {.name = "resize",
+            .summary = "new extents, keeping the common corner",
+            .ranks = any_rank,
+            .special_values = true,
+            .f32 = resize_view<float>,
+            .f64 = resize_view<double>},
+           {.name = "transfer",
+            .summary = "a copy between the host and the device",
+            .ranks = any_rank,
+            .auto_size = 1 << 24,
+            .special_values = true,
+            .f32 = transfer<float>,
+            .f64 = transfer<double>}}) {
+    kernel.family = "view";
+    add(catalog, kernel);
+  }
 }
 
 template void add_view<CompiledBackend>(bench::Catalog&);

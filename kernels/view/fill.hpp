@@ -15,7 +15,7 @@ struct Fill {
                                       .passes = 1,
                                       .integers = true,
                                       .vendors = Vendors::none,
-                                      .static_ranks = {1, 0}};
+                                      .static_ranks = no_static_ranks};
   static constexpr std::array names{"a"};
   static constexpr int roundings = 0;
 

@@ -6,8 +6,7 @@ namespace portbench::kernels {
 
 /// for (i, j) out(i, j) = det a(i, j, :, :);   as for the Jacobians at each point of each cell.
 struct Determinant {
-  static constexpr const char* name = "small_matrix";
-  static constexpr const char* summary = "determinants of the 3x3 blocks of a rank-4 view";
+  static constexpr int flops = 14;
   static constexpr std::array<Index, 2> block{3, 3};
 
   /// By the rule of Sarrus, which the kernels do not use.

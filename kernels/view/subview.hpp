@@ -10,8 +10,7 @@ namespace portbench::kernels {
 ///
 /// The weights make a slice that is off by one give another sum.
 struct SliceSum {
-  static constexpr const char* name = "subview";
-  static constexpr const char* summary = "sums over slices that are made inside the kernel";
+  static constexpr int flops = 6;
   static constexpr std::array<Index, 1> block{4};
 
   static double reference(const std::array<double, 4>& v) {

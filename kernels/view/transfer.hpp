@@ -1,93 +1,52 @@
 #pragma once
 
-#include "portbench/kernels/support/elementwise.hpp"
+#include "portbench/kernels/form/state.hpp"
 #include "portbench/portable/deep_copy.hpp"
 
 namespace portbench::kernels {
 
+template <class T, class ToSpace, class FromSpace>
+void transfer_between(KernelState& state) {
+  const auto to = state.output<T, ToSpace>("the copy");
+  const auto from = state.input<T, FromSpace>("the source");
+  const Index bytes = to.size() * Index{sizeof(T)};
+  // A GPU's strided copy goes through a packed stage on each side.
+  const Index stage_bytes = state.wanted().device ? bytes : 0;
+  state.work({.bytes = bytes, .allocated_bytes = stage_bytes});
+  state.declaration().host_bytes += stage_bytes;
+
+  state.implement("tuned", [=](const CompiledBackend& exec) {
+    deep_copy(exec, to, from);
+    exec.fence();
+  });
+  const Rows rows = Geometry(state.wanted().extents, state.wanted().layout).rows();
+  state.implement({"raw", bench::ImplRole::baseline}, [=](const CompiledBackend& exec) {
+    const std::size_t pitch = rows.pitch * sizeof(T);
+    if (rows.count == 1) {
+      exec.copy_bytes(to.data(), from.data(), bytes);
+    } else {
+      exec.copy_rows(to.data(), pitch, from.data(), pitch, rows.length * sizeof(T), rows.count);
+    }
+    exec.fence();
+  });
+  state.expect(to, {}, [from = state.before(from)](Index i) { return from(i); });
+}
+
 /// A blocking copy between the host and the back end's memory, with the case's layout on both
 /// sides. On CPU back ends both sides are host memory.
-struct Transfer {
-  static constexpr bool integers = false;
-
-  static bench::KernelSpec spec() {
-    bench::KernelSpec spec = array_spec({.name = "transfer",
-                                         .family = "view",
-                                         .summary = "a copy between the host and the device",
-                                         .inputs = 1,
-                                         .outputs = 1,
-                                         .passes = 1,
-                                         .vendors = Vendors::none});
-    spec.impls = {{"tuned"}, {"raw"}};
-    spec.takes_traits = false;
-    spec.auto_elements = Index{1} << 24U;
-    spec.params = {{"direction", "which way the data go", {"to_device"}, {"to_device", "to_host"}},
-                   {"memory", "the host's side", {"pageable"}, {"pageable", "pinned"}}};
-    adjust_traffic(spec, [](bench::Traffic& traffic, const bench::Case& wanted) {
-      traffic.crosses_bus = true;
-      if (wanted.device)
-        traffic.host_footprint_bytes = traffic.footprint_bytes;  // an array, and a packed stage
-    });
-    add_obstacle(spec, [](const bench::Case& wanted) {
-      return wanted.params.at("memory") == "pinned" && !wanted.device
-                 ? "pinned memory needs a GPU back end"
-                 : "";
-    });
-    return spec;
+template <class T>
+void transfer(KernelState& state) {
+  using Device = KernelState::Space;
+  using Pinned = CompiledBackend::staging_space;
+  const bool to_host =
+      state.choice("direction", "which way the data go", {"to_device", "to_host"}) == "to_host";
+  if (state.choice("memory", "the host's side", {"pageable", "pinned"}) == "pinned") {
+    if (!state.wanted().device) state.skip("pinned memory needs a GPU back end");
+    (to_host ? transfer_between<T, Pinned, Device> : transfer_between<T, Device, Pinned>)(state);
+  } else {
+    (to_host ? transfer_between<T, HostSpace, Device>
+             : transfer_between<T, Device, HostSpace>)(state);
   }
-
-  template <class Exec, class T>
-  class On final : public ArrayWorkload {
-   public:
-    On(TargetOn<Exec>& target, const bench::Case& wanted, std::uint64_t seed)
-        : ArrayWorkload(target, wanted, seed),
-          exec_(target.exec()),
-          to_(add_array("the copy", Role::output, form(),
-                        to_host_ ? &target.host_side(pinned_) : nullptr)),
-          from_(add_array("the source", Role::input, form(),
-                          to_host_ ? nullptr : &target.host_side(pinned_))) {}
-
-    bench::Run bind(const std::string& impl) override {
-      if (impl != "raw")
-        return pinned_ ? bind_views<typename Exec::staging_space>() : bind_views<HostSpace>();
-      return [this, rows = to_.geometry().rows()] {
-        if (rows.count == 1) {
-          exec_.copy_bytes(to_.data<T>(), from_.data<T>(), rows.length * sizeof(T));
-        } else {
-          const std::size_t pitch = rows.pitch * sizeof(T);
-          exec_.copy_rows(to_.data<T>(), pitch, from_.data<T>(), pitch, rows.length * sizeof(T),
-                          rows.count);
-        }
-        exec_.fence();
-      };
-    }
-
-    bench::Outcome check(const std::string& /*impl*/, const bench::Run& run) override {
-      return check_copy(run, to_, from_);
-    }
-
-   private:
-    template <class HostSide>
-    bench::Run bind_views() {
-      using DeviceSide = Exec::memory_space;
-      return to_host_ ? bind_copy<HostSide, DeviceSide>() : bind_copy<DeviceSide, HostSide>();
-    }
-
-    template <class ToSpace, class FromSpace>
-    bench::Run bind_copy() {
-      return make_run([this, to = to_.view<View<T, dynamic_rank, ToSpace>>(),
-                       from = from_.view<View<const T, dynamic_rank, FromSpace>>()] {
-        deep_copy(exec_, to, from);
-        exec_.fence();
-      });
-    }
-
-    const Exec& exec_;
-    bool to_host_ = wanted().params.at("direction") == "to_host";
-    bool pinned_ = wanted().params.at("memory") == "pinned";
-    Array& to_;
-    Array& from_;
-  };
-};
+}
 
 }  // namespace portbench::kernels

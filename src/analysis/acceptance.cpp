@@ -8,7 +8,6 @@
 #include "portbench/analysis/statistics.hpp"
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/text.hpp"
-#include "portbench/results/babelstream.hpp"
 
 namespace portbench::analysis {
 namespace {
@@ -36,10 +35,9 @@ std::optional<std::int64_t> cache_of(const Reading& reading) {
   return gpu != nullptr && gpu->cache_bytes > 0 ? std::optional(gpu->cache_bytes) : std::nullopt;
 }
 
-/// A vendor's BabelStream stands for our plain case of the same kernel, and the reverse.
-std::string key_of(const bench::Case& spec) {
-  if (spec.impl != results::babelstream_impl) return spec.id;
-  return fmt::format("{}/{}/tuned/{}/right/rank=1/size=auto", spec.kernel, spec.backend, spec.type);
+/// Another tool's case counts as the case of ours that measures the same, and the reverse.
+const std::string& key_of(const results::CaseResult& result) {
+  return result.stands_for.empty() ? result.spec.id : result.stands_for;
 }
 
 /// In the order of their first readings.
@@ -48,7 +46,7 @@ std::vector<std::pair<std::string, Readings>> cases_of(const Rule& rule, const F
   std::map<std::string, std::size_t> places;
   for (const Reading& reading : fleet.readings()) {
     if (!rule.selects(reading)) continue;
-    const auto [place, is_new] = places.try_emplace(key_of(reading.spec()), cases.size());
+    const auto [place, is_new] = places.try_emplace(key_of(*reading.result), cases.size());
     if (is_new) cases.emplace_back(place->first, Readings{});
     cases[place->second].second.push_back(&reading);
   }
@@ -76,7 +74,7 @@ class Judge {
       return verdict;
     }
     verdict.id = readings.front()->spec().id;
-    verdict.unit = unit_of(*readings.front()->result);
+    verdict.unit = readings.front()->result->merit();
     std::map<std::string_view, std::map<std::string, DeviceVerdict>> by_host;
     for (const Reading* reading : readings)
       weigh(*reading, by_host[reading->host()][reading->device_key()]);
@@ -129,7 +127,7 @@ class Judge {
   }
 
   std::string shortfall(const Reading& reading, double rate) const {
-    const Unit unit = unit_of(*reading.result);
+    const Unit unit = reading.result->merit();
     if (rule_.min_share_of_peak) {
       const auto& share = reading.result->fraction_of_peak;
       if (!share) return "its share of the peak is unknown";
@@ -139,12 +137,11 @@ class Judge {
                            100 * *rule_.min_share_of_peak);
     }
     if (!rule_.min) return {};
-    if (rule_.min_unit == Unit::items_per_second && reading.result->items > 0) {
-      rate *= static_cast<double>(*reading.result->items) / work_of(*reading.result);
-    } else if (unit != rule_.min_unit) {
+    if (reading.result->work(rule_.min_unit) == 0) {
       return fmt::format("its {} cannot be held against {}", rate_text(rate, unit),
                          rate_text(*rule_.min, rule_.min_unit));
     }
+    rate *= reading.result->work(rule_.min_unit) / work_of(*reading.result);
     // A time and its rate are each rounded, and exactly the minimum passes.
     return rate < *rule_.min * (1 - 1e-12)
                ? fmt::format("{} is below {}", rate_text(rate, rule_.min_unit),
@@ -170,9 +167,8 @@ class Judge {
                       rule_.name, bench::format_bytes(large_cache_bytes)));
     }
     const std::int64_t cache = known.value_or(large_cache_bytes);
-    const double array =
-        static_cast<double>(reading.spec().elements()) * bench::element_bytes(reading.spec().type);
-    const double multiple = array / static_cast<double>(cache);
+    const std::int64_t array = reading.result->about.array_bytes.value_or(0);
+    const double multiple = static_cast<double>(array) / static_cast<double>(cache);
     if (multiple >= *rule_.min_cache_multiple) return {};
     return fmt::format("an array is {:.3g} times the {} cache, under min_cache_multiple of {:g}",
                        multiple, bench::format_bytes(cache), *rule_.min_cache_multiple);
@@ -223,7 +219,7 @@ void hold_against(const Reference& reference, const Rule& given, const Fleet& fl
     if (rates.empty()) continue;
     any = true;
     rule.min = median(rates) * (1 - reference.within);
-    rule.min_unit = unit_of(*bids.front()->result);
+    rule.min_unit = bids.front()->result->merit();
     RuleVerdict& verdict = acceptance.verdicts.emplace_back(judge.verdict(delivered[key]));
     verdict.unit = rule.min_unit;
     if (verdict.id.empty()) verdict.id = bids.front()->spec().id;
@@ -279,6 +275,7 @@ std::string rate_text(double rate, Unit unit) {
     return fmt::format("{:.{}f}", value, value < 9.995 ? 3 : (value < 99.95 ? 2 : 1));
   };
   if (unit == Unit::bytes_per_second) return digits(rate / 1e9) + " GB/s";
+  if (unit == Unit::flops_per_second) return digits(rate / 1e9) + " GFLOP/s";
   if (unit == Unit::runs_per_second) return digits(rate) + " runs/s";
   if (rate < 1e6) return digits(rate / 1e3) + " k items/s";
   return rate < 1e9 ? digits(rate / 1e6) + " M items/s" : digits(rate / 1e9) + " G items/s";

@@ -70,6 +70,14 @@ struct Evidence {
   }
 };
 
+const CaseResult* failure_among(const Runs& runs) {
+  for (const Status status : {Status::wrong, Status::error}) {
+    const auto found = std::ranges::find(runs, status, &CaseResult::status);
+    if (found != runs.end()) return *found;
+  }
+  return nullptr;
+}
+
 class Comparer {
  public:
   Comparer(const Policy& policy, double noise, std::size_t cases)
@@ -102,14 +110,6 @@ class Comparer {
     const auto found = std::ranges::find_if(
         runs, [](const CaseResult* run) { return run->seconds && run->seconds->median > 0; });
     return found == runs.end() ? nullptr : *found;
-  }
-
-  static const CaseResult* failure_among(const Runs& runs) {
-    for (const Status status : {Status::wrong, Status::error}) {
-      const auto found = std::ranges::find(runs, status, &CaseResult::status);
-      if (found != runs.end()) return *found;
-    }
-    return nullptr;
   }
 
   void weigh(const Evidence& base, const Evidence& now, Finding& finding) const {
@@ -177,12 +177,13 @@ Comparison compare(const std::vector<results::Result>& base,
 
   Comparison comparison{.policy = policy, .differences = differences(base, now)};
   const Comparer comparer(policy, noise, common);
-  for (const auto& [before, after] : pairs)
-    comparison.findings.push_back(comparer.finding(before, after));
-  if (std::ranges::none_of(comparison.findings, [](const Finding& finding) {
-        return finding.ratio || finding.verdict == Verdict::failed ||
-               finding.reason.starts_with("the base failed");
-      })) {
+  bool has_evidence = false;
+  for (const auto& [before, after] : pairs) {
+    const Finding& finding = comparison.findings.emplace_back(comparer.finding(before, after));
+    has_evidence = has_evidence || finding.ratio || finding.verdict == Verdict::failed ||
+                   (!after.empty() && failure_among(before) != nullptr);
+  }
+  if (!has_evidence) {
     throw bench::UsageError(
         "no case has a time on both sides; compare takes the results of run, not of validate");
   }

@@ -3,16 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <unordered_map>
 
 #include "portbench/results/import.hpp"
 
 namespace portbench::analysis {
 namespace {
-
-/// Parsing is most of a fleet's time. Each file's text is in memory meanwhile.
-constexpr std::size_t files_read_at_once = 4;
 
 /// No two real runs share a host, a start and all their times.
 std::string identity_of(const results::Result& run) {
@@ -51,21 +47,7 @@ std::string Reading::device_name() const {
 }
 
 std::string Reading::injected_fault() const {
-  // Of a job's ranks, only the one that writes the file gives its fault to the run.
-  const auto mark = std::ranges::find(result->warnings, "injected_fault", &results::Warning::code);
-  if (mark == result->warnings.end()) return run->run.injected_fault;
-  const std::string fault = mark->message.substr(mark->message.rfind(' ') + 1);
-  return fault.empty() ? "of unknown kind" : fault;
-}
-
-Unit unit_of(const results::CaseResult& result) {
-  if (result.bytes > 0) return Unit::bytes_per_second;
-  return result.items > 0 ? Unit::items_per_second : Unit::runs_per_second;
-}
-
-double work_of(const results::CaseResult& result) {
-  return static_cast<double>(
-      result.bytes > 0 ? *result.bytes : std::max<std::int64_t>(result.items.value_or(1), 1));
+  return result->injected_fault.empty() ? run->run.injected_fault : result->injected_fault;
 }
 
 void Fleet::add(results::Result run, const std::string& file) {
@@ -90,17 +72,10 @@ void Fleet::add(results::Result run, const std::string& file) {
 }
 
 Fleet read_fleet(const std::vector<std::string>& paths) {
-  std::vector<std::filesystem::path> files;
-  for (const std::string& path : paths)
-    std::ranges::move(results::files_at(path), std::back_inserter(files));
-
   Fleet fleet;
-  std::vector<std::future<results::Result>> runs;
-  for (std::size_t n = 0; n < files.size(); ++n) {
-    while (runs.size() < std::min(n + files_read_at_once, files.size()))
-      runs.push_back(std::async(std::launch::async, results::import_result, files[runs.size()]));
-    fleet.add(runs[n].get(), files[n].string());
-  }
+  results::import_each(paths, [&](results::Result run, const std::filesystem::path& file) {
+    fleet.add(std::move(run), file.string());
+  });
   return fleet;
 }
 

@@ -26,13 +26,13 @@ struct Reading {
   std::string injected_fault() const;
 };
 
-enum class Unit { bytes_per_second, items_per_second, runs_per_second };
+using Unit = bench::Merit;
 
-Unit unit_of(const results::CaseResult& result);
-/// What one run does, in the case's unit.
-double work_of(const results::CaseResult& result);
+/// What one run does, in the unit of the case's figure of merit.
+inline double work_of(const results::CaseResult& result) { return result.work(result.merit()); }
 
-/// Lies this far from the median of its like.
+/// A device is an outlier if its rate differs from the median of the same model by more than this
+/// fraction.
 inline constexpr double outlier_share = 0.05;
 
 /// The runs of any number of machines.

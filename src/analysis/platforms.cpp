@@ -9,7 +9,6 @@
 
 #include "portbench/analysis/statistics.hpp"
 #include "portbench/bench/text.hpp"
-#include "portbench/results/babelstream.hpp"
 
 namespace portbench::analysis {
 namespace {
@@ -73,15 +72,14 @@ std::vector<DeviceRate> Figure::outliers() const {
   return found;
 }
 
-std::string describe(const bench::Case& spec, unsigned without) {
+std::string describe(const results::CaseResult& result, unsigned without) {
+  const bench::Case& spec = result.spec;
   if (spec.kernel.empty()) return spec.id;
   std::vector<std::string> parts{spec.kernel};
   const auto add = [&](Axis axis, bool is_unusual, const std::string& text) {
     if (is_unusual && (without & axis) == 0) parts.push_back(text);
   };
-  add(impl_axis,
-      spec.impl != "tuned" && spec.impl != results::babelstream_impl && !spec.impl.empty(),
-      spec.impl);
+  add(impl_axis, !result.about.is_default_impl && !spec.impl.empty(), spec.impl);
   add(no_axis, spec.type != "f64" && !spec.type.empty(), spec.type);
   add(shape_axes, spec.layout != "right" && !spec.layout.empty(), spec.layout);
   add(shape_axes, spec.rank.value_or(1) != 1, fmt::format("rank {}", spec.rank.value_or(1)));
@@ -104,7 +102,7 @@ const Figure* Platform::find(const std::string& description) const {
 std::map<std::string, std::vector<const Figure*>> Platform::sets_along(unsigned axes) const {
   std::map<std::string, std::vector<const Figure*>> sets;
   for (const auto& entry : figures)
-    sets[describe(entry.second.spec(), axes)].push_back(&entry.second);
+    sets[describe(entry.second.result(), axes)].push_back(&entry.second);
   std::erase_if(sets, [](const auto& set) { return set.second.size() < 2; });
   return sets;
 }
@@ -131,7 +129,7 @@ std::vector<Platform> platforms_of(const Fleet& fleet) {
             .first->second;
     hosts.insert(reading.host());
     Figure& figure =
-        platform.figures.try_emplace(describe(result.spec), Figure{&reading, unit_of(result)})
+        platform.figures.try_emplace(describe(result), Figure{&reading, result.merit()})
             .first->second;
     figure.devices.push_back({&reading, work_of(result) / result.seconds->median});
   }

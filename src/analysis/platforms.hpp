@@ -23,6 +23,7 @@ struct Figure {
   double high = 0;
   std::vector<DeviceRate> devices;  ///< slowest first
 
+  const results::CaseResult& result() const { return *example->result; }
   const bench::Case& spec() const { return example->spec(); }
   /// More than `outlier_share` from the median, furthest first.
   std::vector<DeviceRate> outliers() const;
@@ -39,8 +40,8 @@ enum Axis : unsigned {
   params_axis = 32
 };
 
-/// A case without its back end, and without what is usual: "axpby, indexed, rank 3".
-std::string describe(const bench::Case& spec, unsigned without = no_axis);
+/// A case without its back end, and without what is usual: "KERNEL, IMPL, rank 3".
+std::string describe(const results::CaseResult& result, unsigned without = no_axis);
 
 /// One back end of one machine, or of a fleet of like machines.
 struct Platform {

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "portbench/bench/text.hpp"
+#include "portbench/plan/entries.hpp"
 #include "portbench/plan/json_document.hpp"
 #include "portbench/plan/numbers.hpp"
-#include "portbench/plan/request.hpp"
 #include "portbench/plan/size.hpp"
 
 namespace portbench::analysis {
@@ -65,6 +65,9 @@ void read_minimum(Rule& rule, const std::string& text) {
   } else if (unit.ends_with("items/s")) {
     rule.min = plan::parse_items_per_second(text);
     rule.min_unit = Unit::items_per_second;
+  } else if (unit.find("flop") != std::string::npos) {
+    rule.min = plan::parse_flops_per_second(text);
+    rule.min_unit = Unit::flops_per_second;
   } else {
     rule.min = plan::parse_bytes_per_second(text);
   }

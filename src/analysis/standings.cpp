@@ -1,6 +1,7 @@
 #include "portbench/analysis/standings.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <tuple>
 
@@ -11,16 +12,16 @@ namespace {
 
 using RatesByImpl = std::map<std::string, double>;
 
-bool is_host_only(const Figure& figure) { return figure.example->result->has_warning("host_only"); }
-
 /// By case, and then for each platform.
 std::map<std::string, std::vector<RatesByImpl>> contests_of(
     const std::vector<Platform>& platforms) {
   std::map<std::string, std::vector<RatesByImpl>> contests;
   for (std::size_t p = 0; p < platforms.size(); ++p) {
     for (const auto& [description, figure] : platforms[p].figures) {
-      if (figure.unit != Unit::bytes_per_second || is_host_only(figure)) continue;
-      contests.try_emplace(describe(figure.spec(), impl_axis), platforms.size())
+      if (figure.unit != Unit::bytes_per_second || figure.result().is_host_only() ||
+          figure.result().about.role == bench::ImplRole::floor)
+        continue;
+      contests.try_emplace(describe(figure.result(), impl_axis), platforms.size())
           .first->second[p][figure.spec().impl] = figure.rate;
     }
   }
@@ -35,26 +36,33 @@ std::map<std::string, std::vector<RatesByImpl>> contests_of(
 }  // namespace
 
 std::vector<std::string> headline_cases(const std::vector<Platform>& platforms) {
-  using Merit = std::tuple<std::ptrdiff_t, bool, bool, std::ptrdiff_t, std::int64_t>;
-  std::map<std::string, std::pair<Merit, std::string>> best;
+  struct Choice {
+    std::tuple<std::ptrdiff_t, bool, bool, std::ptrdiff_t, std::int64_t> fitness;
+    std::string description;
+    int place = INT_MAX;
+  };
+  std::map<std::string, Choice> by_kernel;
   for (const Platform& platform : platforms) {
     for (const auto& entry : platform.figures) {
       const std::string& description = entry.first;
       const bench::Case& spec = entry.second.spec();
+      const bench::Description& about = entry.second.result().about;
       const auto holders = std::ranges::count_if(
           platforms, [&](const Platform& other) { return other.find(description) != nullptr; });
-      const Merit merit{holders, spec.impl == "tuned", spec.size == "auto",
-                        -std::ranges::count(description, ','), spec.elements()};
-      auto& chosen = best[spec.kernel.empty() ? description : spec.kernel];
-      if (chosen.second.empty() || merit > chosen.first) chosen = {merit, description};
+      const Choice choice{{holders, about.is_default_impl, spec.size == "auto",
+                           -std::ranges::count(description, ','), spec.elements()},
+                          description,
+                          about.headline.value_or(INT_MAX)};
+      Choice& chosen = by_kernel[spec.kernel.empty() ? description : spec.kernel];
+      if (chosen.description.empty() || choice.fitness > chosen.fitness) chosen = choice;
     }
   }
+  std::multimap<int, std::string> by_place;
+  for (const auto& entry : by_kernel)
+    by_place.emplace(entry.second.place, entry.second.description);
   std::vector<std::string> cases;
-  for (const char* kernel :
-       {"triad", "copy", "mul", "add", "axpby", "scale", "dot", "dot_self", "chain"}) {
-    if (auto chosen = best.extract(kernel)) cases.push_back(chosen.mapped().second);
-  }
-  for (const auto& entry : best) cases.push_back(entry.second.second);
+  cases.reserve(by_place.size());
+  for (const auto& entry : by_place) cases.push_back(entry.second);
   return cases;
 }
 
@@ -65,7 +73,7 @@ Lead lead_of(const Platform& first, const Platform& second, const std::vector<st
     const Figure* const ours = first.find(description);
     const Figure* const theirs = second.find(description);
     if (ours == nullptr || theirs == nullptr || ours->unit != theirs->unit) continue;
-    if (is_host_only(*ours) || is_host_only(*theirs)) continue;
+    if (ours->result().is_host_only() || theirs->result().is_host_only()) continue;
     lead.margins.push_back({description, ours->rate / theirs->rate});
     logarithms.push_back(std::log(lead.margins.back().ratio));
   }

@@ -6,8 +6,8 @@
 
 namespace portbench::analysis {
 
-/// For each kernel, the case that most platforms have, and of those the plainest. Triad comes
-/// first.
+/// For each kernel, the case that most platforms have, and of those the plainest. The kernels
+/// that declare a headline come first, in that order.
 std::vector<std::string> headline_cases(const std::vector<Platform>& platforms);
 
 /// One platform against another, over the headline cases that both have. A GPU is not judged by

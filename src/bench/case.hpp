@@ -44,6 +44,13 @@ struct Traffic {
   bool crosses_bus = false;               ///< the bytes are no measure of one memory
   bool needs_own_process = false;         ///< it makes a setting that a process can make only once
   bool host_only = false;                 ///< the timed work is the host's, whatever the back end
+
+  /// The memory that one run reads or writes, each byte counted once. Unless it is set, it is the
+  /// smaller of `bytes` and `footprint_bytes`.
+  std::optional<std::int64_t> touched_bytes;
+  /// The elements of the largest array. Unless it is set, that array has the case's size.
+  std::optional<std::int64_t> array_bytes;
+  std::optional<std::int64_t> flops;
 };
 
 inline const std::vector<std::string> type_names{"f32", "f64", "i32", "u8"};

@@ -29,13 +29,58 @@ std::vector<std::string> Parameter::words() const {
   return words;
 }
 
+const Implementation* KernelSpec::default_impl(const std::string& backend) const {
+  const auto found = std::ranges::find_if(
+      impls, [&](const Implementation& impl) { return impl.runs_on(backend); });
+  return found == impls.end() ? nullptr : &*found;
+}
+
+Description describe(const KernelSpec& kernel, const Case& wanted, const Traffic& traffic) {
+  Description about{.family = kernel.family,
+                    .headline = kernel.headline,
+                    .merit = kernel.merit.value_or(usual_merit(traffic.bytes, traffic.items)),
+                    .times_host = traffic.host_only || !wanted.device,
+                    .footprint_bytes = traffic.touched_bytes.value_or(
+                        std::min(traffic.bytes, traffic.footprint_bytes)),
+                    .array_bytes = traffic.array_bytes.value_or(
+                        checked_product(wanted.elements(), element_bytes(wanted.type))),
+                    .flops = traffic.flops};
+  about.array_bytes = std::min(about.array_bytes, about.footprint_bytes);
+  const auto impl = std::ranges::find(kernel.impls, wanted.impl, &Implementation::name);
+  if (impl != kernel.impls.end()) {
+    about.role = impl->role;
+    about.is_default_impl = &*impl == kernel.default_impl(wanted.backend);
+  }
+  return about;
+}
+
 void Catalog::add_backend(BackendSpec backend) { backends_.push_back(std::move(backend)); }
 
 void Catalog::add_kernel(KernelSpec kernel, const std::string& backend, Factory factory) {
+  if (builtin_.erase(kernel.name) > 0) {
+    const auto is_replaced = [&](const auto& entry) { return entry.first.first == kernel.name; };
+    std::erase_if(factories_, is_replaced);
+    std::erase_if(binders_, is_replaced);
+    std::erase_if(kernels_, [&](const KernelSpec& old) { return old.name == kernel.name; });
+  }
   factories_[{kernel.name, backend}] = std::move(factory);
   if (std::ranges::find(kernels_, kernel.name, &KernelSpec::name) == kernels_.end()) {
     kernels_.push_back(std::move(kernel));
   }
+}
+
+void Catalog::mark_builtin() {
+  for (const KernelSpec& kernel : kernels_) builtin_.insert(kernel.name);
+  has_builtin_kernels_ = true;
+}
+
+bool Catalog::has_own_kernel(const std::string& name, const std::string& backend) const {
+  return !builtin_.contains(name) && factories_.contains({name, backend});
+}
+
+KernelSpec* Catalog::own_kernel(const std::string& name) {
+  const auto found = std::ranges::find(kernels_, name, &KernelSpec::name);
+  return found == kernels_.end() || builtin_.contains(name) ? nullptr : &*found;
 }
 
 KernelSpec& Catalog::add_implementation(const std::string& kernel, Implementation impl,

@@ -4,10 +4,12 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "portbench/bench/case.hpp"
+#include "portbench/bench/description.hpp"
 #include "portbench/bench/workload.hpp"
 
 namespace portbench::bench {
@@ -15,6 +17,7 @@ namespace portbench::bench {
 struct Implementation {
   std::string name;
   std::vector<std::string> backends;  ///< empty: all of them
+  ImplRole role = ImplRole::library;
 
   bool runs_on(const std::string& backend) const;
 };
@@ -51,14 +54,24 @@ struct KernelSpec {
   /// A lower limit of the same kind, for the back ends and implementations that need one. Rank 1
   /// only.
   std::function<std::int64_t(const Case&)> most_auto_elements;
-  int arrays = 0;  ///< of the case's size, for sizes given as a share of memory
+  int arrays = 0;  ///< of the case's size; sizes follow from `traffic`, so it may be left out
   std::vector<Parameter> params;
   std::vector<Fault::Kind> own_faults;  ///< beyond those that can be planted in any kernel
 
   std::function<Traffic(const Case&)> traffic;
   /// Why a combination of the axes does not exist, or nothing if it does.
   std::function<std::string(const Case&)> obstacle;
+
+  std::optional<Merit> merit;  ///< `usual_merit` unless it is set
+  /// Its place among the kernels that stand for a machine in a report. 1 comes first.
+  std::optional<int> headline;
+
+  /// The first implementation that runs on this back end, or null.
+  const Implementation* default_impl(const std::string& backend) const;
 };
+
+/// What a result of this case will say about its kernel. `traffic` is the case's.
+Description describe(const KernelSpec& kernel, const Case& wanted, const Traffic& traffic);
 
 /// A rule of the library, with code that tries it. `run` throws if the rule is broken.
 struct Check {
@@ -85,9 +98,17 @@ class Catalog {
   using Binder = std::function<Run(Workload&, const Device&, const Case&)>;
 
   void add_backend(BackendSpec backend);
+  /// A kernel is added once for each back end, and the first `kernel` describes it. One that has
+  /// the name of a built-in kernel replaces it, so that a later release's kernels break no program.
   void add_kernel(KernelSpec kernel, const std::string& backend, Factory factory);
+  /// Marks the kernels that are here now as the built-in ones.
+  void mark_builtin();
   /// One more for a kernel that is here. Without a binder, its workload knows it.
   KernelSpec& add_implementation(const std::string& kernel, Implementation impl, Binder binder);
+  /// Asking for an implementation that no kernel has gives this advice.
+  void add_absent_impl(const std::string& name, const std::string& advice) {
+    absent_impls_[name] = advice;
+  }
   /// A library that is linked in, for results to name.
   void add_library(const std::string& name, const std::string& version) {
     libraries_[name] = version;
@@ -99,6 +120,13 @@ class Catalog {
   const std::vector<KernelSpec>& kernels() const { return kernels_; }
 
   const std::map<std::string, std::string>& libraries() const { return libraries_; }
+  const std::map<std::string, std::string>& absent_impls() const { return absent_impls_; }
+  /// Whether the kernels that the built-in configs name are here.
+  bool has_builtin_kernels() const { return has_builtin_kernels_; }
+  /// Whether a kernel of this name that is not built in has been added for the back end.
+  bool has_own_kernel(const std::string& name, const std::string& backend) const;
+  /// Null unless a kernel of this name that is not built in has been added.
+  KernelSpec* own_kernel(const std::string& name);
 
   // These throw RunError for what the catalog lacks.
   const BackendSpec& backend(const std::string& name) const;
@@ -113,6 +141,9 @@ class Catalog {
   std::map<std::pair<std::string, std::string>, Factory> factories_;
   std::map<std::pair<std::string, std::string>, Binder> binders_;
   std::map<std::string, std::string> libraries_;
+  std::map<std::string, std::string> absent_impls_;
+  std::set<std::string> builtin_;
+  bool has_builtin_kernels_ = false;
 };
 
 }  // namespace portbench::bench

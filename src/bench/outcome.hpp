@@ -21,6 +21,8 @@ struct Outcome {
   double max_error = 0;
   double tolerance = 0;
   std::optional<Mismatch> mismatch;
+  /// Why this is no full check, such as "no check covers y". Empty if it is one.
+  std::string unchecked;
 
   bool passed() const { return !mismatch; }
 

@@ -12,6 +12,7 @@ portbench_module(cli
     output.cpp
     program.cpp
     report.cpp
+    request.cpp
     resume.cpp
     run.cpp
     trend.cpp
@@ -21,7 +22,9 @@ portbench_module(cli
   PRIVATE CLI11::CLI11 fmt::fmt)
 
 add_executable(portbench main.cpp)
-target_link_libraries(portbench PRIVATE portbench::cli portbench::kernels)
+# The kernels come first. Of two copies of a standard template the linker keeps the first, and the
+# `std` baselines must not get the driver's, which is hardly optimised.
+target_link_libraries(portbench PRIVATE portbench::kernels portbench::cli)
 set_target_properties(portbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 if(PORTBENCH_KOKKOS)
   target_compile_definitions(portbench PRIVATE PORTBENCH_WITH_KOKKOS)

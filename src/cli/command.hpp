@@ -6,8 +6,8 @@
 
 #include "portbench/bench/catalog.hpp"
 #include "portbench/cli/exit_code.hpp"
+#include "portbench/plan/entries.hpp"
 #include "portbench/plan/keys.hpp"
-#include "portbench/plan/request.hpp"
 
 namespace portbench::cli {
 

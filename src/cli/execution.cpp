@@ -13,27 +13,20 @@
 
 namespace portbench::cli {
 
-results::Result start_result(const Arguments& arguments, const plan::Request& request,
-                             const bench::Catalog& catalog) {
-  const plan::Settings settings = plan::read_settings(request.front());
+results::Result start_result(const RunRequest& request, const bench::Catalog& catalog) {
+  const plan::Settings& settings = request.cases.settings;
   results::Result result{.build = results::this_build(), .machine = machine::describe_machine()};
   result.build.libraries = catalog.libraries();
   result.machine.label = settings.label.value_or(result.machine.label);
   result.machine.cpu.peak_bytes_per_second = settings.peak_bytes_per_second;
   result.run = {.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-                .command = arguments.typed,
+                .command = request.command,
                 .seed = settings.seed,
                 .injected_fault = settings.fault.text(),
                 .environment = measure::speed_variables(measure::current_environment()),
-                .sweeps = to_sweeps(request)};
+                .sweeps = to_stored(request.cases.sweeps),
+                .together = request.launch == RunRequest::Launch::together};
   return result;
-}
-
-const plan::Value* output_file(const plan::Request& request) {
-  const plan::Value* const out = plan::single_value(request.front(), "out");
-  if (out != nullptr && out->text.empty())
-    throw bench::UsageError(out->place + ": the file name is empty");
-  return out;
 }
 
 int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,

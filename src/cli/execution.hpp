@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "portbench/cli/command.hpp"
+#include "portbench/cli/request.hpp"
 #include "portbench/measure/supervisor.hpp"
 #include "portbench/results/result_store.hpp"
 
@@ -10,11 +10,7 @@
 namespace portbench::cli {
 
 /// A result without cases: this build, this machine, and what was asked for.
-results::Result start_result(const Arguments& arguments, const plan::Request& request,
-                             const bench::Catalog& catalog);
-
-/// The file that `--out` names, or null.
-const plan::Value* output_file(const plan::Request& request);
+results::Result start_result(const RunRequest& request, const bench::Catalog& catalog);
 
 using Record = std::function<void(const plan::Group&, results::CaseResult)>;
 

@@ -7,6 +7,7 @@
 
 #include "portbench/analysis/differences.hpp"
 #include "portbench/cli/output.hpp"
+#include "portbench/cli/request.hpp"
 #include "portbench/cli/verdicts.hpp"
 #include "portbench/gate/removals.hpp"
 #include "portbench/measure/interrupt.hpp"
@@ -15,8 +16,6 @@
 
 namespace portbench::cli {
 namespace {
-
-using Fate = plan::PlannedCase::Fate;
 
 gate::Contestant read_contestant(const Arguments& arguments, const std::string& role,
                                  const std::string& otherwise) {
@@ -50,16 +49,16 @@ std::array<gate::Contestant, 2> read_contestants(const Arguments& arguments) {
 gate::Terms read_terms(const Arguments& arguments, const plan::Request& request,
                        const plan::Plan& plan) {
   gate::Terms terms{.calibrates = arguments.has("calibrate"), .order_seed = std::random_device()()};
-  if (const plan::Value* value = plan::single_value(request.front(), "threshold"))
+  if (const plan::Value* value = plan::single_value(request.shared(), "threshold"))
     terms.threshold = value->read(plan::parse_share);
-  const plan::Value* const budget = plan::single_value(request.front(), "budget");
-  const plan::Value* const each = plan::single_value(request.front(), "max_time");
+  const plan::Value* const budget = plan::single_value(request.shared(), "budget");
+  const plan::Value* const each = plan::single_value(request.shared(), "max_time");
   // A flag is stronger than a config's key, and a config's `max_time` is meant for `run`.
   const bool by_case = arguments.flags.contains("max_time") && !arguments.flags.contains("budget");
   terms.budget_seconds =
       budget != nullptr && !by_case
           ? budget->read(plan::parse_seconds)
-          : static_cast<double>(plan.count(Fate::run)) *
+          : static_cast<double>(plan.count(plan::PlannedCase::Fate::run)) *
                 (by_case ? each->read(plan::parse_seconds) : gate::seconds_a_case);
   return terms;
 }
@@ -67,13 +66,13 @@ gate::Terms read_terms(const Arguments& arguments, const plan::Request& request,
 ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
   const auto started = std::chrono::steady_clock::now();
   const std::array<gate::Contestant, 2> contestants = read_contestants(arguments);
-  const plan::Request request = plan::make_request(arguments.config(), arguments.flags, "ci");
-  const VerdictOutput output(arguments, request.front());
+  const plan::Request request(selected_sweeps(arguments, catalog, "ci"));
+  const VerdictOutput output(arguments, request.shared());
   const std::array builds{gate::introduce(contestants[gate::baseline], "baseline"),
                           gate::introduce(contestants[gate::candidate], "candidate")};
   const machine::Machine machine = machine::describe_machine();
   const plan::Plan plan = plan::make_plan(request, catalog, machine);
-  if (plan.count(Fate::run) == 0)
+  if (plan.count(plan::PlannedCase::Fate::run) == 0)
     throw bench::UsageError("the selection has no case that exists; 'list' says why");
   const gate::Terms terms = read_terms(arguments, request, plan);
   for (const std::string& note : plan.notes) tell(note);
@@ -119,7 +118,7 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
   if (comparison.complete &&
       std::ranges::count(comparison.findings, analysis::Verdict::inconclusive,
                          &analysis::Finding::verdict) > 0 &&
-      !terms.calibrates && !request.front().contains("processes"))
+      !terms.calibrates && !request.shared().contains("processes"))
     comparison.notes.push_back(fmt::format(
         "A --budget above {:g} s may settle the inconclusive cases.", terms.budget_seconds));
   const ExitCode code = conclude(comparison, output);

@@ -1,5 +1,6 @@
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
+#include "portbench/cli/request.hpp"
 #include "portbench/plan/plan.hpp"
 #include "portbench/report/csv.hpp"
 #include "portbench/report/listing.hpp"
@@ -17,6 +18,7 @@ std::vector<results::CaseResult> cases_of(const plan::Plan& plan) {
     for (const plan::PlannedCase& planned : group.cases) {
       const Status otherwise = planned.fate == Fate::skip ? Status::skipped : Status::error;
       cases.push_back({.spec = planned.spec,
+                       .about = planned.about,
                        .status = planned.fate == Fate::run ? Status::unchecked : otherwise,
                        .reason = planned.reason,
                        .bytes = planned.traffic.bytes,
@@ -39,8 +41,8 @@ ExitCode list(const Arguments& arguments, const bench::Catalog& catalog) {
     list_kernels(read_format(arguments.flags, listing_formats), catalog);
     return ExitCode::passed;
   }
-  const plan::Request request = plan::make_request(arguments.config(), arguments.flags);
-  const std::string format = read_format(request.front(), plan_formats);
+  const plan::Request request(selected_sweeps(arguments, catalog, "tour"));
+  const std::string format = read_format(request.shared(), plan_formats);
   const plan::Plan plan = plan::make_plan(request, catalog, machine::describe_machine());
   for (const std::string& note : plan.notes) tell(note);
   const std::vector<results::CaseResult> cases = cases_of(plan);

@@ -4,9 +4,11 @@
 
 int main(int argc, char** argv) {
   using namespace portbench;
-  bench::Catalog catalog = kernels::builtin_catalog();
+  return cli::run_program(argc, argv, [] {
+    bench::Catalog catalog = kernels::builtin_catalog();
 #ifdef PORTBENCH_WITH_KOKKOS
-  kernels::add_peer(catalog, kernels::kokkos_peer());
+    kernels::add_peer(catalog, kernels::kokkos_peer());
 #endif
-  return cli::run_program(argc, argv, catalog);
+    return catalog;
+  });
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "portbench/plan/request.hpp"
+#include "portbench/plan/entries.hpp"
 #include "portbench/report/document.hpp"
 #include "portbench/results/result.hpp"
 

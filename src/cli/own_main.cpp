@@ -17,10 +17,16 @@ void add_own_kernels(bench::Catalog& catalog);
 
 int main(int argc, char** argv) {
   using namespace portbench;
-  bench::Catalog catalog = kernels::builtin_catalog();
-  kernels::add_own_kernels<HostBackend>(catalog);
-#ifdef PORTBENCH_OWN_CUDA
-  kernels::add_own_kernels<Cuda>(catalog);
+  return cli::run_program(argc, argv, [] {
+#ifdef PORTBENCH_NO_BUILTIN_KERNELS
+    bench::Catalog catalog = kernels::backend_catalog();
+#else
+    bench::Catalog catalog = kernels::builtin_catalog();
 #endif
-  return cli::run_program(argc, argv, catalog);
+    kernels::add_own_kernels<HostBackend>(catalog);
+#ifdef PORTBENCH_OWN_CUDA
+    kernels::add_own_kernels<Cuda>(catalog);
+#endif
+    return catalog;
+  });
 }

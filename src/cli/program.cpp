@@ -26,7 +26,12 @@ ExitCode dispatch(const Arguments& arguments, const bench::Catalog& catalog) {
 }  // namespace
 
 int run_program(int argc, char** argv, const bench::Catalog& catalog) {
+  return run_program(argc, argv, [&] { return catalog; });
+}
+
+int run_program(int argc, char** argv, const std::function<bench::Catalog()>& make_catalog) {
   try {
+    const bench::Catalog catalog = make_catalog();
     const std::vector<Command> commands{run_command(),
                                         validate_command(),
                                         list_command(),

@@ -26,42 +26,42 @@ void require_same(const char* what, const std::string& before, const std::string
 
 }  // namespace
 
-std::vector<results::Sweep> to_sweeps(const plan::Request& request) {
-  std::vector<results::Sweep> sweeps;
-  for (const plan::Entries& entries : request) {
-    results::Sweep& sweep = sweeps.emplace_back();
+std::vector<results::Sweep> to_stored(const plan::Sweeps& sweeps) {
+  std::vector<results::Sweep> stored;
+  for (const plan::Entries& entries : sweeps) {
+    results::Sweep& sweep = stored.emplace_back();
     for (const auto& [key, values] : entries) {
       if (key == "out" || key == "format") continue;
       for (const plan::Value& value : values) sweep[key].push_back(value.text);
     }
   }
-  return sweeps;
+  return stored;
 }
 
-plan::Request from_sweeps(const std::vector<results::Sweep>& sweeps, const std::string& source) {
-  if (sweeps.empty())
+plan::Sweeps from_stored(const std::vector<results::Sweep>& stored, const std::string& source) {
+  if (stored.empty())
     throw bench::UsageError(source + " does not say what was to run; give the selection again");
-  plan::Request request;
-  for (const results::Sweep& sweep : sweeps) {
-    plan::Entries& entries = request.emplace_back();
+  plan::Sweeps sweeps;
+  for (const results::Sweep& sweep : stored) {
+    plan::Entries& entries = sweeps.emplace_back();
     for (const auto& [key, texts] : sweep) {
       for (const std::string& text : texts) entries[key].push_back({text, source});
     }
   }
-  return request;
+  return sweeps;
 }
 
-plan::Request joined(plan::Request request, const plan::Request& earlier) {
+plan::Sweeps joined(plan::Sweeps sweeps, const plan::Sweeps& earlier) {
   for (const auto& [name, values] : earlier.front()) {
     const plan::Key* const key = plan::find_key(name);
     if (key == nullptr || key->scope != plan::Key::Scope::run) continue;
-    for (plan::Entries& sweep : request) sweep.emplace(name, values);
+    for (plan::Entries& sweep : sweeps) sweep.emplace(name, values);
   }
-  const std::vector<results::Sweep> known = to_sweeps(request);
+  const std::vector<results::Sweep> known = to_stored(sweeps);
   for (const plan::Entries& sweep : earlier) {
-    if (!bench::contains(known, to_sweeps({sweep}).front())) request.push_back(sweep);
+    if (!bench::contains(known, to_stored({sweep}).front())) sweeps.push_back(sweep);
   }
-  return request;
+  return sweeps;
 }
 
 void carry_over(results::Result earlier, results::Result& result, plan::Plan& plan) {

@@ -7,12 +7,12 @@
 
 namespace portbench::cli {
 
-/// A request as the result file keeps it, and back.
-std::vector<results::Sweep> to_sweeps(const plan::Request& request);
-plan::Request from_sweeps(const std::vector<results::Sweep>& sweeps, const std::string& source);
+/// Sweeps as the result file keeps them, and back.
+std::vector<results::Sweep> to_stored(const plan::Sweeps& sweeps);
+plan::Sweeps from_stored(const std::vector<results::Sweep>& stored, const std::string& source);
 
-/// The sweeps of both. What `request` leaves unsaid about the whole run stays as it was.
-plan::Request joined(plan::Request request, const plan::Request& earlier);
+/// The sweeps of both. What `sweeps` leave unsaid about the whole run stays as it was.
+plan::Sweeps joined(plan::Sweeps sweeps, const plan::Sweeps& earlier);
 
 /// Moves the earlier run's cases into `result`, and takes them out of the plan. Those that could
 /// not run get another try. Throws UsageError if the two runs must not be mixed.

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
@@ -10,41 +8,15 @@
 #include "portbench/cluster/together.hpp"
 #include "portbench/measure/interrupt.hpp"
 #include "portbench/plan/keys.hpp"
-#include "portbench/results/result_file.hpp"
 
 namespace portbench::cli {
 namespace {
 
-bool selects_cases(const Arguments& arguments) {
-  return !arguments.config().empty() || std::ranges::any_of(arguments.flags, [](const auto& entry) {
-    const plan::Key* const key = plan::find_key(entry.first);
-    return key == nullptr || key->scope == plan::Key::Scope::axis;
-  });
-}
-
-/// What `--resume` goes on from. With a selection of its own it may also be the first try.
-std::optional<results::Result> earlier_run(const Arguments& arguments,
-                                           const plan::Request& request) {
-  if (!arguments.has("resume")) return std::nullopt;
-  const plan::Value* const out = output_file(request);
-  if (out == nullptr)
-    throw bench::UsageError("--resume needs the run's result file: add --out FILE");
-  if (selects_cases(arguments) && !results::has_result(out->text)) return std::nullopt;
-  return results::read_result(out->text);
-}
-
-/// The selection that the file holds, and any new one.
-plan::Request resumed(const Arguments& arguments, const plan::Request& request,
-                      const results::Result& earlier) {
-  plan::Request known = from_sweeps(earlier.run.sweeps, output_file(request)->text);
-  if (selects_cases(arguments)) return joined(request, known);
-  for (plan::Entries& sweep : known) sweep = plan::overridden(sweep, arguments.flags);
-  return known;
-}
-
-results::ResultStore claim_file(const plan::Value* out, const results::Result& result) {
-  return out != nullptr ? results::ResultStore(out->text)
-                        : results::ResultStore::in_folder("results", result.run.started);
+results::ResultStore claim_file(const RunRequest& request, const results::Result& result) {
+  if (request.launch == RunRequest::Launch::mpi_per_node)
+    return results::ResultStore::for_host(*request.out, result.machine.host);
+  return request.out ? results::ResultStore(*request.out)
+                     : results::ResultStore::in_folder("results", result.run.started);
 }
 
 /// Journals each case, and then saves and prints the result. Without a format, as on most of a
@@ -78,29 +50,23 @@ ExitCode run_into(results::ResultStore& store, results::Result& result, const pl
   return final_exit_code(result, signal, ran && journalled && saved && printed);
 }
 
-ExitCode run_as_rank(const Arguments& arguments, const plan::Request& request,
-                     const bench::Catalog& catalog, const std::string& format) {
-  const bool per_node = arguments.has("per-node");
-  const plan::Value* const out = output_file(request);
-  if (per_node && out == nullptr) throw bench::UsageError("--per-node needs --out FOLDER");
-  cluster::Rank rank(per_node);
-  results::Result result = start_result(arguments, request, catalog);
-  plan::Plan plan = rank.make_plan(request, catalog, result);
+ExitCode run_as_rank(const RunRequest& request, const bench::Catalog& catalog) {
+  cluster::Rank rank(request.launch == RunRequest::Launch::mpi_per_node);
+  results::Result result = start_result(request, catalog);
+  plan::Plan plan = rank.make_plan(request.cases, catalog, result);
   if (rank.number() != 0) plan.notes.clear();
   measure::catch_interrupts();
 
   std::optional<results::ResultStore> store;
   const bool claimed = !rank.is_keeper() || attempt([&] {
-    store
-        .emplace(per_node ? results::ResultStore::for_host(out->text, result.machine.host)
-                          : claim_file(out, result))
-        .set_aside_unfinished();
+    store.emplace(claim_file(request, result)).set_aside_unfinished();
   });
   ExitCode code = ExitCode::could_not_run;
   if (rank.all(claimed)) {
     const Runner runner{rank.number() == 0 ? rank.kept_cases(plan) : 0,
                         std::bind_front(&cluster::Rank::run, &rank)};
-    code = store ? run_into(*store, result, plan, catalog, runner, rank.number() == 0 ? format : "")
+    code = store ? run_into(*store, result, plan, catalog, runner,
+                            rank.number() == 0 ? request.format : "")
                  : final_exit_code(result, execute(plan, catalog, result, runner, {}), true);
     if (!result.complete) return code;
     // All exit alike, and only once every file is written: a launcher ends the job at the first
@@ -113,38 +79,28 @@ ExitCode run_as_rank(const Arguments& arguments, const plan::Request& request,
   return code;
 }
 
-ExitCode run(const Arguments& arguments, const bench::Catalog& catalog) {
-  const bool together = arguments.has("together");
-  if (arguments.has("resume") && (together || arguments.has("mpi")))
-    throw bench::UsageError(
-        "--resume would run cases alone that should run at once; start a new run");
-  if (arguments.has("per-node") && !arguments.has("mpi"))
-    throw bench::UsageError("--per-node needs --mpi");
-  plan::Request request = plan::make_request(arguments.config(), arguments.flags);
-  std::optional<results::Result> earlier = earlier_run(arguments, request);
-  if (earlier) request = resumed(arguments, request, *earlier);
-  const std::string format = read_format(request.front(), result_formats);
-  const plan::Value* const out = output_file(request);
-  if (out != nullptr) refuse_overwriting(out->text, arguments.operands);
-  if (arguments.has("mpi")) return run_as_rank(arguments, request, catalog, format);
-
-  for (plan::Entries& sweep : request) {
-    if (together) sweep.insert({"device", {{"all", "--together"}}});
-  }
-  results::Result result = start_result(arguments, request, catalog);
-  result.run.together = together;
-  plan::Plan plan = plan::make_plan(request, catalog, result.machine);
+ExitCode run_here(RunRequest request, const bench::Catalog& catalog) {
+  results::Result result = start_result(request, catalog);
+  plan::Plan plan = plan::make_plan(request.cases, catalog, result.machine);
   measure::catch_interrupts();
-  results::ResultStore store = claim_file(out, result);
-  if (earlier) {
-    carry_over(std::move(*earlier), result, plan);
+  results::ResultStore store = claim_file(request, result);
+  if (request.earlier) {
+    carry_over(std::move(*request.earlier), result, plan);
     tell(fmt::format("resuming after {} finished cases", result.cases.size()));
   } else {
     store.set_aside_unfinished();
   }
-  return run_into(store, result, plan, catalog,
-                  {plan.case_count(), together ? cluster::run_together : measure::run_plan},
-                  format);
+  return run_into(
+      store, result, plan, catalog,
+      {plan.case_count(), result.run.together ? cluster::run_together : measure::run_plan},
+      request.format);
+}
+
+ExitCode run(const Arguments& arguments, const bench::Catalog& catalog) {
+  using enum RunRequest::Launch;
+  RunRequest request = read_run_request(arguments, catalog);
+  if (request.launch == mpi || request.launch == mpi_per_node) return run_as_rank(request, catalog);
+  return run_here(std::move(request), catalog);
 }
 
 }  // namespace

@@ -14,21 +14,18 @@ const std::vector<std::string> validation_formats{"table", "json", "csv", "markd
 
 ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
   const plan::Validation depth{arguments.has("deep"), arguments.has("self-test")};
-  const plan::Request request = arguments.config().empty()
-                                    ? plan::Request{arguments.flags}
-                                    : plan::make_request(arguments.config(), arguments.flags);
-  const std::string format = read_format(request.front(), validation_formats);
-  const plan::Value* const out = output_file(request);
-  results::Result result = start_result(arguments, request, catalog);
+  const RunRequest request = read_validation_request(arguments, catalog, validation_formats);
+  const std::string& format = request.format;
+  results::Result result = start_result(request, catalog);
   if (depth.self_test && !result.run.injected_fault.empty()) {
     throw bench::UsageError("--self-test plants its own faults; leave --inject-fault out");
   }
   if (depth.self_test) result.self_test.emplace();
-  const plan::Plan plan = plan::make_validation_plan(request, catalog, result.machine, depth);
+  const plan::Plan plan = plan::make_validation_plan(request.cases, catalog, result.machine, depth);
 
   measure::catch_interrupts();
   std::optional<results::ResultStore> store;
-  if (out != nullptr) store.emplace(out->text).set_aside_unfinished();
+  if (request.out) store.emplace(*request.out).set_aside_unfinished();
   const int signal =
       execute(plan, catalog, result, {plan.case_count()},
               [&](const plan::Group& group, results::CaseResult finished) {

@@ -5,7 +5,6 @@
 #include "portbench/bench/text.hpp"
 #include "portbench/machine/affinity.hpp"
 #include "portbench/machine/topology.hpp"
-#include "portbench/plan/selection.hpp"
 #include "portbench/results/codec.hpp"
 
 namespace portbench::cluster {
@@ -21,9 +20,13 @@ std::pair<int, int> place_among_equals(const Communicator& ranks, const std::str
   return {std::count(all.begin(), all.begin() + ranks.rank(), text), std::ranges::count(all, text)};
 }
 
-std::string uuid_of(const machine::Machine& machine, int device) {
-  const machine::Gpu* const gpu = machine.find_gpu(device);
-  return gpu == nullptr ? "" : gpu->uuid;
+/// Of the GPU that the plan's cases run on; empty if there is none.
+std::string gpu_uuid_in(const plan::Plan& plan, const machine::Machine& machine) {
+  for (const plan::Group& group : plan.groups) {
+    const machine::Gpu* const gpu = machine.find_gpu(group.cases.front().spec.device.value_or(-1));
+    if (gpu != nullptr) return gpu->uuid;
+  }
+  return {};
 }
 
 /// A launcher may show each rank its own GPUs, so a node's are those of all its ranks.
@@ -47,7 +50,7 @@ void Rank::share_cores() {
   shares_cores_ = sharers > share.given;
 }
 
-plan::Plan Rank::make_plan(plan::Request request, const bench::Catalog& catalog,
+plan::Plan Rank::make_plan(const plan::Request& request, const bench::Catalog& catalog,
                            results::Result& result) {
   machine::Machine& machine = result.machine;
   result.run.mpi_ranks = world_.size();
@@ -56,14 +59,6 @@ plan::Plan Rank::make_plan(plan::Request request, const bench::Catalog& catalog,
   for (const machine::Gpu& gpu : machine.gpus) visible += gpu.uuid;
   const int place = place_among_equals(node_, visible).first;
 
-  int device = 0;
-  for (plan::Entries& sweep : request) {
-    const std::vector<int> devices =
-        plan::devices_of(plan::read_selection(sweep, catalog), machine, true);
-    device = devices[place % devices.size()];
-    sweep["device"] = {{std::to_string(device), "--mpi"}};
-  }
-  shares_gpu_ = place_among_equals(node_, uuid_of(machine, device)).second > 1;
   for (const std::string& text : keepers_.gather(results::to_text(results::encode(machine)))) {
     machine::Machine other;
     results::decode(results::from_text(text), other);
@@ -73,7 +68,9 @@ plan::Plan Rank::make_plan(plan::Request request, const bench::Catalog& catalog,
   machine::Machine own = machine;
   own.cpu.memory_bytes /= node_.size();
   plan::Plan plan = plan::make_plan(
-      request, catalog, own, {.needs_gpu = !all(machine.gpus.empty()), .keeps_failures = true});
+      request, catalog, own,
+      {.needs_gpu = !all(machine.gpus.empty()), .keeps_failures = true, .place = place});
+  shares_gpu_ = place_among_equals(node_, gpu_uuid_in(plan, machine)).second > 1;
   const auto groups = static_cast<std::int64_t>(plan.groups.size());
   if (world_.least(groups) != -world_.least(-groups))
     plan.notes.emplace_back(

@@ -17,7 +17,7 @@ class Rank {
 
   /// Narrows the request to this rank's GPU, and the machine to its share of the memory. Then gives
   /// its plan, in which a GPU that others have and this rank lacks is an error.
-  plan::Plan make_plan(plan::Request request, const bench::Catalog& catalog,
+  plan::Plan make_plan(const plan::Request& request, const bench::Catalog& catalog,
                        results::Result& result);
 
   /// Whether it holds for every rank.

@@ -138,6 +138,7 @@ class Duel::Round {
     if (!outcome) throw Trouble{side, "the worker gave no verdict"};
     if (outcome->mismatch)
       throw Trouble{side, results::describe(*outcome->mismatch), Trouble::Kind::wrong};
+    if (side == candidate) duel_.unchecked_ = outcome->unchecked;
   }
 
   Duel& duel_;
@@ -184,6 +185,7 @@ analysis::Finding Duel::finding(double threshold) const {
                             .device = planned_.spec.device,
                             .ratio = rounds_.ratio(),
                             .processes = rounds_.count()};
+  if (!unchecked_.empty()) finding.reason = "unchecked: " + unchecked_;
   if (!finding.ratio) return finding;
   finding.verdict = analysis::judge(*finding.ratio, threshold);
   finding.base_seconds = analysis::median(seconds_[baseline]);

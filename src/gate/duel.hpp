@@ -41,6 +41,7 @@ class Duel {
   std::optional<measure::Request> sample_;  ///< the same for both sides
   std::array<std::vector<double>, 2> seconds_;
   std::optional<analysis::Finding> ending_;
+  std::string unchecked_;  ///< why the candidate's answer was not fully checked
   bool moot_ = false;
 };
 

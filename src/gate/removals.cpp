@@ -51,7 +51,7 @@ std::vector<analysis::Finding> removals(const plan::Request& request, const plan
     const bool is_known =
         std::ranges::count(catalog.kernels(), kernel, &bench::KernelSpec::name) > 0;
     if (!is_known && !bench::contains(candidate_build.kernels, kernel) &&
-        std::ranges::any_of(request, selects))
+        std::ranges::any_of(request.sweeps, selects))
       add(kernel, "kernel");
   }
   for (const auto& [kernel, backend] : open_choices(plan)) {

@@ -27,8 +27,7 @@ void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
   if (!rate || (traffic.crosses_bus && result.spec.device)) return;
   const plan::Memory memory = plan::memory_of(result.spec, machine);
   const std::int64_t cache = reachable_cache_bytes(result, memory, machine.cpu);
-  const std::int64_t touched =
-      traffic.crosses_bus ? 2 * traffic.bytes : std::min(traffic.footprint_bytes, traffic.bytes);
+  const std::int64_t touched = result.about.footprint_bytes.value_or(0);
   if (touched <= cache) {
     result.warnings.push_back(
         {"fits_in_cache",
@@ -88,10 +87,11 @@ void assess(results::CaseResult& result, const bench::Traffic& traffic, const be
   if (const machine::Gpu* gpu = machine.find_gpu(result.spec.device.value_or(-1)))
     result.gpu_uuid = gpu->uuid;
   if (fault.kind != bench::Fault::Kind::none && result.status != results::Status::skipped) {
+    result.injected_fault = fault.text();
     result.warnings.push_back({"injected_fault", "made with --inject-fault " + fault.text()});
   }
   if (!result.seconds) return;
-  if (traffic.host_only && result.spec.device) {
+  if (result.is_host_only()) {
     result.warnings.push_back(
         {"host_only", "the host does all the timed work, so this is not the GPU's speed"});
   } else {

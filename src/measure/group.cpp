@@ -53,8 +53,10 @@ class GroupRun {
         watch_(watch) {
     for (const plan::PlannedCase& planned : group.cases) {
       Track& track = tracks_.emplace_back(Track{&planned});
-      track.result = {
-          .spec = planned.spec, .bytes = planned.traffic.bytes, .items = planned.traffic.items};
+      track.result = {.spec = planned.spec,
+                      .about = planned.about,
+                      .bytes = planned.traffic.bytes,
+                      .items = planned.traffic.items};
       if (planned.fate != plan::PlannedCase::Fate::run) {
         track.close(planned.fate == plan::PlannedCase::Fate::skip ? Status::skipped : Status::error,
                     planned.reason);
@@ -75,7 +77,8 @@ class GroupRun {
     std::vector<results::CaseResult> results;
     for (Track& track : tracks_) {
       if (track.open) {
-        track.result.status = Status::passed;
+        if (track.result.check) track.result.reason = track.result.check->unchecked;
+        track.result.status = track.result.reason.empty() ? Status::passed : Status::unchecked;
         if (sampling_.samples != 0)
           track.result.seconds = results::summarise(std::move(track.finished));
         add_throttling(track.result, track.seen);

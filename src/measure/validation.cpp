@@ -51,6 +51,9 @@ void record_trial(results::Result& result, const plan::Group& group, results::Ca
     } else if (finished.status == Status::passed) {
       finished.status = Status::wrong;
       finished.reason = "the check missed the planted fault";
+    } else if (finished.status == Status::unchecked) {
+      finished.status = Status::wrong;
+      finished.reason = "the planted fault was missed: " + finished.reason;
     }
   }
   if (finished.status == Status::wrong || finished.status == Status::error) {

@@ -14,6 +14,7 @@ portbench_module(plan
     awkward_shapes.cpp
     config_file.cpp
     covering.cpp
+    entries.cpp
     expansion.cpp
     extents.cpp
     json_document.cpp
@@ -21,7 +22,6 @@ portbench_module(plan
     numbers.cpp
     plan.cpp
     planner.cpp
-    request.cpp
     selection.cpp
     settings.cpp
     size.cpp

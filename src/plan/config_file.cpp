@@ -25,21 +25,21 @@ class ConfigReader {
  public:
   explicit ConfigReader(std::string source) : source_(std::move(source)) {}
 
-  Request read(const JsonNode& document) {
+  Sweeps read(const JsonNode& document) {
     const Entries shared = read_entries(document, "");
     if (sweeps_ == nullptr) return {shared};
     if (sweeps_->kind != Kind::array) return {overridden(shared, read_entries(*sweeps_, "sweeps"))};
     if (sweeps_->children.empty()) fail(*sweeps_, "sweeps", "the list is empty");
-    Request request;
+    Sweeps sweeps;
     std::size_t values = 0;
     for (const JsonNode& sweep : sweeps_->children) {
-      request.push_back(
-          overridden(shared, read_entries(sweep, fmt::format("sweeps[{}]", request.size()))));
-      for (const auto& entry : request.back()) values += entry.second.size();
+      sweeps.push_back(
+          overridden(shared, read_entries(sweep, fmt::format("sweeps[{}]", sweeps.size()))));
+      for (const auto& entry : sweeps.back()) values += entry.second.size();
       if (values > max_config_bytes)
         fail(sweep, "sweeps", "the plan is over the limit of 100,000 cases");
     }
-    return request;
+    return sweeps;
   }
 
  private:
@@ -122,11 +122,11 @@ class ConfigReader {
 
 }  // namespace
 
-Request parse_config(const std::string& text, const std::string& source) {
+Sweeps parse_config(const std::string& text, const std::string& source) {
   return ConfigReader(source).read(parse_json_document(text, source));
 }
 
-Request load_config(const std::string& name) {
+Sweeps load_config(const std::string& name) {
   const std::filesystem::path path(name);
   std::error_code ignored;
   const bool is_file =

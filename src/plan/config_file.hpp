@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "portbench/plan/request.hpp"
+#include "portbench/plan/entries.hpp"
 
 namespace portbench::plan {
 
@@ -11,9 +11,9 @@ namespace portbench::plan {
 const std::map<std::string, std::string>& builtin_configs();
 
 /// Checks the structure and the keys; the values are checked when the plan is made.
-Request parse_config(const std::string& text, const std::string& source);
+Sweeps parse_config(const std::string& text, const std::string& source);
 
 /// A path, or the name of a built-in config.
-Request load_config(const std::string& name);
+Sweeps load_config(const std::string& name);
 
 }  // namespace portbench::plan

@@ -192,6 +192,11 @@ double parse_bytes_per_second(std::string_view text) {
   return parse_positive(text, units, 1e9, 1e15);
 }
 
+double parse_flops_per_second(std::string_view text) {
+  return parse_positive(
+      text, {{"GFLOP/s", 1e9}, {"TFLOP/s", 1e12}, {"PFLOP/s", 1e15}, {"MFLOP/s", 1e6}}, 1, 1e21);
+}
+
 double parse_items_per_second(std::string_view text) {
   return parse_positive(
       text, {{"G items/s", 1e9}, {"M items/s", 1e6}, {"k items/s", 1e3}, {"items/s", 1}}, 1, 1e18);

@@ -20,27 +20,29 @@ std::size_t Plan::case_count() const {
 
 Plan make_plan(const Request& request, const bench::Catalog& catalog,
                const machine::Machine& machine, Alignment alignment) {
-  const Settings settings = read_settings(request.front());
   Planner planner(catalog, machine, alignment);
-  for (const Entries& sweep : request) {
+  for (const Entries& sweep : request.sweeps) {
     for (const char* key : {"values", "check"}) {
       if (const Value* value = single_value(sweep, key))
         throw bench::UsageError(value->place + ": only validate takes this");
     }
-    const Selection selection = read_selection(sweep, catalog);
+    Selection selection = read_selection(sweep, catalog);
+    if (alignment.place) {
+      const std::vector<int> devices = devices_of(selection, machine, true);
+      selection.devices = {{devices[*alignment.place % devices.size()]}};
+    }
     planner.add_sweep(selection, read_sampling(sweep),
                       [&](const bench::KernelSpec& kernel, const Site& site) {
                         return variants_of(selection, kernel, site, machine);
                       });
   }
-  return planner.finish(settings);
+  return planner.finish(request.settings);
 }
 
 Plan make_validation_plan(const Request& request, const bench::Catalog& catalog,
                           const machine::Machine& machine, Validation depth) {
-  const Settings settings = read_settings(request.front());
   Planner planner(catalog, machine);
-  for (const Entries& sweep : request) {
+  for (const Entries& sweep : request.sweeps) {
     Selection selection = read_selection(sweep, catalog);
     selection.impls.all = selection.impls.all || selection.impls.named.empty();
     Sampling sampling = read_sampling(sweep);
@@ -53,11 +55,11 @@ Plan make_validation_plan(const Request& request, const bench::Catalog& catalog,
     if (!depth.self_test) planner.add_checks(selection, sampling, depth.deep);
     if (sweep.contains("check") && !kernels_named) continue;
     planner.add_sweep(selection, sampling, [&](const bench::KernelSpec& kernel, const Site& site) {
-      const TrialScope scope{selection, kernel, site, machine, settings.seed};
+      const TrialScope scope{selection, kernel, site, machine, request.settings.seed};
       return depth.self_test ? self_test_trials(scope) : validation_trials(scope, depth.deep);
     });
   }
-  return planner.finish(settings);
+  return planner.finish(request.settings);
 }
 
 }  // namespace portbench::plan

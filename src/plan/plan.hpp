@@ -7,7 +7,6 @@
 #include "portbench/bench/catalog.hpp"
 #include "portbench/machine/machine.hpp"
 #include "portbench/plan/request.hpp"
-#include "portbench/plan/settings.hpp"
 
 namespace portbench::plan {
 
@@ -22,6 +21,7 @@ struct PlannedCase {
 
   bench::Case spec;
   bench::Traffic traffic;
+  bench::Description about;
   Fate fate = Fate::run;
   std::string reason;
   /// It came from `--impl all`, so a missing library skips it and is no error.
@@ -54,6 +54,8 @@ struct Plan {
 struct Alignment {
   bool needs_gpu = false;       ///< `all` back ends include a GPU, even if there is none
   bool keeps_failures = false;  ///< a plan in which nothing can run is no error
+  /// Its place among the ranks that see the same GPUs. It takes the GPU in that place.
+  std::optional<int> place;
 };
 
 /// Checks a request and expands it. Throws UsageError for bad input or a selection that matches

@@ -85,8 +85,10 @@ void Planner::add_checks(const Selection& selection, const Sampling& sampling, b
       if (site.threads) spec.id += fmt::format("/threads={}", *site.threads);
       any_matches_ = true;
       Group& group = plan_.groups.emplace_back(Group{.sampling = sampling, .is_named_check = true});
-      place({.spec = spec, .traffic = {.footprint_bytes = check.footprint_bytes}}, site, group,
-            true);
+      place({.spec = spec,
+             .traffic = {.footprint_bytes = check.footprint_bytes},
+             .about = {.times_host = !site.device}},
+            site, group, true);
     }
   }
 }
@@ -124,6 +126,7 @@ void Planner::decide(PlannedCase& planned, const bench::KernelSpec& kernel) {
         kernel.traffic(filled);
         return kernel.traffic(planned.spec);
       });
+  planned.about = bench::describe(kernel, planned.spec, planned.traffic);
   planned.reason = mismatch(kernel, planned.spec);
   if (planned.reason.empty()) {
     any_matches_ = true;

@@ -1,45 +1,22 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
+#include <utility>
 
-#include "portbench/bench/input_file.hpp"
+#include "portbench/plan/entries.hpp"
+#include "portbench/plan/settings.hpp"
 
 namespace portbench::plan {
 
-/// Something that a user typed, and where: "--size", or "a.json:3: sweeps[0].size".
-struct Value {
-  std::string text;
-  std::string place;
+/// All that a command was asked to measure. It is made once, and only read afterwards.
+struct Request {
+  /// Reads the keys that hold for the whole run. Throws UsageError.
+  explicit Request(Sweeps asked) : sweeps(std::move(asked)), settings(read_settings(shared())) {}
 
-  /// `read(text)`, with this value's place put before any complaint.
-  template <class Read>
-  auto read(const Read& read) const {
-    return bench::at_place(place, [&] { return read(text); });
-  }
+  /// The entries in which to look for a key that holds for the whole run.
+  const Entries& shared() const { return sweeps.front(); }
+
+  Sweeps sweeps;
+  Settings settings;
 };
-
-inline constexpr std::string_view param_prefix = "param.";
-
-/// Values by key. A kernel's own axis `bytes` has the key `param.bytes`.
-using Entries = std::map<std::string, std::vector<Value>>;
-
-/// What was asked for, not yet checked: one set of entries for each sweep. Keys that hold for the
-/// whole run stand in every sweep.
-using Request = std::vector<Entries>;
-
-/// Entries from flags as typed, by key: splits the lists and the `--param` assignments.
-Entries entries_from_flags(const std::map<std::string, std::vector<std::string>>& flags);
-
-/// `base` with the keys of `stronger` replaced. Extents replace rank and size, and the reverse.
-Entries overridden(Entries base, const Entries& stronger);
-
-/// The config's sweeps under the flags. With no config and no kernel, it is the built-in `usual`.
-Request make_request(const std::string& config, const Entries& flags,
-                     const std::string& usual = "tour");
-
-/// Null if the key is absent.
-const Value* single_value(const Entries& entries, const std::string& key);
 
 }  // namespace portbench::plan

@@ -152,12 +152,11 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
   for (const auto& kernel : catalog.kernels()) {
     for (const auto& impl : kernel.impls) add_name(impls, impl.name);
   }
-  const auto is_kokkos = [](const Value& value) {
-    return bench::lower_case(value.text) == "kokkos";
-  };
-  if (!bench::contains(impls, "kokkos") && entries.contains("impl") &&
-      std::ranges::any_of(entries.at("impl"), is_kokkos))
-    throw bench::RunError("this build has no Kokkos; configure it with -DKokkos_ROOT=PREFIX");
+  for (const Value& asked : entries.contains("impl") ? entries.at("impl") : std::vector<Value>{}) {
+    const auto absent = catalog.absent_impls().find(bench::lower_case(asked.text));
+    if (absent != catalog.absent_impls().end() && !bench::contains(impls, absent->first))
+      throw bench::RunError(absent->second);
+  }
   Names checks;
   for (const auto& check : catalog.checks()) add_name(checks, check.name);
   Selection selection{

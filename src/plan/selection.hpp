@@ -8,8 +8,8 @@
 
 #include "portbench/bench/catalog.hpp"
 #include "portbench/machine/machine.hpp"
+#include "portbench/plan/entries.hpp"
 #include "portbench/plan/extents.hpp"
-#include "portbench/plan/request.hpp"
 #include "portbench/plan/size.hpp"
 
 namespace portbench::plan {

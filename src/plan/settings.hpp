@@ -6,7 +6,7 @@
 #include <string>
 
 #include "portbench/bench/fault.hpp"
-#include "portbench/plan/request.hpp"
+#include "portbench/plan/entries.hpp"
 
 namespace portbench::plan {
 

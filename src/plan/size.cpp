@@ -13,7 +13,6 @@ namespace portbench::plan {
 namespace {
 
 using bench::UsageError;
-using Kind = Size::Kind;
 
 Size parse_size(const std::string& text) {
   if (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0) {
@@ -22,26 +21,26 @@ Size parse_size(const std::string& text) {
         fmt::format("unknown size '{}'; did you mean 'auto'? Others read 1e6, 64MiB or 75%", text));
   }
   const Quantity quantity = split_unit(text);
-  if (quantity.unit.empty()) return {Kind::elements, parse_scaled(text, 1)};
-  if (quantity.unit != "%") return {Kind::bytes, parse_bytes(text)};
+  if (quantity.unit.empty()) return {Size::Kind::elements, parse_scaled(text, 1)};
+  if (quantity.unit != "%") return {Size::Kind::bytes, parse_bytes(text)};
   const double percent = bench::to_number(quantity.number).value_or(0);
   if (percent <= 0 || percent > 100) {
     throw UsageError(fmt::format("'{}' is not a share above 0% and up to 100%", text));
   }
-  return {Kind::share, 0, percent};
+  return {Size::Kind::share, 0, percent};
 }
 
 }  // namespace
 
 std::string Size::text() const {
   switch (kind) {
-    case Kind::automatic:
+    case Size::Kind::automatic:
       return "auto";
-    case Kind::bytes:
+    case Size::Kind::bytes:
       return bytes_text(count);
-    case Kind::share:
+    case Size::Kind::share:
       return fmt::format("{}%", percent);
-    case Kind::elements:
+    case Size::Kind::elements:
       break;
   }
   const auto bits = static_cast<std::uint64_t>(count);
@@ -58,7 +57,8 @@ std::vector<Size> parse_sizes(std::string_view text) {
   const Size first = parse_size(parts[0]);
   const Size last = parse_size(parts[1]);
   const std::int64_t factor = parse_count(parts[2].substr(1), 2, INT64_MAX);
-  if (first.kind != last.kind || (first.kind != Kind::elements && first.kind != Kind::bytes)) {
+  if (first.kind != last.kind ||
+      (first.kind != Size::Kind::elements && first.kind != Size::Kind::bytes)) {
     throw UsageError(fmt::format("both ends of '{}' must be elements, or both bytes", text));
   }
   if (first.count < 1 || first.count > last.count) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "portbench/bench/errors.hpp"
+
 namespace portbench::plan {
 namespace {
 
@@ -11,14 +13,37 @@ constexpr std::int64_t least_array_bytes = std::int64_t{64} << 20U;
 /// A GPU moves four caches' worth in 0.1 ms, of which starting and ending take a few percent.
 constexpr std::int64_t least_gpu_elements = std::int64_t{1} << 28U;
 
-/// How many elements an array has when the case takes `bytes` in all, gaps included.
-std::int64_t elements_within(double bytes, bench::Case trial, const bench::KernelSpec& kernel) {
-  const double each = bytes / std::max(kernel.arrays, 1) / bench::element_bytes(trial.type);
-  trial.extents = extents_for(std::max<std::int64_t>(static_cast<std::int64_t>(each), 1),
-                              trial.rank.value_or(1), kernel);
-  const auto footprint = static_cast<double>(kernel.traffic(trial).footprint_bytes);
-  return static_cast<std::int64_t>(static_cast<double>(trial.elements()) * bytes /
-                                   std::max(footprint, 1.0));
+/// The largest size, up to `most`, whose traffic `fits`; at least 1. A kernel's arrays may grow
+/// with any power of its size, so this searches.
+template <class Fits>
+std::int64_t largest_size(std::int64_t most, bench::Case trial, const bench::KernelSpec& kernel,
+                          const Fits& fits) {
+  const auto size_fits = [&](std::int64_t size) {
+    try {
+      trial.extents = extents_for(size, trial.rank.value_or(1), kernel);
+      return fits(kernel.traffic(trial));
+    } catch (const bench::UsageError&) {
+      return false;  // its bytes overflow
+    }
+  };
+  // From below, so that a kernel's own arithmetic never meets a size far beyond the memory.
+  std::int64_t low = 1;
+  while (low <= most / 2 && size_fits(2 * low)) low *= 2;
+  if (low > most / 2 && (most <= 1 || size_fits(most))) return most;
+  most = std::min(most, 2 * low);
+  while (most - low > 1) {
+    const std::int64_t middle = low + (most - low) / 2;
+    (size_fits(middle) ? low : most) = middle;
+  }
+  return low;
+}
+
+/// The largest size, up to `most`, at which the case takes no more than `bytes` of memory.
+std::int64_t elements_within(std::int64_t bytes, std::int64_t most, const bench::Case& wanted,
+                             const bench::KernelSpec& kernel) {
+  return largest_size(most, wanted, kernel, [&](const bench::Traffic& traffic) {
+    return traffic.footprint_bytes <= bytes;
+  });
 }
 
 std::int64_t automatic_elements(const bench::Case& wanted, const bench::KernelSpec& kernel,
@@ -29,8 +54,9 @@ std::int64_t automatic_elements(const bench::Case& wanted, const bench::KernelSp
   const std::int64_t elements =
       std::max((array_bytes + width - 1) / width, memory.on_gpu ? least_gpu_elements : 0);
   const std::int64_t allowed = std::min(memory.total_bytes / 2, budget_bytes.value_or(INT64_MAX));
-  return std::min(kernel.auto_elements.value_or(elements),
-                  elements_within(static_cast<double>(allowed), wanted, kernel));
+  const std::int64_t size =
+      kernel.auto_elements ? *kernel.auto_elements : size_for_array(elements, wanted, kernel);
+  return elements_within(allowed, size, wanted, kernel);
 }
 
 }  // namespace
@@ -42,6 +68,18 @@ Extents extents_for(std::int64_t elements, int rank, const bench::KernelSpec& ke
   Extents extents = choose_extents(elements, rank - static_cast<int>(fixed.size()));
   extents.insert(extents.end(), fixed.begin(), fixed.end());
   return extents;
+}
+
+std::int64_t size_for_array(std::int64_t elements, const bench::Case& wanted,
+                            const bench::KernelSpec& kernel) {
+  const std::int64_t bytes = elements * bench::element_bytes(wanted.type);
+  const auto size_up_to = [&](std::int64_t limit) {
+    return largest_size(elements, wanted, kernel, [&](const bench::Traffic& traffic) {
+      return traffic.array_bytes.value_or(0) < limit;
+    });
+  };
+  // An array that is only a little larger than the size, as with a halo, changes nothing.
+  return size_up_to(2 * bytes) == elements ? elements : size_up_to(bytes) + 1;
 }
 
 Memory memory_of(const bench::Case& wanted, const machine::Machine& machine) {
@@ -59,8 +97,9 @@ Extents resolve_size(const Size& size, const bench::Case& wanted, const bench::K
   if (size.kind == Size::Kind::bytes) {
     elements = size.count / bench::element_bytes(wanted.type);
   } else if (size.kind == Size::Kind::share) {
-    elements = elements_within(static_cast<double>(memory.total_bytes) * size.percent / 100, wanted,
-                               kernel);
+    const auto bytes =
+        static_cast<std::int64_t>(static_cast<double>(memory.total_bytes) * size.percent / 100);
+    elements = elements_within(bytes, bytes, wanted, kernel);
   } else if (size.kind == Size::Kind::automatic) {
     elements = automatic_elements(wanted, kernel, memory, budget_bytes);
   }

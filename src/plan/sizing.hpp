@@ -29,6 +29,11 @@ Memory memory_of(const bench::Case& wanted, const machine::Machine& machine);
 /// Extents of about this many elements, that end as the kernel demands.
 Extents extents_for(std::int64_t elements, int rank, const bench::KernelSpec& kernel);
 
+/// The size at which the case's largest array has the bytes of `elements` of the case's type. It
+/// is `elements` unless that array is much larger than the size, as a sparse matrix is.
+std::int64_t size_for_array(std::int64_t elements, const bench::Case& wanted,
+                            const bench::KernelSpec& kernel);
+
 /// What `size` comes to for this case, whose rank is set. `auto` stays within `budget_bytes`.
 Extents resolve_size(const Size& size, const bench::Case& wanted, const bench::KernelSpec& kernel,
                      const Memory& memory, std::optional<std::int64_t> budget_bytes);

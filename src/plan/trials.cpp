@@ -89,18 +89,26 @@ class Trials {
     cover(all, scope_.seed);
   }
 
-  /// One large case for the library's own implementations, at the first of `ranks` that is allowed.
+  /// One large case for the library's own implementations, or only the default one, at the first of
+  /// `ranks` that is allowed. Its largest array has about `elements`.
   void add_large(const std::function<std::int64_t(const Case&)>& elements,
-                 std::initializer_list<int> ranks, const std::string& layout, const Names& impls) {
-    if (kernel_.auto_elements) return;
+                 std::initializer_list<int> ranks, const std::string& layout, bool only_default) {
+    Names impls;
+    for (const bench::Implementation& impl : kernel_.impls) {
+      if (only_default ? &impl == kernel_.default_impl(scope_.site.backend->name)
+                       : impl.role == bench::ImplRole::library)
+        impls.push_back(impl.name);
+    }
+    if (kernel_.auto_elements || kernel_.types.empty() || impls.empty()) return;
     Case spec = base();
     for (const Axis& axis : axes(scope_.seed, true)) axis.front()(spec);
     const Names& types = asked_.types.empty() ? kernel_.types : asked_.types;
     spec.type = *std::ranges::min_element(types, {}, bench::element_bytes);
-    if (asked_.layouts.empty() && !kernel_.layouts.empty()) spec.layout = layout;
+    if (asked_.layouts.empty() && bench::contains(kernel_.layouts, layout)) spec.layout = layout;
     const auto* const rank = std::ranges::find_if(ranks, [&](int r) { return takes_rank(r); });
     if (rank != ranks.end()) spec.rank = *rank;
-    spec.extents = extents_for(elements(spec), spec.rank.value_or(1), kernel_);
+    spec.extents =
+        extents_for(size_for_array(elements(spec), spec, kernel_), spec.rank.value_or(1), kernel_);
     if (exists(spec)) add(spec).impls = impls;
   }
 
@@ -125,8 +133,9 @@ class Trials {
   bool exists(Case spec) const {
     if (shapes_are_free() && spec.elements() > kernel_.auto_elements.value_or(INT64_MAX))
       return false;
-    const Names impls =
-        asked_.impls.named.empty() ? Names{kernel_.impls.front().name} : asked_.impls.named;
+    Names impls = asked_.impls.named;
+    const bench::Implementation* const usual = kernel_.default_impl(spec.backend);
+    if (impls.empty() && usual != nullptr) impls = {usual->name};
     return std::ranges::any_of(impls, [&](const std::string& impl) {
       spec.impl = impl;
       return mismatch(kernel_, spec).empty() && obstacle(kernel_, spec).empty();
@@ -219,13 +228,12 @@ std::vector<Variant> validation_trials(const TrialScope& scope, bool deep) {
     return (deep ? cache : std::min(cache, assumed_cache_bytes)) / bench::element_bytes(spec.type) +
            3;
   };
-  trials.add_large(past_cache, {2}, "right", {"tuned"});
+  trials.add_large(past_cache, {2}, "right", true);
   if (deep) {
-    const Names library{"tuned", "indexed"};
     trials.add_large([](const Case&) { return (std::int64_t{1} << 31U) + 1001; }, {1}, "right",
-                     library);
+                     false);
     trials.add_large([](const Case&) { return (std::int64_t{1} << 32U) + 1001; }, {2}, "stride",
-                     library);
+                     false);
   }
   return std::move(trials.variants);
 }

@@ -25,6 +25,9 @@ if(portbench_has_cuda)
   target_sources(portbench_portable PRIVATE
     backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
     backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/copy.cu backend/cuda/transfer.cpp)
+  set_source_files_properties(backend/cuda/cuda.cpp backend/cuda/index_dividers.cpp
+    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/transfer.cpp
+    PROPERTIES UNITY_GROUP cuda)
   string(JOIN "," architectures ${CMAKE_CUDA_ARCHITECTURES})
   set_source_files_properties(backend/cuda/devices.cpp PROPERTIES
     COMPILE_DEFINITIONS "PORTBENCH_CUDA_ARCHITECTURES=\"${architectures}\"")

@@ -82,7 +82,6 @@ void add_rows(Document& document, const RuleVerdict& verdict) {
 }
 
 Json json_of(const RuleVerdict& verdict) {
-  constexpr std::array units{"bytes_per_second", "items_per_second", "runs_per_second"};
   const auto& summary = verdict.summary;
   Json devices = Json::array();
   Json outliers = Json::array();
@@ -100,7 +99,7 @@ Json json_of(const RuleVerdict& verdict) {
           {"id", or_null(verdict.id)},
           {"verdict", word_for(verdict.passed())},
           {"statistic", verdict.by_best ? "best" : "median"},
-          {"unit", units[static_cast<std::size_t>(verdict.unit)]},
+          {"unit", bench::merit_names[static_cast<std::size_t>(verdict.unit)]},
           {"required", or_null(verdict.required)},
           {"min", summary ? Json(summary->min) : Json()},
           {"mean", summary ? Json(summary->mean) : Json()},

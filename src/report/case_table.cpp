@@ -75,8 +75,8 @@ std::string verdict_counts(const results::Result& result) {
 
 Document case_table(const results::Result& result) {
   Document document{.facts = result_facts(result)};
-  document.columns = {{"time", true},      {"spread", true},  {"GB/s", true}, {"peak", true},
-                      {"M items/s", true}, {"vs best", true}, {"verdict"}};
+  document.columns = {{"time", true},    {"spread", true},    {"GB/s", true},    {"peak", true},
+                      {"GFLOP/s", true}, {"M items/s", true}, {"vs best", true}, {"verdict"}};
 
   const auto ratios = results::ratios_to_best_other(result.cases);
   Footnotes footnotes;
@@ -90,7 +90,12 @@ Document case_table(const results::Result& result) {
                    {seconds && seconds->high > seconds->low ? percent_text(seconds->spread()) : ""},
                    {rate_text(each.bytes_per_second(), 1e9)},
                    {percent_text(each.fraction_of_peak)},
-                   {each.bytes_per_second() ? "" : rate_text(each.items_per_second(), 1e6)},
+                   {each.merit() == bench::Merit::flops_per_second
+                        ? rate_text(each.flops_per_second(), 1e9)
+                        : ""},
+                   {each.merit() == bench::Merit::items_per_second
+                        ? rate_text(each.items_per_second(), 1e6)
+                        : ""},
                    {ratio ? fmt::format("{:.3f}x", *ratio) : ""},
                    {results::name_of(each.status) + footnotes.marks(each), tone_of(each.status)}},
          .remark = remark_of(each)});

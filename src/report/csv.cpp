@@ -108,6 +108,10 @@ Record full_record(const CaseResult& result, const std::string& label) {
   record.add("metrics", assignments(result.metrics));
   record.add("warnings", bench::join(codes, " "));
   record.add("mpi_rank", result.mpi_rank);
+  record.add("family", result.about.family);
+  record.add("footprint_bytes", result.about.footprint_bytes);
+  record.add("flops", result.about.flops);
+  record.add("flops_per_second", result.flops_per_second());
   return record;
 }
 

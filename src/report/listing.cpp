@@ -87,6 +87,9 @@ std::string plan_json(const std::vector<results::CaseResult>& planned) {
     Json json = results::encode(each.spec);
     json["bytes"] = each.bytes.value_or(0);
     json["items"] = each.items.value_or(0);
+    json["family"] = each.about.family;
+    json["footprint_bytes"] = results::or_null(each.about.footprint_bytes);
+    json["flops"] = results::or_null(each.about.flops);
     json["status"] = will_run(each) ? "planned" : results::name_of(each.status);
     json["reason"] = will_run(each) ? Json() : Json(each.reason);
     lines.push_back(results::to_text(json));
@@ -100,6 +103,7 @@ Document kernel_table(const bench::Catalog& catalog) {
     document.rows.push_back(
         {.cells = {{kernel.name}, {kernel.family}, {kernel.summary}}, .remark = axes_text(kernel)});
   }
+  if (catalog.checks().empty()) return document;
   document.notes = {
       {"Named checks, for validate --check: " + bench::join(check_names(catalog), ", ")}};
   return document;

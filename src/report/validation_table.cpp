@@ -20,9 +20,11 @@ constexpr std::size_t most_failures_shown = 20;
 struct Tally {
   int tried = 0;
   int passed = 0;
+  int unchecked = 0;
 
   Cell cell() const {
     if (tried == 0) return {};
+    if (unchecked == tried) return {"unchecked", Tone::faint};
     return {fmt::format("{}/{}", passed, tried), passed == tried ? Tone::good : Tone::bad};
   }
 };
@@ -71,6 +73,7 @@ Document validation_table(const results::Result& result) {
     Tally& tally = tallies[{subject_of(each.spec), each.spec.backend}];
     ++tally.tried;
     tally.passed += each.status == Status::passed ? 1 : 0;
+    tally.unchecked += each.status == Status::unchecked ? 1 : 0;
   }
 
   Document document{.facts = result_facts(result),

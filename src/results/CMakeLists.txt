@@ -24,6 +24,7 @@ portbench_module(results
     google_benchmark.cpp
     history.cpp
     import.cpp
+    migration.cpp
     output_file.cpp
     result.cpp
     result_file.cpp
@@ -34,6 +35,6 @@ portbench_module(results
   PUBLIC portbench::bench portbench::machine
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(portbench_results portbench_commit)
-# These hold the JSON parser, which must get through a fleet's files.
-set_source_files_properties(codec.cpp google_benchmark.cpp PROPERTIES
+# This holds the JSON parser, which must get through a fleet's files.
+set_source_files_properties(codec.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")

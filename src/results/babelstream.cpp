@@ -18,8 +18,18 @@ namespace {
 using bench::UsageError;
 using Words = std::vector<std::string>;
 
-const std::map<std::string, int> arrays_moved{{"copy", 2},  {"mul", 2}, {"add", 3},
-                                              {"triad", 3}, {"dot", 2}, {"nstream", 4}};
+/// One of BabelStream's kernels. Its place and family are those of our kernel of the same name.
+struct StreamKernel {
+  int passes;
+  int arrays;
+  int flops_an_element;
+  std::optional<int> headline;
+  const char* family = "stream";
+};
+
+const std::map<std::string, StreamKernel> stream_kernels{
+    {"triad", {3, 3, 2, 1}}, {"copy", {2, 2, 0, 2}},        {"mul", {2, 2, 1, 3}},
+    {"add", {3, 3, 1, 4}},   {"dot", {2, 2, 2, 7, "blas"}}, {"nstream", {4, 3, 3}}};
 
 Words words_of(const std::string& line) {
   std::istringstream in(bench::lower_case(line));
@@ -76,7 +86,7 @@ struct Block {
                           return word.starts_with("sum");
                         });
     }
-    if (!words.empty() && arrays_moved.contains(words[0])) add_row(words);
+    if (!words.empty() && stream_kernels.contains(words[0])) add_row(words);
   }
 
   /// Its times have only three digits, so the best one comes from the rate.
@@ -86,7 +96,7 @@ struct Block {
     if (array_bytes == 0) throw UsageError("the array size is missing above this table");
     CaseResult& row =
         rows.emplace_back(CaseResult{.spec = {.kernel = words[0]}, .status = Status::unchecked});
-    row.bytes = std::llround(array_bytes * arrays_moved.at(words[0]));
+    row.bytes = std::llround(array_bytes * stream_kernels.at(words[0]).passes);
     const double best = static_cast<double>(*row.bytes) / (positive(words[1]) * rate_unit);
     const auto time = [&](const std::string& word) {
       return word.find_first_not_of("0.") == std::string::npos ? best
@@ -120,6 +130,7 @@ void add_block(Result& result, Block& block, int ordinal) {
     spec.size = "auto";
     spec.id = bench::join({spec.kernel, spec.backend, spec.impl, spec.type}, "/");
     if (has_device) spec.device = device;
+    describe_babelstream_case(row);
     if (!block.failure.empty() && (!block.only_dot_failed || spec.kernel == "dot")) {
       row.status = Status::wrong;
       row.reason = block.failure;
@@ -130,6 +141,27 @@ void add_block(Result& result, Block& block, int ordinal) {
 }
 
 }  // namespace
+
+void describe_babelstream_case(CaseResult& result) {
+  const bench::Case& spec = result.spec;
+  const auto found = stream_kernels.find(spec.kernel);
+  if (found == stream_kernels.end()) return;
+  const StreamKernel& kernel = found->second;
+  const std::int64_t array_bytes =
+      bench::checked_product(spec.elements(), bench::element_bytes(spec.type));
+  result.about = {.family = kernel.family,
+                  .headline = kernel.headline,
+                  .merit = bench::Merit::bytes_per_second,
+                  .role = bench::ImplRole::baseline,
+                  .is_default_impl = true,
+                  .times_host = !spec.device,
+                  .footprint_bytes = bench::checked_product(array_bytes, kernel.arrays),
+                  .array_bytes = array_bytes};
+  if (kernel.flops_an_element > 0)
+    result.about.flops = bench::checked_product(spec.elements(), kernel.flops_an_element);
+  result.stands_for =
+      fmt::format("{}/{}/tuned/{}/right/rank=1/size=auto", spec.kernel, spec.backend, spec.type);
+}
 
 bool looks_like_babelstream(std::string_view text) {
   return text.find("BabelStream") != std::string_view::npos &&

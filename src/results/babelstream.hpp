@@ -8,6 +8,9 @@ namespace portbench::results {
 
 inline constexpr std::string_view babelstream_impl = "babelstream";
 
+/// Sets `about` and `stands_for` from the axes of a case that BabelStream ran.
+void describe_babelstream_case(CaseResult& result);
+
 bool looks_like_babelstream(std::string_view text);
 
 /// The text that one or more runs of BabelStream printed, each taken as a device. The average

@@ -10,6 +10,7 @@
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/input_file.hpp"
 #include "portbench/bench/text.hpp"
+#include "portbench/results/migration.hpp"
 
 namespace portbench::results {
 namespace {
@@ -197,6 +198,42 @@ Json encode_timing(const Timing& timing) {
   return json;
 }
 
+void add_description(Json& json, const bench::Description& about) {
+  const auto name = [](const auto& value, const std::vector<std::string>& names) {
+    return value ? Json(names[static_cast<std::size_t>(*value)]) : Json();
+  };
+  json["family"] = or_null(about.family);
+  json["headline"] = or_null(about.headline);
+  json["merit"] = name(about.merit, bench::merit_names);
+  json["role"] = name(about.role, bench::role_names);
+  json["default_impl"] = about.is_default_impl;
+  json["timed"] = about.times_host ? "host" : "device";
+  json["footprint_bytes"] = or_null(about.footprint_bytes);
+  json["array_bytes"] = or_null(about.array_bytes);
+  json["flops"] = or_null(about.flops);
+}
+
+/// Reads one of `names` as the enumerator in its place.
+template <class Enum, class Field>
+auto name_into(Field& field, const char* what, const std::vector<std::string>& names) {
+  return [&field, what, &names](const Json& json) {
+    std::string name;
+    get(json, name);
+    field = static_cast<Enum>(std::ranges::find(names, bench::choose(what, name, names)) -
+                              names.begin());
+  };
+}
+
+void read_description(const Members& members, bench::Description& about) {
+  static const std::vector<std::string> processors{"device", "host"};
+  members("family", about.family)("headline", about.headline);
+  members.visit("merit", name_into<bench::Merit>(about.merit, "merit", bench::merit_names));
+  members.visit("role", name_into<bench::ImplRole>(about.role, "role", bench::role_names));
+  members.visit("timed", name_into<bool>(about.times_host, "processor", processors));
+  members("default_impl", about.is_default_impl)("footprint_bytes", about.footprint_bytes);
+  members("array_bytes", about.array_bytes)("flops", about.flops);
+}
+
 std::size_t length_of_non_number(std::string_view text) {
   const char first = text.front();
   if (first != '-' && first != 'N' && first != 'n' && first != 'I' && first != 'i') return 0;
@@ -265,6 +302,7 @@ Json encode(const bench::Outcome& outcome) {
   Json json{{"checked", outcome.checked},
             {"max_error", outcome.max_error},
             {"tolerance", outcome.tolerance}};
+  if (!outcome.unchecked.empty()) json["unchecked"] = outcome.unchecked;
   if (const auto& mismatch = outcome.mismatch) {
     json["mismatch"] = {{"what", mismatch->what},
                         {"index", or_null(mismatch->index)},
@@ -277,7 +315,7 @@ Json encode(const bench::Outcome& outcome) {
 void decode(const Json& json, bench::Outcome& outcome) {
   outcome.max_error = HUGE_VAL;  // which is written as null
   Members{json}("checked", outcome.checked)("max_error", outcome.max_error)(
-      "tolerance", outcome.tolerance)("mismatch", outcome.mismatch);
+      "tolerance", outcome.tolerance)("mismatch", outcome.mismatch)("unchecked", outcome.unchecked);
 }
 
 Json encode(const Build& build) {
@@ -369,15 +407,19 @@ Json encode(const CaseResult& result) {
   json["reason"] = or_null(result.reason);
   json["bytes"] = or_null(result.bytes);
   json["items"] = or_null(result.items);
+  add_description(json, result.about);
   json["seconds"] = result.seconds ? encode_timing(*result.seconds) : Json();
   json["bytes_per_second"] = or_null(result.bytes_per_second());
   json["items_per_second"] = or_null(result.items_per_second());
+  json["flops_per_second"] = or_null(result.flops_per_second());
   json["fraction_of_peak"] = or_null(result.fraction_of_peak);
   json["check"] = result.check ? encode(*result.check) : Json();
   json["binding"] = result.binding;
   json["metrics"] = result.metrics;
   json["warnings"] = warnings;
   if (!result.gpu_uuid.empty()) json["gpu_uuid"] = result.gpu_uuid;
+  if (!result.injected_fault.empty()) json["injected_fault"] = result.injected_fault;
+  if (!result.stands_for.empty()) json["stands_for"] = result.stands_for;
   if (!result.repeat.empty()) json["repeat"] = result.repeat;
   return json;
 }
@@ -385,24 +427,21 @@ Json encode(const CaseResult& result) {
 void decode(const Json& json, CaseResult& result) {
   decode(json, result.spec);
   const Members members(json);
-  members.need("status").visit("status", [&](const Json& status) {
-    std::string name;
-    get(status, name);
-    name = bench::choose("status", name, status_names);
-    result.status =
-        static_cast<Status>(std::ranges::find(status_names, name) - status_names.begin());
-  });
+  members.need("status").visit("status", name_into<Status>(result.status, "status", status_names));
   members("host", result.host)("mpi_rank", result.mpi_rank)("reason", result.reason);
   members("bytes", result.bytes)("items", result.items)("seconds", result.seconds);
   members("fraction_of_peak", result.fraction_of_peak)("check", result.check);
   members("binding", result.binding)("warnings", result.warnings)("repeat", result.repeat);
-  members("gpu_uuid", result.gpu_uuid);
+  members("gpu_uuid", result.gpu_uuid)("injected_fault", result.injected_fault);
+  members("stands_for", result.stands_for);
+  read_description(members, result.about);
   members.visit("metrics", [&](const Json& metrics) {
     require(metrics.is_object(), "an object");
     for (const auto& [name, value] : metrics.items()) {
       if (!value.is_null()) any_number_into(result.metrics[name])(value);
     }
   });
+  if (!json.contains("timed")) describe_first_release_case(result);
 }
 
 std::string to_text(const Json& json, int indent) {

@@ -126,7 +126,8 @@ void add_counters(const Json& row, CaseResult& result) {
 }
 
 CaseResult case_of(const Benchmark& benchmark) {
-  CaseResult result{.spec = {.id = benchmark.name}, .reason = "it has no time"};
+  CaseResult result{
+      .spec = {.id = benchmark.name}, .about = {.times_host = true}, .reason = "it has no time"};
   std::vector<const Json*> rows = benchmark.repetitions;
   for (const char* centre : {"median", "mean"}) {
     if (rows.empty() && benchmark.aggregates.contains(centre))

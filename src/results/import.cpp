@@ -1,5 +1,6 @@
 #include "portbench/results/import.hpp"
 
+#include <future>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -69,9 +70,25 @@ std::vector<fs::path> files_at(const fs::path& path) {
   return {files.begin(), files.end()};
 }
 
+void import_each(const std::vector<std::string>& paths,
+                 const std::function<void(Result, const fs::path&)>& take) {
+  // Parsing is most of a fleet's time. Each file's text is in memory meanwhile.
+  constexpr std::size_t files_read_at_once = 4;
+  std::vector<fs::path> files;
+  for (const std::string& path : paths)
+    std::ranges::move(files_at(path), std::back_inserter(files));
+  std::vector<std::future<Result>> runs;
+  for (std::size_t n = 0; n < files.size(); ++n) {
+    while (runs.size() < std::min(n + files_read_at_once, files.size()))
+      runs.push_back(std::async(std::launch::async, import_result, files[runs.size()]));
+    take(runs[n].get(), files[n]);
+  }
+}
+
 std::vector<Result> import_results(const fs::path& file_or_folder) {
   std::vector<Result> results;
-  for (const fs::path& file : files_at(file_or_folder)) results.push_back(import_result(file));
+  import_each({file_or_folder},
+              [&](Result run, const fs::path&) { results.push_back(std::move(run)); });
   return results;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,10 @@ Result import_result(const std::filesystem::path& path);
 
 /// The path itself or, for a folder, the results in it, by name.
 std::vector<std::filesystem::path> files_at(const std::filesystem::path& path);
+
+/// Hands over each result in these files and folders, in order, with its file.
+void import_each(const std::vector<std::string>& paths,
+                 const std::function<void(Result, const std::filesystem::path&)>& take);
 
 std::vector<Result> import_results(const std::filesystem::path& file_or_folder);
 

@@ -29,6 +29,20 @@ auto place_of(const CaseResult& result) {
 
 std::optional<double> CaseResult::bytes_per_second() const { return rate(bytes, seconds); }
 std::optional<double> CaseResult::items_per_second() const { return rate(items, seconds); }
+std::optional<double> CaseResult::flops_per_second() const { return rate(about.flops, seconds); }
+
+bench::Merit CaseResult::merit() const {
+  return about.merit && work(*about.merit) > 0
+             ? *about.merit
+             : bench::usual_merit(bytes.value_or(0), items.value_or(0));
+}
+
+double CaseResult::work(bench::Merit unit) const {
+  using enum bench::Merit;
+  if (unit == runs_per_second) return 1;
+  if (unit == flops_per_second) return static_cast<double>(about.flops.value_or(0));
+  return static_cast<double>((unit == bytes_per_second ? bytes : items).value_or(0));
+}
 
 bool CaseResult::has_warning(std::string_view code) const {
   return std::ranges::find(warnings, code, &Warning::code) != warnings.end();
@@ -99,7 +113,9 @@ std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseRe
   for (const auto& contest : contests) {
     for (const std::size_t own : contest) {
       for (const std::size_t other : contest) {
-        if (cases[other].spec.impl == cases[own].spec.impl) continue;
+        if (cases[other].spec.impl == cases[own].spec.impl ||
+            cases[other].about.role == bench::ImplRole::floor)
+          continue;
         const double against = cases[other].seconds->median / cases[own].seconds->median;
         ratios[own] = std::min(against, ratios[own].value_or(against));
       }

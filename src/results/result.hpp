@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "portbench/bench/case.hpp"
+#include "portbench/bench/description.hpp"
 #include "portbench/bench/outcome.hpp"
 #include "portbench/machine/machine.hpp"
 #include "portbench/results/timing.hpp"
@@ -30,6 +31,7 @@ struct Warning {
 
 struct CaseResult {
   bench::Case spec;  ///< its `threads` are those that really ran
+  bench::Description about;
   std::string host;
   std::optional<int> mpi_rank;
   Status status = Status::error;
@@ -44,10 +46,21 @@ struct CaseResult {
   std::vector<Warning> warnings;
   std::string repeat;  ///< the command that repeats a failed validation
   std::string gpu_uuid;
+  std::string injected_fault;  ///< an MPI rank may have been given one that the run was not
+  /// For another tool's case: the id of our own case that measures the same.
+  std::string stands_for;
+
+  /// The declared figure of merit, if the case has work of that kind.
+  bench::Merit merit() const;
+  /// What one run does, in that unit. 0 if it is unknown.
+  double work(bench::Merit unit) const;
+  /// Whether it was asked of a GPU, and yet times only the host.
+  bool is_host_only() const { return about.times_host && spec.device.has_value(); }
 
   /// By the median. Nothing without a time, or for a kernel that moves no bytes.
   std::optional<double> bytes_per_second() const;
   std::optional<double> items_per_second() const;
+  std::optional<double> flops_per_second() const;
 
   bool has_warning(std::string_view code) const;
 };
@@ -108,7 +121,7 @@ std::string platform_of(const Result& result, const bench::Case& spec);
 std::vector<std::string> distinct_names(const std::vector<CaseResult>& cases);
 
 /// For each case, the time of the fastest other implementation that was sampled in turn with it,
-/// over its own time.
+/// over its own time. One that does less work counts as no other.
 std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseResult>& cases);
 
 }  // namespace portbench::results

@@ -17,6 +17,7 @@ TEST(Portability, HoldsEachImplementationAgainstThePlatformsBest) {
   for (const char* host : {"a", "b"}) {
     results::Result node = node_of(host, {1000, *host == 'a' ? 500.0 : 2000.0});
     node.cases[1].spec.impl = *host == 'a' ? "raw" : "cub";
+    node.cases[1].about.is_default_impl = false;
     node.cases[1].spec.device = 0;
     fleet.add(node, host);
   }
@@ -31,7 +32,8 @@ TEST(Portability, GivesNoCreditOnAGpuForWorkThatItsHostDoes) {
   for (results::CaseResult& each : node.cases) each.spec.device = 0;
   node.cases[1].spec.impl = "raw";
   node.cases[2].spec.impl = "std";
-  node.cases[2].warnings = {{"host_only"}};
+  node.cases[1].about.is_default_impl = false;
+  node.cases[2].about = {.times_host = true};
   analysis::Fleet fleet;
   fleet.add(node, "a");
   EXPECT_THAT(analysis::portability_of(analysis::platforms_of(fleet)),
@@ -45,10 +47,35 @@ TEST(Page, DoesNotJudgeAGpuByItsHostsVector) {
     results::Result node = node_of(host, {triad, push_back});
     node.cases[1].spec.id = node.cases[1].spec.kernel = "push_back";
     node.cases[1].spec.device = 0;
-    node.cases[1].warnings = {{"host_only"}};
+    node.cases[1].about.times_host = true;
     fleet.add(node, host);
   }
   EXPECT_THAT(report::html::page(fleet, {}), HasSubstr("new is the fastest, at 1.50× the speed"));
+}
+
+TEST(Page, TakesAllThatItKnowsOfAKernelFromTheResult) {
+  results::Result node = node_of("a", {1000, 500, 250, 4000});
+  for (results::CaseResult& each : node.cases) {
+    const std::int64_t place = *each.spec.device;
+    each.spec = {.id = "mine",
+                 .kernel = "mine",
+                 .impl = place < 3 ? "ours" : "empty",
+                 .size = std::to_string(place % 3),
+                 .device = 0};
+    each.about = {.family = "lab",
+                  .merit = bench::Merit::flops_per_second,
+                  .role = place < 3 ? bench::ImplRole::library : bench::ImplRole::floor,
+                  .is_default_impl = place < 3,
+                  .footprint_bytes = gibibyte << place,
+                  .flops = 48'000'000};
+  }
+  analysis::Fleet fleet;
+  fleet.add(node, "a");
+  EXPECT_THAT(report::html::page(fleet, {}),
+              testing::AllOf(HasSubstr("a reaches 2.000 GFLOP/s in mine"),
+                             HasSubstr("The lab family"), HasSubstr("only bound the speed: empty."),
+                             HasSubstr("Bytes that a run touches")));
+  EXPECT_FALSE(results::ratios_to_best_other({node.cases[0], node.cases[3]}).at(0));
 }
 
 TEST(Page, LeadsWithTheFasterMachineAndPricesWholeNodes) {

@@ -60,7 +60,7 @@ TEST(Lockstep, OneThatThrowsLeavesTheOthersToFinish) {
 }
 
 TEST(RankPlan, KeepsTheCasesOfAGpuThatItLacks) {
-  const plan::Request request{flags("kernel=dot")};
+  const plan::Request request({flags("kernel=dot")});
   const plan::Plan plan = plan::make_plan(request, catalog(), example_machine(0),
                                           {.needs_gpu = true, .keeps_failures = true});
   EXPECT_EQ(ids_of(plan), ids_of(plan_for("kernel=dot", 1)));
@@ -72,7 +72,7 @@ TEST(ProcurementPlan, SweepsThreadsAndLeavesSerialOut) {
               ElementsAre(HasSubstr("openmp/tuned/threads=1/"), HasSubstr("threads=2/"),
                           HasSubstr("threads=4/"), HasSubstr("threads=8/")));
   const plan::Plan plan =
-      plan::make_plan(plan::make_request("procurement", {}), catalog(), example_machine(1));
+      plan::make_plan(request_for("procurement", {}), catalog(), example_machine(1));
   for (const plan::Group& group : plan.groups) {
     const bench::Case& spec = group.cases.front().spec;
     if (spec.kernel != "triad") continue;

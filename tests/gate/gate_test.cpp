@@ -212,7 +212,7 @@ TEST(Removals, AreWhatAFamilyOrAllWouldSelectOfTheBaseline) {
       .families = {{"dot", "blas"}, {"norm", "blas"}},
       .impls = {{"dot", {{"serial", {"tuned", "kahan"}}, {"cuda", {"tuned", "warp"}}}}}}));
   const auto missing = [&](const std::string& text, const measure::Reply& candidate = {}) {
-    const plan::Request request = plan::make_request("", flags("backend=serial " + text));
+    const plan::Request request = request_for("", flags("backend=serial " + text));
     std::vector<std::string> ids;
     for (const Finding& finding :
          gate::removals(request, plan::make_plan(request, catalog(), example_machine()), catalog(),

@@ -31,6 +31,7 @@ results::CaseResult assessed(const std::string& text, std::vector<double> sample
                              const std::string& kernel = "dot") {
   const plan::PlannedCase planned = cases_of(plan_for("kernel=" + kernel + " " + text, 1)).at(0);
   results::CaseResult result{.spec = planned.spec,
+                             .about = planned.about,
                              .status = results::Status::passed,
                              .bytes = planned.traffic.bytes,
                              .seconds = results::summarise({std::move(samples)})};

@@ -5,7 +5,8 @@ namespace portbench::test {
 namespace {
 
 plan::Plan plan_of(const std::string& text) {
-  return plan::make_plan(plan::parse_config(text, "a.json"), catalog(), example_machine());
+  return plan::make_plan(plan::Request(plan::parse_config(text, "a.json")), catalog(),
+                         example_machine());
 }
 
 const std::string clean = R"({"backend": "serial", "samples": 20,
@@ -43,7 +44,7 @@ TEST(Config, ReadsTheSameAsPeopleSaveIt) {
 TEST(Config, AFlagOverridesItsKeyInEverySweep) {
   const TemporaryFolder folder;
   const auto request =
-      plan::make_request(folder.write("a.json", clean), flags("kernel=copy extents=2x3 samples=5"));
+      request_for(folder.write("a.json", clean), flags("kernel=copy extents=2x3 samples=5"));
   const plan::Plan plan = plan::make_plan(request, catalog(), example_machine());
   EXPECT_THAT(ids_of(plan), ElementsAre("copy/serial/tuned/f64/right/extents=2x3"));
   EXPECT_EQ(plan.groups[0].sampling.samples, 5);

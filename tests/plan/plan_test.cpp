@@ -35,8 +35,7 @@ TEST(Sizes, AutoGivesWayToMemory) {
   machine::Machine machine = example_machine();
   machine.cpu.cores = 2;
   machine.cpu.cache_bytes = 300 * mebibyte;
-  for (const auto& planned :
-       cases_of(plan::make_plan(plan::make_request("", {}), catalog(), machine))) {
+  for (const auto& planned : cases_of(plan::make_plan(request_for("", {}), catalog(), machine))) {
     EXPECT_LT(planned.traffic.footprint_bytes, 1600 * mebibyte) << planned.spec.id;
   }
 }

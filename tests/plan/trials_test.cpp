@@ -7,7 +7,8 @@ namespace portbench::test {
 namespace {
 
 plan::Plan validation_for(const std::string& text, plan::Validation depth = {}) {
-  return plan::make_validation_plan({flags(text)}, catalog(), example_machine(), depth);
+  return plan::make_validation_plan(plan::Request({flags(text)}), catalog(), example_machine(),
+                                    depth);
 }
 
 /// Every pair of rank, layout, traits and type among a kernel's cases that run.

@@ -85,8 +85,12 @@ inline plan::Entries flags(const std::string& text) {
   return plan::entries_from_flags(typed);
 }
 
+inline plan::Request request_for(const std::string& config, const plan::Entries& entries) {
+  return plan::Request(plan::read_sweeps(config, entries, "tour"));
+}
+
 inline plan::Plan plan_for(const std::string& text, int gpus = 0) {
-  return plan::make_plan(plan::make_request("", flags(text)), catalog(), example_machine(gpus));
+  return plan::make_plan(request_for("", flags(text)), catalog(), example_machine(gpus));
 }
 
 inline std::vector<plan::PlannedCase> cases_of(const plan::Plan& plan) {

@@ -32,6 +32,12 @@ inline results::Result node_of(const std::string& host, const std::vector<double
                   .size = "auto",
                   .extents = {1'000'000'000},
                   .device = device};
+    triad.about = {.family = "stream",
+                   .headline = 1,
+                   .role = bench::ImplRole::library,
+                   .is_default_impl = true,
+                   .footprint_bytes = 24'000'000'000,
+                   .array_bytes = 8'000'000'000};
     triad.bytes = 24'000'000'000;
   }
   return node;

@@ -37,7 +37,7 @@ std::string title_of(const std::vector<const Platform*>& ranked, const Subject& 
         own != subject.headlines.end() ? *first.find(*own) : first.figures.begin()->second;
     return fmt::format("{} reaches {} in {}", first.name,
                        analysis::rate_text(figure.rate, figure.unit),
-                       analysis::describe(figure.spec()));
+                       analysis::describe(figure.result()));
   }
   if (lead.overall < clear_lead)
     return fmt::format("{} and {} are about as fast", first.name, ranked[1]->name);

@@ -11,7 +11,7 @@ namespace {
 
 using Facts = std::vector<std::pair<const char*, std::string>>;
 
-constexpr std::size_t most_columns = 12;
+constexpr std::size_t most_nodes_shown = 12;
 constexpr std::size_t most_values = 3;
 
 std::string scaled(std::optional<double> value, double unit, const char* name) {
@@ -104,7 +104,7 @@ const analysis::Figure& witness_of(const analysis::Platform& platform, const Sub
   for (const auto& entry : platform.figures) {
     const auto merit = [&](const analysis::Figure& figure) {
       return std::pair(figure.devices.size(),
-                       analysis::describe(figure.spec()) == subject.headlines.front());
+                       analysis::describe(figure.result()) == subject.headlines.front());
     };
     if (merit(entry.second) > merit(*most)) most = &entry.second;
   }
@@ -115,7 +115,7 @@ std::string power_text(const analysis::Figure& figure) {
   const bench::Metrics& metrics = figure.example->result->metrics;
   if (!metrics.contains("watts") || !metrics.contains("gb_per_second_per_watt")) return "unknown";
   return fmt::format("{:.0f} W in {}, {} GB/s per watt", metrics.at("watts"),
-                     analysis::describe(figure.spec()),
+                     analysis::describe(figure.result()),
                      number_text(metrics.at("gb_per_second_per_watt")));
 }
 
@@ -136,7 +136,7 @@ Html conditions(const Subject& subject) {
   std::vector<std::string> titles{""};
   std::vector<std::vector<Html>> rows;
   for (const analysis::Platform& platform : subject.platforms) {
-    if (titles.size() > most_columns) break;
+    if (titles.size() > most_nodes_shown) break;
     titles.push_back(platform.name);
     const analysis::Figure& witness = witness_of(platform, subject);
     Facts column = facts_of(*witness.example);

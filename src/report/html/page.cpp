@@ -73,7 +73,7 @@ std::string page(const analysis::Fleet& fleet, const Prices& prices) {
   const Subject subject{fleet};
   Html body;
   for (const auto part : {answer, size_sweeps, thread_scaling, layouts_and_ranks, trait_costs,
-                          implementations, allocators, vectors, fleet_spread, portability})
+                          families, fleet_spread, portability})
     body += part(subject);
   body += value_for_money(subject, prices) + conditions(subject);
   return head + element("body", element("main", body)).source + "\n</html>\n";

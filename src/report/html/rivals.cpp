@@ -1,6 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "portbench/bench/text.hpp"
 #include "portbench/report/html/sections.hpp"
@@ -14,16 +17,34 @@ using analysis::Platform;
 using Names = std::vector<std::string>;
 using Sets = std::map<std::string, std::vector<const Figure*>>;
 
-const Names allocator_kernels{"alloc", "free", "churn", "survivors", "exhaust", "temporaries"};
-const Names vector_kernels{"push_back", "insert", "assign", "search", "sync", "append"};
+using bench::ImplRole;
 
-/// Ours are blue, the bare loop is orange, and the rest have a colour each.
-std::size_t style_of(const std::string& impl) {
-  static const std::map<std::string, std::size_t> styles{
-      {"tuned", 0}, {"indexed", 5}, {"static", 5}, {"team", 5},
-      {"lane", 5},  {"raw", 4},     {"cub", 2},    {"kokkos", 3}};
-  return styles.contains(impl) ? styles.at(impl) : 6;
-}
+/// The implementations of one family's kernels, by role.
+struct Cast {
+  std::map<ImplRole, std::set<std::string>> by_role;
+
+  /// The library's are blue, a floor is grey, and each baseline has a colour of its own.
+  std::size_t style_of(const Figure& figure) const {
+    constexpr std::array<std::size_t, 4> baseline_styles{4, 2, 3, 1};
+    const bench::Description& about = figure.result().about;
+    if (about.role == ImplRole::library) return about.is_default_impl ? 0 : 5;
+    if (about.role != ImplRole::baseline) return 6;
+    const std::set<std::string>& baselines = by_role.at(ImplRole::baseline);
+    const auto place = std::distance(baselines.begin(), baselines.find(figure.spec().impl));
+    return baseline_styles[place % baseline_styles.size()];
+  }
+
+  std::string note() const {
+    static const std::map<ImplRole, const char*> titles{
+        {ImplRole::library, "The code under test"},
+        {ImplRole::baseline, "Baselines that do the same work"},
+        {ImplRole::floor, "Baselines that do less work, and so only bound the speed"}};
+    Names sentences;
+    for (const auto& [role, impls] : by_role)
+      sentences.push_back(fmt::format("{}: {}.", titles.at(role), fmt::join(impls, ", ")));
+    return bench::join(sentences, " ");
+  }
+};
 
 /// A chart for each unit among the sets.
 template <class MakeBar>
@@ -34,40 +55,53 @@ void add_charts(std::vector<Html>& charts, const Platform& platform, const Sets&
     const analysis::Unit unit = figures.front()->unit;
     BarChart& chart =
         by_unit.try_emplace(unit, BarChart{platform.name, unit_text(unit)}).first->second;
+    std::vector<const Figure*> ordered = figures;
+    std::ranges::stable_partition(ordered, [](const Figure* figure) {
+      return figure->result().about.is_default_impl && figure->spec().traits.empty();
+    });
     std::vector<Bar>& bars = chart.groups.emplace_back(name, std::vector<Bar>()).second;
-    for (const Figure* figure : figures) bars.push_back(make_bar(*figure));
-    std::ranges::stable_partition(
-        bars, [](const Bar& bar) { return bar.name == "tuned" || bar.name == "none"; });
+    for (const Figure* figure : ordered) bars.push_back(make_bar(*figure));
   }
   for (const auto& entry : by_unit)
     std::ranges::move(draw(entry.second), std::back_inserter(charts));
 }
 
-Bar impl_bar(const Figure& figure) {
-  return {figure.spec().impl, style_of(figure.spec().impl), value_of(figure)};
-}
-
-/// Lone cases too.
-Html family_charts(const Subject& subject, const Names& kernels) {
-  std::vector<Html> charts;
-  for (const Platform& platform : subject.platforms) {
-    Sets sets;
-    for (const auto& [description, figure] : platform.figures) {
-      if (bench::contains(kernels, figure.spec().kernel) &&
-          figure.unit != analysis::Unit::runs_per_second)
-        sets[analysis::describe(figure.spec(), analysis::impl_axis)].push_back(&figure);
+/// The figures of a family, in sets that differ only in their implementation. A set without a
+/// baseline is left out if the charts of sizes, threads, shapes or traits show it already.
+Sets contests_in(const Platform& platform, const std::string& family) {
+  std::set<const Figure*> charted;
+  for (const analysis::Axis axis :
+       {analysis::size_axis, analysis::threads_axis, analysis::shape_axes, analysis::traits_axis}) {
+    for (const auto& set : platform.sets_along(axis)) {
+      if (axis != analysis::size_axis || set.second.size() >= least_sizes)
+        charted.insert(set.second.begin(), set.second.end());
     }
-    add_charts(charts, platform, sets, impl_bar);
   }
-  return gallery(charts);
+  Sets sets;
+  for (const auto& entry : platform.figures) {
+    const results::CaseResult& result = entry.second.result();
+    if (result.about.role && result.about.family == family)
+      sets[analysis::describe(result, analysis::impl_axis)].push_back(&entry.second);
+  }
+  std::erase_if(sets, [&](const auto& set) {
+    const Figure& first = *set.second.front();
+    const bool is_alone = set.second.size() == 1;
+    if (is_alone && first.unit == analysis::Unit::runs_per_second) return true;
+    return set.first != first.spec().kernel &&
+           std::ranges::all_of(set.second, [&](const Figure* figure) {
+             return charted.contains(figure) &&
+                    (is_alone || figure->result().about.role == ImplRole::library);
+           });
+  });
+  return sets;
 }
 
-Html usable_fractions(const Subject& subject) {
+Html usable_fractions(const Subject& subject, const std::string& family) {
   std::vector<std::vector<Html>> rows;
   for (const Platform& platform : subject.platforms) {
     for (const auto& [description, figure] : platform.figures) {
       const bench::Metrics& metrics = figure.example->result->metrics;
-      if (!metrics.contains("usable_fraction")) continue;
+      if (figure.result().about.family != family || !metrics.contains("usable_fraction")) continue;
       rows.push_back({text(platform.name + ": " + description),
                       text(fmt::format("{:.1f}%", 100 * metrics.at("usable_fraction"))),
                       text(metrics.contains("seconds_to_fail")
@@ -95,41 +129,36 @@ Html trait_costs(const Subject& subject) {
                  gallery(charts));
 }
 
-Html implementations(const Subject& subject) {
-  std::vector<Html> charts;
+Html families(const Subject& subject) {
+  std::map<std::string, Cast> casts;
+  Names in_order;  // of their headline cases
   for (const Platform& platform : subject.platforms) {
-    Sets sets = platform.sets_along(analysis::impl_axis);
-    const Sets shapes = platform.sets_along(analysis::shape_axes);
-    std::erase_if(sets, [&](const auto& set) {
-      const bench::Case& spec = set.second.front()->spec();
-      const bool is_in_heat_map =
-          shapes.contains(analysis::describe(spec, analysis::shape_axes)) &&
-          std::ranges::all_of(set.second, [](const Figure* figure) {
-            return figure->spec().impl == "tuned" || figure->spec().impl == "indexed";
-          });
-      return bench::contains(allocator_kernels, spec.kernel) ||
-             bench::contains(vector_kernels, spec.kernel) ||
-             (is_in_heat_map && set.first != spec.kernel);
-    });
-    add_charts(charts, platform, sets, impl_bar);
+    for (const auto& entry : platform.figures) {
+      const results::CaseResult& result = entry.second.result();
+      if (result.about.role)
+        casts[result.about.family].by_role[*result.about.role].insert(result.spec.impl);
+    }
   }
-  return section("Implementations",
-                 "The library's own operation is tuned, and raw is the obvious loop on pointers.",
-                 gallery(charts));
-}
-
-Html allocators(const Subject& subject) {
-  return section(
-      "Allocators",
-      "Our pool is tuned. The raw bump pointer never frees, so it is a floor and no rival.",
-      family_charts(subject, allocator_kernels) + usable_fractions(subject));
-}
-
-Html vectors(const Subject& subject) {
-  return section("The vector",
-                 "Our host-and-device vector is tuned, beside std::vector and other ways to append "
-                 "in a kernel.",
-                 family_charts(subject, vector_kernels));
+  for (const std::string& description : subject.headlines) {
+    for (const Platform& platform : subject.platforms) {
+      const Figure* const figure = platform.find(description);
+      if (figure != nullptr && !bench::contains(in_order, figure->result().about.family))
+        in_order.push_back(figure->result().about.family);
+    }
+  }
+  Html sections;
+  for (const std::string& family : in_order) {
+    const Cast& cast = casts[family];
+    std::vector<Html> charts;
+    for (const Platform& platform : subject.platforms) {
+      add_charts(charts, platform, contests_in(platform, family), [&](const Figure& figure) {
+        return Bar{figure.spec().impl, cast.style_of(figure), value_of(figure)};
+      });
+    }
+    sections += section(family.empty() ? "Other kernels" : "The " + family + " family", cast.note(),
+                        gallery(charts) + usable_fractions(subject, family));
+  }
+  return sections;
 }
 
 }  // namespace portbench::report::html

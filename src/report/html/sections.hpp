@@ -18,14 +18,18 @@ struct Subject {
   }
 };
 
-/// In GB/s, M items/s or runs/s.
+/// A sweep of sizes gets a line once it has this many.
+inline constexpr std::size_t least_sizes = 3;
+
+/// In GB/s, GFLOP/s, M items/s or runs/s.
 inline double shown(double rate, analysis::Unit unit) {
   if (unit == analysis::Unit::runs_per_second) return rate;
-  return rate / (unit == analysis::Unit::bytes_per_second ? 1e9 : 1e6);
+  return rate / (unit == analysis::Unit::items_per_second ? 1e6 : 1e9);
 }
 
 inline std::string unit_text(analysis::Unit unit) {
   if (unit == analysis::Unit::runs_per_second) return "runs/s";
+  if (unit == analysis::Unit::flops_per_second) return "GFLOP/s";
   return unit == analysis::Unit::bytes_per_second ? "GB/s" : "M items/s";
 }
 
@@ -44,9 +48,7 @@ Html layouts_and_ranks(const Subject& subject);
 
 // rivals.cpp
 Html trait_costs(const Subject& subject);
-Html implementations(const Subject& subject);
-Html allocators(const Subject& subject);
-Html vectors(const Subject& subject);
+Html families(const Subject& subject);
 
 // purchase.cpp
 Html fleet_spread(const Subject& subject);

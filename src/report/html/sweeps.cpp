@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "portbench/bench/text.hpp"
@@ -14,6 +15,8 @@ using analysis::Platform;
 using analysis::Unit;
 
 constexpr std::size_t most_lines = 7;
+constexpr std::array units_of_work{Unit::bytes_per_second, Unit::flops_per_second,
+                                   Unit::items_per_second};
 
 /// A line for each set with enough points. `place` gives a figure's x, or 0 to leave it out.
 template <class Place>
@@ -50,26 +53,23 @@ std::vector<Scale::Tick> cache_marks(const Platform& platform) {
   return marks;
 }
 
-/// What a run touches: in-place kernels count an array twice in their traffic.
-double footprint_of(const Figure& figure) {
-  static const std::map<std::string, double> shares{
-      {"axpby", 2.0 / 3}, {"scale", 0.5}, {"chain", 0.4}};
-  const auto share = shares.find(figure.spec().kernel);
-  return static_cast<double>(figure.example->result->bytes.value_or(0)) *
-         (share == shares.end() ? 1 : share->second);
-}
-
 }  // namespace
 
 Html size_sweeps(const Subject& subject) {
   std::vector<Html> charts;
   for (const Platform& platform : subject.platforms) {
-    const std::vector<Line> lines = lines_along(platform, analysis::size_axis, 3, footprint_of);
-    if (!lines.empty())
-      charts.push_back(draw(LineChart{platform.name, "Bytes in all arrays", "GB/s",
-                                      Scale::Kind::bytes, lines, cache_marks(platform)}));
+    for (const Unit unit : units_of_work) {
+      const std::vector<Line> lines =
+          lines_along(platform, analysis::size_axis, least_sizes, [unit](const Figure& figure) {
+            const std::int64_t footprint = figure.result().about.footprint_bytes.value_or(0);
+            return figure.unit == unit ? static_cast<double>(footprint) : 0;
+          });
+      if (!lines.empty())
+        charts.push_back(draw(LineChart{platform.name, "Bytes that a run touches", unit_text(unit),
+                                        Scale::Kind::bytes, lines, cache_marks(platform)}));
+    }
   }
-  return section("Bandwidth against size",
+  return section("Speed against size",
                  "Dashed lines mark the caches. Error bars give the median's 95% interval, or the "
                  "range over several devices or runs.",
                  gallery(charts));
@@ -78,7 +78,7 @@ Html size_sweeps(const Subject& subject) {
 Html thread_scaling(const Subject& subject) {
   std::vector<Html> charts;
   for (const Platform& platform : subject.platforms) {
-    for (const Unit unit : {Unit::bytes_per_second, Unit::items_per_second}) {
+    for (const Unit unit : units_of_work) {
       LineChart chart{platform.name, "Threads", unit_text(unit)};
       chart.lines = lines_along(platform, analysis::threads_axis, 2, [unit](const Figure& figure) {
         return figure.unit == unit ? figure.spec().threads.value_or(0) : 0;
@@ -117,10 +117,11 @@ Html layouts_and_ranks(const Subject& subject) {
       charts.push_back(draw(map));
     }
   }
-  return section("Rank and layout",
-                 "Darker is faster, within each map. Indexed is the loop that an application would "
-                 "write; the others are the library's.",
-                 gallery(charts));
+  return section(
+      "Rank and layout",
+      "Darker is faster, within each map. A map whose title names no implementation shows "
+      "the kernel's default one.",
+      gallery(charts));
 }
 
 }  // namespace portbench::report::html

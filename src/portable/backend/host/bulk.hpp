@@ -18,6 +18,14 @@ std::array<const T*, Count> row_starts(std::array<const T*, Count> inputs, const
   return inputs;
 }
 
+/// This row, and those that follow it at equal distances.
+template <std::size_t Operands>
+RowBlock<Operands> take_row_block(const Walk& walk, RowCursor& row) {
+  RowBlock<Operands> block{row.take_rows()};
+  for (std::size_t k = 0; k != Operands; ++k) block.pitches[k] = walk.strides[k][1];
+  return block;
+}
+
 template <bool Atomic, class T, std::size_t Count, class F>
 inline __attribute__((always_inline)) auto apply_strided(const F& function,
                                                          const std::array<const T*, Count>& inputs,
@@ -50,9 +58,7 @@ void transform_share(const Walk& __restrict__ walk, Share share, T* output,
     const Index length = row.length;
     if constexpr (!Atomic) {
       if (unit_rows && length * sizeof(T) < interleave_from_bytes) {
-        RowBlock<Count> block{row.take_rows()};
-        for (std::size_t k = 0; k <= Count; ++k) block.pitches[k] = walk.strides[k][1];
-        transform_rows(to, from, function, 0, length, block);
+        transform_rows(to, from, function, 0, length, take_row_block<Count + 1>(walk, row));
         continue;
       }
       if (unit_rows) {
@@ -85,14 +91,12 @@ __attribute__((noinline)) void transform_elements(const HostBackend& exec, const
 template <class T, std::size_t Count, class Term>
 double sum_unit_rows(const Walk& walk, Share share, const std::array<const T*, Count>& inputs,
                      Term term) {
-  std::array<Index, Count> pitches;
-  for (std::size_t k = 0; k != Count; ++k) pitches[k] = walk.strides[k][1];
   double total = 0;
   for (RowCursor row(walk, share); row.advance();) {
     const auto from = row_starts(inputs, walk, row, 0);
     total += walk.rank == 1 || row.length >= long_row_elements
                  ? sum_contiguous(from, term, 0, row.length)
-                 : sum_short_rows(from, term, row.length, row.take_rows(), pitches);
+                 : sum_short_rows(from, term, row.length, take_row_block<Count>(walk, row));
   }
   return total;
 }

@@ -74,17 +74,17 @@ inline __attribute__((always_inline)) void prefetch_ahead(const std::array<const
   for (const T* input : inputs) prefetch_ahead(input + i);
 }
 
-/// Rows at equal distances, in the output and then in each input.
-template <std::size_t Count>
+/// Rows at equal distances in each operand. An output comes first.
+template <std::size_t Operands>
 struct RowBlock {
   Index rows = 1;
-  std::array<Index, Count + 1> pitches{};
+  std::array<Index, Operands> pitches{};
 };
 
 /// An input is either `output` itself or apart from it, so iterations are independent.
 template <class T, std::size_t Count, class F>
 PORTBENCH_CLONES void transform_rows(T* output, std::array<const T*, Count> inputs, F function,
-                                     Index begin, Index end, RowBlock<Count> block = {}) {
+                                     Index begin, Index end, RowBlock<Count + 1> block = {}) {
   while (true) {
 #pragma omp simd
     for (Index i = begin; i < end; ++i) output[i] = apply_at(function, inputs, i);
@@ -140,10 +140,9 @@ void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, 
 /// of its speed in rows of 267 doubles.
 inline constexpr Index long_row_elements = 1024;
 
-/// `pitches` lie between the rows of each input.
 template <class T, std::size_t Count, class Term>
 PORTBENCH_CLONES double sum_short_rows(std::array<const T*, Count> inputs, Term term, Index length,
-                                       Index rows, std::array<Index, Count> pitches) {
+                                       RowBlock<Count> block) {
   constexpr Index lanes = 8;
   alignas(cache_line_bytes) double sums[lanes] = {};
   const bool prefetch = !prefers_plain_reads();
@@ -158,8 +157,8 @@ PORTBENCH_CLONES double sum_short_rows(std::array<const T*, Count> inputs, Term 
     double rest = 0;
     for (; i < length; ++i) rest += apply_at(term, inputs, i);
     total += rest;
-    if (--rows == 0) break;
-    for (std::size_t k = 0; k != Count; ++k) inputs[k] += pitches[k];
+    if (--block.rows == 0) break;
+    for (std::size_t k = 0; k != Count; ++k) inputs[k] += block.pitches[k];
   }
   for (const double sum : sums) total += sum;
   return total;

@@ -1,10 +1,10 @@
-#include "portbench/kernels/support/target.hpp"
+#pragma once
 
-#include "portbench/kernels/backend/compiled.hpp"
+#include "portbench/kernels/support/target.hpp"
 #include "portbench/portable/parallel.hpp"
 
+// The members of TargetOn, for the one file of each back end that instantiates them.
 namespace portbench::kernels {
-namespace {
 
 /// Writes `grain` consecutive positions, the guard bands counted in.
 template <class T>
@@ -60,8 +60,6 @@ struct ReadElement {
   PORTBENCH_FUNCTION double operator()(Index i) const { return data[i]; }
 };
 
-}  // namespace
-
 template <class Exec>
 TargetOn<Exec>::TargetOn(const Exec& exec) : exec_(exec), timer_(exec) {}
 
@@ -107,8 +105,9 @@ void TargetOn<Exec>::fill(const Filling& filling) {
   const Index grain = Space::host_accessible ? 512 : 1;
   const Index span = filling.geometry.span();
   const Index pieces = (filling.guard_before + span + filling.guard_after + grain - 1) / grain;
-  with_type(filling.type,
-            [&]<class T>(T) { parallel_for(exec_, pieces, FillPiece<T>{filling, span, grain}); });
+  with_stored_type(filling.type, [&]<class T>(T) {
+    parallel_for(exec_, pieces, FillPiece<T>{filling, span, grain});
+  });
 }
 
 template <class Exec>
@@ -138,7 +137,5 @@ Target& TargetOn<Exec>::host_side(bool pinned) {
                                    : allocate_in<HostSpace>);
   return *side;
 }
-
-template class TargetOn<CompiledBackend>;
 
 }  // namespace portbench::kernels

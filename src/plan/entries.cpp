@@ -1,4 +1,4 @@
-#include "portbench/plan/request.hpp"
+#include "portbench/plan/entries.hpp"
 
 #include "portbench/bench/text.hpp"
 #include "portbench/plan/config_file.hpp"
@@ -55,12 +55,12 @@ Entries overridden(Entries base, const Entries& stronger) {
   return base;
 }
 
-Request make_request(const std::string& config, const Entries& flags, const std::string& usual) {
-  if (config.empty() && flags.contains("kernel")) return {flags};
-  Request request =
+Sweeps read_sweeps(const std::string& config, const Entries& flags, const std::string& usual) {
+  if (config.empty() && (usual.empty() || flags.contains("kernel"))) return {flags};
+  Sweeps sweeps =
       config.empty() ? parse_config(builtin_configs().at(usual), usual) : load_config(config);
-  for (Entries& sweep : request) sweep = overridden(sweep, flags);
-  return request;
+  for (Entries& sweep : sweeps) sweep = overridden(sweep, flags);
+  return sweeps;
 }
 
 const Value* single_value(const Entries& entries, const std::string& key) {

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace portbench::bench {
+
+/// The figure of merit: the rate by which a case is judged.
+enum class Merit { bytes_per_second, items_per_second, runs_per_second, flops_per_second };
+
+/// In the order of Merit.
+inline const std::vector<std::string> merit_names{"bytes_per_second", "items_per_second",
+                                                  "runs_per_second", "flops_per_second"};
+
+/// What an implementation stands for when a kernel's implementations are compared.
+enum class ImplRole {
+  library,   ///< the code that the kernel exists to measure
+  baseline,  ///< another way to do the same work
+  floor,     ///< a baseline that does less work, so it bounds the time and is no rival
+};
+
+/// In the order of ImplRole.
+inline const std::vector<std::string> role_names{"library", "baseline", "floor"};
+
+/// What a case's kernel and implementation declare. It is stored with each result, so the code that
+/// judges and reports results needs to know no kernel. Other tools' files leave parts of it empty.
+struct Description {
+  std::string family;
+  /// Its kernel's place among those that stand for a machine. 1 comes first.
+  std::optional<int> headline;
+  std::optional<Merit> merit;
+  std::optional<ImplRole> role;
+  bool is_default_impl = false;
+  bool times_host = false;  ///< the timed work runs on the host's processor
+
+  std::optional<std::int64_t> footprint_bytes;  ///< the memory that one run touches
+  std::optional<std::int64_t> array_bytes;      ///< of its largest array, as far as it touches that
+  std::optional<std::int64_t> flops;            ///< of one run
+
+  friend bool operator==(const Description&, const Description&) = default;
+};
+
+/// For a kernel that declares no figure of merit: bytes if it moves any, else items, else runs.
+inline Merit usual_merit(std::int64_t bytes, std::int64_t items) {
+  if (bytes > 0) return Merit::bytes_per_second;
+  return items > 0 ? Merit::items_per_second : Merit::runs_per_second;
+}
+
+}  // namespace portbench::bench

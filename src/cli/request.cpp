@@ -1,0 +1,88 @@
+#include "portbench/cli/request.hpp"
+
+#include <algorithm>
+
+#include "portbench/cli/output.hpp"
+#include "portbench/cli/resume.hpp"
+#include "portbench/results/result_file.hpp"
+
+namespace portbench::cli {
+namespace {
+
+using Launch = RunRequest::Launch;
+
+bool selects_cases(const Arguments& arguments) {
+  return !arguments.config().empty() || std::ranges::any_of(arguments.flags, [](const auto& entry) {
+    const plan::Key* const key = plan::find_key(entry.first);
+    return key == nullptr || key->scope == plan::Key::Scope::axis;
+  });
+}
+
+std::optional<std::filesystem::path> read_out(const plan::Entries& entries,
+                                              const Arguments& arguments) {
+  const plan::Value* const out = plan::single_value(entries, "out");
+  if (out == nullptr) return std::nullopt;
+  if (out->text.empty()) throw bench::UsageError(out->place + ": the file name is empty");
+  refuse_overwriting(out->text, arguments.operands);
+  return out->text;
+}
+
+Launch read_launch(const Arguments& arguments) {
+  if (arguments.has("per-node") && !arguments.has("mpi"))
+    throw bench::UsageError("--per-node needs --mpi");
+  if (arguments.has("mpi")) return arguments.has("per-node") ? Launch::mpi_per_node : Launch::mpi;
+  return arguments.has("together") ? Launch::together : Launch::alone;
+}
+
+/// What `--resume` goes on from. With a selection of its own it may also be the first try.
+std::optional<results::Result> earlier_run(const Arguments& arguments, Launch launch,
+                                           const std::optional<std::filesystem::path>& out) {
+  if (!arguments.has("resume")) return std::nullopt;
+  if (launch != Launch::alone)
+    throw bench::UsageError(
+        "--resume would run cases alone that should run at once; start a new run");
+  if (!out) throw bench::UsageError("--resume needs the run's result file: add --out FILE");
+  if (selects_cases(arguments) && !results::has_result(*out)) return std::nullopt;
+  return results::read_result(*out);
+}
+
+}  // namespace
+
+plan::Sweeps selected_sweeps(const Arguments& arguments, const bench::Catalog& catalog,
+                             const std::string& usual) {
+  return plan::read_sweeps(arguments.config(), arguments.flags,
+                           catalog.has_builtin_kernels() ? usual : "");
+}
+
+RunRequest read_run_request(const Arguments& arguments, const bench::Catalog& catalog) {
+  const Launch launch = read_launch(arguments);
+  plan::Sweeps sweeps = selected_sweeps(arguments, catalog, "tour");
+  const std::string format = read_format(sweeps.front(), result_formats);
+  const auto out = read_out(sweeps.front(), arguments);
+  if (launch == Launch::mpi_per_node && !out)
+    throw bench::UsageError("--per-node needs --out FOLDER");
+
+  std::optional<results::Result> earlier = earlier_run(arguments, launch, out);
+  if (earlier) {
+    plan::Sweeps known = from_stored(earlier->run.sweeps, out->string());
+    if (selects_cases(arguments)) {
+      sweeps = joined(sweeps, known);
+    } else {
+      for (plan::Entries& sweep : known) sweep = plan::overridden(sweep, arguments.flags);
+      sweeps = known;
+    }
+  }
+  for (plan::Entries& sweep : sweeps) {
+    if (launch == Launch::together) sweep.insert({"device", {{"all", "--together"}}});
+  }
+  return {plan::Request(sweeps), arguments.typed, format, out, launch, std::move(earlier)};
+}
+
+RunRequest read_validation_request(const Arguments& arguments, const bench::Catalog& catalog,
+                                   const std::vector<std::string>& formats) {
+  const plan::Request cases(selected_sweeps(arguments, catalog, ""));
+  return {cases, arguments.typed, read_format(cases.shared(), formats),
+          read_out(cases.shared(), arguments)};
+}
+
+}  // namespace portbench::cli
