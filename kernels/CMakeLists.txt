@@ -27,32 +27,35 @@ portbench_module(kernels
   PUBLIC portbench::portable portbench::bench
   PRIVATE fmt::fmt)
 
-# Compiles some sources as one file, for the CPU back ends and again by nvcc. A file costs nvcc some
-# 7 s before its first kernel, and the families share many instantiations.
-function(compile_together name)
+# A short loop that straddles two cache lines can take twice as long. Without this, any change to a
+# file would move the speed of its other loops, the baselines' included.
+target_compile_options(portbench_kernels PUBLIC "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-falign-loops=64>")
+
+# compile_together(FILE SOURCE...)
+#
+# Compiles the sources as one file, for the CPU back ends if it is a .cpp file, and else by nvcc. A
+# file costs nvcc some 7 s before its first kernel, and the families share many instantiations.
+function(compile_together file)
   list(TRANSFORM ARGN REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n" OUTPUT_VARIABLE lines)
   string(JOIN "" text ${lines})
-  set(extensions cpp)
-  if(portbench_has_cuda)
-    list(APPEND extensions cu)
-  endif()
-  foreach(extension IN LISTS extensions)
-    file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension}" CONTENT "${text}")
-    target_sources(portbench_kernels PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension}")
-  endforeach()
+  file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${file}" CONTENT "${text}")
+  target_sources(portbench_kernels PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${file}")
 endfunction()
 
-compile_together(streaming blas/family.cpp stream/family.cpp)
-compile_together(containers view/family.cpp vector/family.cpp)
-compile_together(memory allocator/family.cpp conformance/family.cpp)
+compile_together(streaming.cpp blas/family.cpp stream/family.cpp)
+compile_together(others.cpp view/family.cpp vector/family.cpp allocator/family.cpp conformance/family.cpp)
 
 # catalog.cpp stays apart, so that an executable without the built-in kernels links none of them.
 target_sources(portbench_kernels PRIVATE catalog.cpp)
 
 if(portbench_has_cuda)
-  # The host code in these only sets up and launches.
-  target_compile_options(portbench_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O1>")
-  target_sources(portbench_kernels PRIVATE backend/cuda.cu baselines/cub.cu baselines/cublas.cpp)
+  compile_together(streaming.cu blas/family.cpp stream/family.cpp)
+  compile_together(others.cu view/family.cpp allocator/family.cpp conformance/family.cpp)
+  compile_together(vector.cu vector/family.cpp baselines/cub.cu)
+  target_sources(portbench_kernels PRIVATE backend/cuda.cu baselines/cublas.cpp)
+  # The host code in these only sets up and launches, except for the vector's.
+  target_compile_options(portbench_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Os>")
+  set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/vector.cu" PROPERTIES COMPILE_OPTIONS -Xcompiler=-O1)
   set_source_files_properties(catalog.cpp PROPERTIES COMPILE_DEFINITIONS PORTBENCH_BUILTIN_CUDA)
   set_source_files_properties(baselines/cublas.cpp PROPERTIES
     COMPILE_DEFINITIONS "PORTBENCH_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")

@@ -26,7 +26,7 @@ build_needs=(
   "cmake program cmake"
   "make program make"
   "libbenchmark-dev header benchmark/benchmark.h"
-  "libboost-dev header boost/math/distributions/binomial.hpp"
+  "libboost-dev header boost/math/distributions/students_t.hpp"
   "libcli11-dev header CLI/CLI.hpp"
   "libfmt-dev header fmt/format.h"
   "libhwloc-dev header hwloc.h"

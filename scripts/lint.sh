@@ -14,10 +14,10 @@ cmake --build --preset release --target portbench_commit >/dev/null
 
 files=("$@")
 if ((${#files[@]} == 0)); then
-  mapfile -t files < <(find src kernels tests examples -regex '.*\.\(hpp\|cpp\|cuh\|cu\)' | sort)
+  mapfile -t files < <(find src kernels tests examples scripts -regex '.*\.\(hpp\|cpp\|cuh\|cu\)' | sort)
 fi
 clang-format-22 --dry-run --Werror "${files[@]}"
-shellcheck --external-sources scripts/*.sh tests/*.sh examples/*.sh .ci/run
+shellcheck --external-sources scripts/*.sh tests/*.sh tests/*/*.sh examples/*.sh .ci/run
 flake8 --max-line-length 100 scripts tests
 mypy --strict --cache-dir build/mypy scripts
 
@@ -26,7 +26,7 @@ mypy --strict --cache-dir build/mypy scripts
 flags=(-std=c++20 -fopenmp -Wall -Wextra -Wno-deprecated-declarations
   -Wno-missing-field-initializers -Itests
   -Ibuild/src/results -DPORTBENCH_CUDA_ARCHITECTURES='""' -DPORTBENCH_CUDA_LIBRARIES='""'
-  -DPORTBENCH_EXECUTABLE='""' -DPORTBENCH_SOURCE='""' -isystem /usr/include/trilinos)
+  -DPORTBENCH_EXECUTABLE='""' -DPORTBENCH_SOURCE='""' -DPORTBENCH_TEST_SUITE='""' -isystem /usr/include/trilinos)
 for folder in build/include/*; do flags+=("-I$folder"); done
 nvcc=$(sed -n 's/^set(CMAKE_CUDA_COMPILER "\(.*\)")$/\1/p' build/CMakeFiles/*/CMakeCUDACompiler.cmake 2>/dev/null || true)
 toolkit=${nvcc%/bin/nvcc}

@@ -35,9 +35,12 @@ target_compile_definitions(checked_test PRIVATE PORTBENCH_CHECKED)
 portbench_test(tool_test
   SOURCES
     analysis/acceptance_test.cpp
+    analysis/bisection_test.cpp
     analysis/compare_test.cpp
     analysis/standings_test.cpp
     analysis/trend_test.cpp
+    cli/history_test.cpp
+    cli/outputs_test.cpp
     cli/procurement_test.cpp
     cli/program_test.cpp
     cli/signals_test.cpp
@@ -45,6 +48,8 @@ portbench_test(tool_test
     cli/verdicts_test.cpp
     cluster/lockstep_test.cpp
     gate/gate_test.cpp
+    gate/harness_test.cpp
+    gate/revisions_test.cpp
     kernels/allocator_test.cpp
     kernels/catalog_test.cpp
     kernels/checks_test.cpp
@@ -64,13 +69,16 @@ portbench_test(tool_test
     results/migration_test.cpp
     results/results_test.cpp
     support/process.cpp
-  LIBRARIES portbench::cli portbench::kernels fmt::fmt)
+  LIBRARIES portbench::cli portbench::kernels fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tool_test PRIVATE
-  "PORTBENCH_EXECUTABLE=\"$<TARGET_FILE:portbench>\"" "PORTBENCH_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
+  "PORTBENCH_EXECUTABLE=\"$<TARGET_FILE:portbench>\"" "PORTBENCH_SOURCE=\"${PROJECT_SOURCE_DIR}\""
+  "PORTBENCH_TEST_SUITE=\"$<TARGET_FILE:gbench_suite>\"")
 # These only drive code that is compiled elsewhere.
 target_compile_options(tool_test PRIVATE -O0)
 set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-add_dependencies(tool_test portbench)
+add_executable(gbench_suite gate/suite.cpp)
+target_link_libraries(gbench_suite PRIVATE benchmark::benchmark)
+add_dependencies(tool_test portbench gbench_suite)
 
 if(portbench_has_cuda)
   portbench_test(cuda_test SOURCES portable/cuda_test.cu LIBRARIES portbench::portable)

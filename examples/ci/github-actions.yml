@@ -1,23 +1,32 @@
-# Save as .github/workflows/gate.yml. On a runner with a GPU, leave PRESET out.
+# Gates a CMake project's Google Benchmark suite on each pull request. Save it as
+# .github/workflows/gate.yml, and change the two commands at the top. It expects portbench's source in
+# third_party/portbench, as a submodule for example.
 name: Performance gate
 on: pull_request
 
 permissions:
   contents: read
 
+env:
+  BUILD: cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --target benchmarks -j 4
+  PROGRAM: build/benchmarks
+
 jobs:
   gate:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
-    env:
-      PRESET: cpu
     steps:
       # This is the pull request merged into its target, so the first parent is the base.
       - uses: actions/checkout@v4
         with:
           fetch-depth: 2
-      - name: Build both, and gate
-        run: scripts/gate.sh HEAD^1 HEAD -- --out gate.md --out gate.xml --out gate.json
+          submodules: true
+      - name: Build portbench
+        run: third_party/portbench/scripts/run.sh --help
+      - name: Build both revisions, and gate
+        run: >
+          third_party/portbench/build/portbench gate --harness gbench --revisions HEAD^1 HEAD
+          --build "$BUILD" --program "$PROGRAM" --out gate.md --out gate.xml --out gate.json
       - name: Show the verdicts
         if: ${{ !cancelled() && hashFiles('gate.md') != '' }}
         run: cat gate.md >> "$GITHUB_STEP_SUMMARY"

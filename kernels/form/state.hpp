@@ -163,7 +163,7 @@ class KernelStateOn {
   template <class F>
   void implement(const Impl& impl, const F& run) {
     if constexpr (std::is_invocable_v<const F&, const Exec&>) {
-      set_up(impl, [run](const Exec& exec) { return make_run([run, &exec] { run(exec); }); });
+      set_up(impl, [run](const Exec& exec) { return [run, &exec] { run(exec); }; });
     } else {
       static_assert(never<F>, "implement takes a function of (const CompiledBackend& exec)");
     }

@@ -52,6 +52,16 @@ bench::Run with_static_rank(const bench::Case& wanted, const Bind& bind) {
   }
 }
 
+/// The traits whose loops serve `set` in this memory, because they are the same code by
+/// construction. The CPU has no read-only cache. nvcc ignores `restrict` on members, so on a GPU
+/// that promise gives just the read-only loads of `random_access`.
+template <class Space>
+constexpr Traits traits_compiled_for(Traits set, bool has_inputs) {
+  if (Space::host_accessible) return without(set, Traits::random_access);
+  if (set != Traits::restrict) return set;
+  return has_inputs ? Traits::random_access : Traits::none;
+}
+
 /// Calls `bind(ViewTypes<...>{})`: with a fixed rank for `static`, else with the run-time rank.
 /// Traits that none of the kernel's operands would take are not compiled.
 template <class T, class Space, ViewForms Forms, std::size_t N = 0, class Bind>
@@ -62,8 +72,10 @@ PORTBENCH_SET_UP bench::Run with_view_types(const bench::Case& wanted, const std
   } else {
     constexpr Traits set = compiled_traits[N];
     if constexpr ((Forms.has_inputs || !has(set, Traits::random_access)) &&
-                  (Forms.has_outputs || !has(set, Traits::atomic))) {
-      if (without(traits_of(wanted), Traits::unmanaged) == set) {
+                  (Forms.has_outputs || !has(set, Traits::atomic)) &&
+                  traits_compiled_for<Space>(set, Forms.has_inputs) == set) {
+      const Traits asked = without(traits_of(wanted), Traits::unmanaged);
+      if (traits_compiled_for<Space>(asked, Forms.has_inputs) == set) {
         if (impl != "static") return bind(ViewTypes<T, Space, set, dynamic_rank>{});
         return with_static_rank<T, Space, set, Forms.ranks.lowest, Forms.ranks.highest>(wanted,
                                                                                         bind);

@@ -1,6 +1,7 @@
 portbench_module(analysis
   SOURCES
     acceptance.cpp
+    bisection.cpp
     change_points.cpp
     compare.cpp
     differences.cpp

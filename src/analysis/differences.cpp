@@ -24,7 +24,7 @@ std::map<std::string, std::string> conditions_of(const results::Result& result) 
       {"governor", cpu.governor},
       {"huge pages", cpu.huge_pages},
       {"version", result.build.version},
-      {"commit", result.build.commit},
+      {"commit", result.commit()},
       {"injected fault", result.run.injected_fault},
   };
   for (const machine::Gpu& gpu : result.machine.gpus) {

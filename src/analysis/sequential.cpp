@@ -6,6 +6,21 @@
 #include "portbench/analysis/statistics.hpp"
 
 namespace portbench::analysis {
+namespace {
+
+/// Of a look's risk. A burst that matters is large, and needs little of it.
+constexpr double share_for_means = 0.2;
+
+Ratio ratio_from(const std::vector<double>& logarithms, double risk) {
+  const Estimate estimate = trimmed_mean(logarithms);
+  // With very few rounds, a t interval would let any slowdown pass.
+  const auto [lowest, highest] = std::ranges::minmax(logarithms);
+  const double margin =
+      std::min(estimate.margin(risk), highest - lowest + std::log1p(default_noise));
+  return Ratio::from_logarithm(estimate.value, margin, margin);
+}
+
+}  // namespace
 
 Rounds::Rounds(double threshold, std::size_t cases, bool looks_early)
     : threshold_(threshold),
@@ -16,23 +31,35 @@ double Rounds::risk_of_look() const {
   return looks_early_ ? risk_ / ((looks_ + 1) * (looks_ + 2)) : risk_;
 }
 
-Ratio Rounds::look() const {
-  const Estimate estimate = trimmed_mean(log_ratios_);
-  // With very few rounds, a t interval would let any slowdown pass.
-  const auto [lowest, highest] = std::ranges::minmax(log_ratios_);
-  const double margin =
-      std::min(estimate.margin(risk_of_look()), highest - lowest + std::log1p(default_noise));
-  return Ratio::from_logarithm(estimate.value, margin, margin);
+bool Rounds::wants_means() const {
+  return excesses_.empty() || std::abs(median(excesses_)) > std::log1p(threshold_);
 }
 
-void Rounds::add(double log_ratio) {
-  log_ratios_.push_back(log_ratio);
+Rounds::Look Rounds::look() const {
+  const double risk = risk_of_look();
+  const Ratio typical = ratio_from(typical_, (1 - share_for_means) * risk);
+  if (excesses_.size() < 2 || !wants_means()) return {typical};
+  const Ratio excess = ratio_from(excesses_, share_for_means * risk);
+  const Ratio of_means = ratio_from(of_means_, share_for_means * risk);
+  if (excess.low > 1 || excess.high < 1 || judge(of_means, threshold_) == Verdict::slower)
+    return {of_means, true};
+  // Bursts are suspected and not shown, so the interval covers both readings.
+  return {{typical.value, std::min(typical.low, of_means.value),
+           std::max(typical.high, of_means.value)}};
+}
+
+void Rounds::add(double typical, std::optional<double> of_means) {
+  typical_.push_back(typical);
+  if (of_means) {
+    of_means_.push_back(*of_means);
+    excesses_.push_back(*of_means - typical);
+  }
   if (!looks_early_ || count() < next_look_) return;
-  const Ratio now = look();
+  const Look now = look();
   // A slowdown below the threshold should not be called early just because its estimate has strayed
   // above.
-  const Verdict verdict = judge(now, threshold_);
-  if (verdict == Verdict::slower ? now.low > 1 + threshold_ / 2
+  const Verdict verdict = judge(now.ratio, threshold_);
+  if (verdict == Verdict::slower ? now.ratio.low > 1 + threshold_ / 2
                                  : verdict != Verdict::inconclusive) {
     decision_ = now;
   }
@@ -41,13 +68,17 @@ void Rounds::add(double log_ratio) {
 }
 
 std::optional<Ratio> Rounds::ratio() const {
-  if (decision_) return decision_;
-  return count() < 2 ? std::nullopt : std::optional(look());
+  if (decision_) return decision_->ratio;
+  return count() < 2 ? std::nullopt : std::optional(look().ratio);
+}
+
+bool Rounds::is_judged_by_means() const {
+  return decision_ ? decision_->is_of_means : count() >= 2 && look().is_of_means;
 }
 
 std::optional<double> Rounds::detectable() const {
   if (count() < 2) return std::nullopt;
-  Estimate estimate = trimmed_mean(log_ratios_);
+  Estimate estimate = trimmed_mean(typical_);
   estimate.error *= 1 + 1 / std::sqrt(estimate.freedom);  // these rounds may have been calm by luck
   // A real gate has spent some of its risk on early looks by then.
   int looks = 1;

@@ -1,6 +1,7 @@
 #include "portbench/analysis/trend.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace portbench::analysis {
@@ -13,19 +14,30 @@ bool Trend::has_slowed(std::size_t runs, double threshold) const {
   });
 }
 
+double Trend::recent_slowdown() const {
+  constexpr std::size_t recent_runs = 30;
+  const auto first = std::ranges::find_if(
+      changes, [&](const ChangePoint& change) { return age_of(change) <= recent_runs; });
+  return first == changes.end() ? 1 : slowdown_of({0, first->before, changes.back().after});
+}
+
 std::vector<Trend> find_trends(std::vector<results::Series> all, double threshold) {
   std::vector<Trend> trends;
   for (results::Series& series : all) {
     if (series.points.empty()) continue;
     std::ranges::stable_sort(series.points, {}, &results::Point::time);
     const double work = series.points.back().work;
-    for (results::Point& point : series.points)
-      point.value *= work / std::exchange(point.work, work);
+    for (results::Point& point : series.points) {
+      if (work > 0 && point.work > 0) point.value *= work / std::exchange(point.work, work);
+    }
     std::vector<double> values(series.points.size());
     std::ranges::transform(series.points, values.begin(), &results::Point::value);
     trends.push_back({std::move(series), change_points(values, threshold)});
   }
-  std::ranges::stable_partition(trends, [](const Trend& trend) { return !trend.changes.empty(); });
+  std::ranges::stable_sort(trends, std::greater(), [](const Trend& trend) {
+    const double latest = trend.changes.empty() ? 0 : trend.slowdown_of(trend.changes.back());
+    return std::tuple(trend.has_failed(), std::max(trend.recent_slowdown(), 1.0), latest);
+  });
   return trends;
 }
 

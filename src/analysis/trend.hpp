@@ -16,6 +16,14 @@ struct Trend {
     return series.higher_is_better ? change.after < change.before : change.after > change.before;
   }
 
+  /// Above 1 if it is worse.
+  double slowdown_of(const ChangePoint& change) const {
+    return series.higher_is_better ? change.before / change.after : change.after / change.before;
+  }
+
+  /// Of all the changes in its last 30 runs together.
+  double recent_slowdown() const;
+
   /// Of the series' runs, how many there have been since the change, its own included.
   std::size_t age_of(const ChangePoint& change) const {
     return series.points.size() - change.index;
@@ -26,7 +34,8 @@ struct Trend {
   bool has_failed() const { return series.last_failure > series.points.back().time; }
 };
 
-/// Those with changes come first. Series without a value are left out.
+/// Worst first: a failed latest run, then by the recent slowdown, then by the last change. Series
+/// without a value are left out.
 std::vector<Trend> find_trends(std::vector<results::Series> all, double threshold);
 
 }  // namespace portbench::analysis

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,6 +44,10 @@ struct Finding {
   bool wrong = false;  ///< it failed by a wrong answer
   std::string reason;
   std::optional<double> detectable;  ///< by a calibration: the least slowdown that it would catch
+  /// In place of the times, where a command is judged by a figure that it prints.
+  std::optional<double> base_value;
+  std::optional<double> new_value;
+  std::optional<std::int64_t> longest_stretch;  ///< of consecutive runs that a gate timed on a side
 };
 
 struct Difference {
@@ -69,6 +74,11 @@ struct Comparison {
   std::vector<std::string> notes;
   std::vector<Finding> findings;
   bool complete = true;
+  bool higher_is_better = false;  ///< of the findings' values
+  // For a history.
+  std::string started;  ///< as in a result
+  std::string base_commit;
+  std::string new_commit;
 };
 
 void sort_worst_first(std::vector<Finding>& findings);

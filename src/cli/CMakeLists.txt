@@ -2,12 +2,14 @@ portbench_module(cli
   SOURCES
     accept.cpp
     arguments.cpp
+    bisect.cpp
     compare.cpp
     devices.cpp
     execution.cpp
     exit_code.cpp
     export.cpp
     gate.cpp
+    gating.cpp
     list.cpp
     output.cpp
     program.cpp

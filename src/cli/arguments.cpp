@@ -37,8 +37,14 @@ class Parser {
   }
 
   std::optional<Arguments> parse(int argc, char** argv) {
+    int own = argc;
+    if (argc > 1 && std::ranges::any_of(commands_, [&](const Command& command) {
+          return command.passes_on && command.name == argv[1];
+        }))
+      own = static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv);
+    arguments_.passed_on.assign(argv + std::min(own + 1, argc), argv + argc);
     try {
-      app_.parse(argc, argv);
+      app_.parse(own, argv);
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
@@ -50,6 +56,10 @@ class Parser {
       throw bench::UsageError("no command was given; try 'portbench run', or see --help");
     const CLI::App& command = *app_.get_subcommands().front();
     refuse_extras(command);
+    // After `--` may also come just an operand, as for any other command.
+    if (arguments_.operands.empty() && arguments_.passed_on.size() == 1 &&
+        !arguments_.has("harness"))
+      arguments_.operands = std::exchange(arguments_.passed_on, {});
     arguments_.command = &*std::ranges::find(commands_, command.get_name(), &Command::name);
     arguments_.typed.assign(argv, argv + argc);
     arguments_.typed.front() = std::filesystem::path(argv[0]).filename();
@@ -99,7 +109,7 @@ class Parser {
     if (option.placeholder.empty()) {
       app.add_flag_callback(flag, [store] { store({""}); }, option.help);
     } else {
-      add_repeatable(app, flag, option.placeholder, option.help, store);
+      add_repeatable(app, flag, option.placeholder, option.help, store).type_size(option.values);
     }
   }
 

@@ -18,8 +18,9 @@ struct Arguments {
   std::vector<std::string> typed;
   const Command* command = nullptr;
   std::vector<std::string> operands;
-  plan::Entries flags;    ///< those that are config keys too
-  plan::Entries options;  ///< the command's own, by their names without dashes
+  std::vector<std::string> passed_on;  ///< what follows `--`, for the programs that it starts
+  plan::Entries flags;                 ///< those that are config keys too
+  plan::Entries options;               ///< the command's own, by their names without dashes
 
   std::string config() const { return operands.empty() ? "" : operands.front(); }
   bool has(const std::string& option) const { return options.contains(option); }
@@ -39,6 +40,8 @@ struct Option {
   std::string name;
   std::string placeholder;  ///< empty for a switch
   std::string help;
+  bool names_input = false;  ///< no `--out` may replace a file that it names
+  int values = 1;            ///< that follow it each time
 };
 
 struct Operand {
@@ -56,6 +59,7 @@ struct Command {
   std::optional<plan::Key::Use> selects;  ///< it takes the selection flags, and shows these
   std::vector<Option> options;
   std::vector<std::string> formats;  ///< the first is the default
+  bool passes_on = false;            ///< what follows `--` is no operand
   ExitCode (*run)(const Arguments&, const bench::Catalog&);
 };
 
@@ -68,6 +72,7 @@ Command validate_command();
 Command list_command();
 Command devices_command();
 Command gate_command();
+Command bisect_command();
 Command compare_command();
 Command trend_command();
 Command accept_command();

@@ -4,14 +4,16 @@
 
 #include <ctime>
 
+#include "portbench/bench/interrupt.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/resume.hpp"
 #include "portbench/measure/environment.hpp"
-#include "portbench/measure/interrupt.hpp"
 #include "portbench/measure/supervisor.hpp"
 #include "portbench/report/progress.hpp"
 
 namespace portbench::cli {
+
+std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 results::Result start_result(const RunRequest& request, const bench::Catalog& catalog) {
   const plan::Settings& settings = request.cases.settings;
@@ -19,13 +21,14 @@ results::Result start_result(const RunRequest& request, const bench::Catalog& ca
   result.build.libraries = catalog.libraries();
   result.machine.label = settings.label.value_or(result.machine.label);
   result.machine.cpu.peak_bytes_per_second = settings.peak_bytes_per_second;
-  result.run = {.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+  result.run = {.started = utc_now(),
                 .command = request.command,
                 .seed = settings.seed,
                 .injected_fault = settings.fault.text(),
                 .environment = measure::speed_variables(measure::current_environment()),
                 .sweeps = to_stored(request.cases.sweeps),
                 .together = request.launch == RunRequest::Launch::together};
+  result.run.commit = settings.commit;
   return result;
 }
 
@@ -43,7 +46,7 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
           }};
   try {
     runner.run(plan, catalog, result.machine, listener);
-  } catch (const measure::Interrupted& interrupted) {
+  } catch (const bench::Interrupted& interrupted) {
     return interrupted.signal();
   }
   result.complete = true;

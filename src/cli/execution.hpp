@@ -9,6 +9,9 @@
 // What `run` and `validate` share.
 namespace portbench::cli {
 
+/// As 2026-01-31T12:00:00Z.
+std::string utc_now();
+
 /// A result without cases: this build, this machine, and what was asked for.
 results::Result start_result(const RunRequest& request, const bench::Catalog& catalog);
 

@@ -1,126 +1,148 @@
-#include "portbench/gate/gate.hpp"
-
 #include <fmt/format.h>
 
-#include <chrono>
-#include <random>
-
 #include "portbench/analysis/differences.hpp"
+#include "portbench/bench/interrupt.hpp"
+#include "portbench/cli/execution.hpp"
+#include "portbench/cli/gating.hpp"
 #include "portbench/cli/output.hpp"
-#include "portbench/cli/request.hpp"
 #include "portbench/cli/verdicts.hpp"
-#include "portbench/gate/removals.hpp"
-#include "portbench/measure/interrupt.hpp"
-#include "portbench/plan/numbers.hpp"
-#include "portbench/report/progress.hpp"
+#include "portbench/measure/batching.hpp"
+#include "portbench/measure/worker_process.hpp"
 
 namespace portbench::cli {
 namespace {
 
-gate::Contestant read_contestant(const Arguments& arguments, const std::string& role,
-                                 const std::string& otherwise) {
-  gate::Contestant contestant{arguments.has(role) ? arguments.all(role).back().text : otherwise};
-  for (const plan::Value& setting : arguments.all(role + "-env")) {
-    const std::size_t equals = setting.text.find('=');
-    if (equals == 0 || equals == std::string::npos)
-      throw bench::UsageError(setting.place + ": '" + setting.text + "' should read NAME=VALUE");
-    contestant.changes[setting.text.substr(0, equals)] = setting.text.substr(equals + 1);
-  }
-  return contestant;
+using gate::baseline;
+using gate::candidate;
+
+const std::string own_executable = measure::WorkerCommand{}.executable;
+
+gate::Contestants built_contestants(const Arguments& arguments) {
+  if (arguments.has("baseline") || arguments.has("candidate") || arguments.has("calibrate"))
+    throw bench::UsageError(
+        "--revisions names both sides; leave out --baseline, --candidate and --calibrate");
+  const Revisions revisions(arguments);
+  const std::vector<plan::Value> names = arguments.all("revisions");
+  const std::string base = revisions.repository().commit_of(names.rbegin()[1].text);
+  const std::string now = revisions.repository().commit_of(names.back().text);
+  if (names.back().text == "HEAD" && revisions.repository().has_uncommitted_changes())
+    tell(
+        "the working tree has uncommitted changes, which are no part of HEAD and are not measured");
+  return {revisions.contestant(base), revisions.contestant(now)};
 }
 
-std::array<gate::Contestant, 2> read_contestants(const Arguments& arguments) {
-  const bool calibrates = arguments.has("calibrate");
-  if (!calibrates && !arguments.has("baseline") && !arguments.has("baseline-env") &&
-      !arguments.has("candidate-env"))
+gate::Contestants named_contestants(const Arguments& arguments, bool drives_workers) {
+  for (const std::string option : {"build", "program", "builds"}) {
+    if (arguments.has(option))
+      throw bench::UsageError("--" + option + " needs --revisions BASE NEW");
+  }
+  const bool sets_variables = arguments.has("baseline-env") || arguments.has("candidate-env");
+  const bool may_be_one = arguments.has("calibrate") || sets_variables;
+  const auto named = [&](const char* role) {
+    return arguments.has(role) ? arguments.all(role).back().text : "";
+  };
+  std::array programs{named("baseline"), named("candidate")};
+  if (drives_workers) {
+    if (!may_be_one && programs[baseline].empty())
+      throw bench::UsageError(
+          "gate needs --baseline EXE, the build to hold this one against; or --revisions, or "
+          "--calibrate");
+    std::ranges::replace(programs, std::string(), own_executable);
+  } else if (may_be_one) {
+    std::ranges::replace(programs, std::string(), std::string(std::ranges::max(programs)));
+  }
+  if (programs[baseline].empty() || programs[candidate].empty())
     throw bench::UsageError(
-        "gate needs --baseline EXE, the build to hold this one against; or --calibrate");
-  const std::string own = measure::WorkerCommand{}.executable;
-  const gate::Contestant baseline = read_contestant(arguments, "baseline", own);
-  const gate::Contestant candidate = read_contestant(arguments, "candidate", own);
-  if (!calibrates) return {baseline, candidate};
+        "this harness needs --baseline and --candidate, or --revisions BASE NEW");
+  return {{{programs[baseline]}, {programs[candidate]}}};
+}
+
+gate::Contestants read_contestants(const Arguments& arguments, bool drives_workers) {
+  const std::array variables{read_variables(arguments, "baseline-env"),
+                             read_variables(arguments, "candidate-env")};
+  gate::Contestants sides = arguments.has("revisions")
+                                ? built_contestants(arguments)
+                                : named_contestants(arguments, drives_workers);
+  for (const gate::Side side : {baseline, candidate}) sides[side].changes = variables[side];
+  if (!arguments.has("calibrate")) return sides;
   const bool names_baseline = arguments.has("baseline") || arguments.has("baseline-env");
   if (names_baseline && (arguments.has("candidate") || arguments.has("candidate-env")))
     throw bench::UsageError(
         "--calibrate runs one build against itself; give only the baseline or the candidate");
-  return {names_baseline ? baseline : candidate, names_baseline ? baseline : candidate};
+  const gate::Contestant& only = sides[names_baseline ? baseline : candidate];
+  return {only, only};
 }
 
-gate::Terms read_terms(const Arguments& arguments, const plan::Request& request,
-                       const plan::Plan& plan) {
-  gate::Terms terms{.calibrates = arguments.has("calibrate"), .order_seed = std::random_device()()};
-  if (const plan::Value* value = plan::single_value(request.shared(), "threshold"))
-    terms.threshold = value->read(plan::parse_share);
-  const plan::Value* const budget = plan::single_value(request.shared(), "budget");
-  const plan::Value* const each = plan::single_value(request.shared(), "max_time");
-  // A flag is stronger than a config's key, and a config's `max_time` is meant for `run`.
-  const bool by_case = arguments.flags.contains("max_time") && !arguments.flags.contains("budget");
-  terms.budget_seconds =
-      budget != nullptr && !by_case
-          ? budget->read(plan::parse_seconds)
-          : static_cast<double>(plan.count(plan::PlannedCase::Fate::run)) *
-                (by_case ? each->read(plan::parse_seconds) : gate::seconds_a_case);
-  return terms;
+std::string name_of(const gate::Contestant& side) {
+  if (!side.commit.empty())
+    return fmt::format("{} at {}", side.program, gate::abbreviated(side.commit));
+  return side.program == own_executable ? "this build" : side.program;
+}
+
+/// What the verdicts do not cover.
+void add_notes(analysis::Comparison& comparison, const gate::Outcome& outcome, const Gating& gating,
+               const gate::Terms& terms) {
+  const std::vector<analysis::Finding>& findings = comparison.findings;
+  for (const analysis::Finding& moot :
+       gating.drives_workers() ? decltype(outcome.moot){} : outcome.moot)
+    comparison.notes.push_back(fmt::format("Neither side ran '{}': {}.", moot.id, moot.reason));
+  if (!comparison.complete) return;
+  if (std::ranges::count(findings, analysis::Verdict::inconclusive, &analysis::Finding::verdict) >
+          0 &&
+      !terms.calibrates && !gating.request().shared().contains("processes"))
+    comparison.notes.push_back(fmt::format(
+        "A --budget above {:g} s may settle the inconclusive cases.", terms.budget_seconds));
+  std::vector<std::int64_t> stretches;
+  for (const analysis::Finding& finding : findings) {
+    if (finding.longest_stretch && finding.verdict != analysis::Verdict::slower &&
+        *finding.longest_stretch < measure::runs_that_show_bursts / 2)
+      stretches.push_back(*finding.longest_stretch);
+  }
+  if (stretches.empty()) return;
+  comparison.notes.push_back(fmt::format(
+      "In {} of the cases the budget allowed under 50 runs in a row, and as few as {}. A cost that "
+      "falls on rarer runs may have been missed there; a larger --budget looks further.",
+      stretches.size(), std::ranges::min(stretches)));
 }
 
 ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
-  const auto started = std::chrono::steady_clock::now();
-  const std::array<gate::Contestant, 2> contestants = read_contestants(arguments);
-  const plan::Request request(selected_sweeps(arguments, catalog, "ci"));
-  const VerdictOutput output(arguments, request.shared());
-  const std::array builds{gate::introduce(contestants[gate::baseline], "baseline"),
-                          gate::introduce(contestants[gate::candidate], "candidate")};
-  const machine::Machine machine = machine::describe_machine();
-  const plan::Plan plan = plan::make_plan(request, catalog, machine);
-  if (plan.count(plan::PlannedCase::Fate::run) == 0)
-    throw bench::UsageError("the selection has no case that exists; 'list' says why");
-  const gate::Terms terms = read_terms(arguments, request, plan);
-  for (const std::string& note : plan.notes) tell(note);
+  Gating gating(arguments, catalog);
+  const VerdictOutput output(arguments, gating.request().shared());
+  bench::catch_interrupts();
+  const gate::Contestants sides = read_contestants(arguments, gating.drives_workers());
+  gate::Field field = gating.field_of(sides);
+  for (const std::string& note : field.notes) tell(note);
 
-  measure::catch_interrupts();
-  gate::Outcome outcome;
-  {
-    report::Progress progress(plan.case_count(), terms.budget_seconds);
-    gate::ProcessSides sides(contestants, catalog, machine.cpu, [&] { progress.redraw(); });
-    outcome = gate::run_gate(
-        plan, machine, terms, sides,
-        {.starting = [&](const bench::Case& next,
-                         std::size_t decided) { progress.start(next.id, decided); },
-         .clock =
-             [&] {
-               return std::chrono::duration<double>(std::chrono::steady_clock::now() - started)
-                   .count();
-             }});
-  }
-  std::ranges::move(
-      gate::removals(request, plan, catalog, builds[gate::baseline], builds[gate::candidate]),
-      std::back_inserter(outcome.findings));
-  analysis::sort_worst_first(outcome.findings);
+  analysis::Comparison comparison{.policy = read_policy(arguments, gating.threshold()),
+                                  .base_name = name_of(sides[baseline]),
+                                  .new_name = name_of(sides[candidate]),
+                                  .differences = field.differences,
+                                  .higher_is_better = arguments.has("higher-is-better"),
+                                  .started = utc_now()};
+  const auto commit_of = [&](gate::Side side) {
+    return sides[side].commit.empty() ? field.commits[side] : sides[side].commit;
+  };
+  const std::string& given = gating.request().settings.commit;
+  comparison.base_commit = commit_of(baseline);
+  comparison.new_commit = given.empty() ? commit_of(candidate) : given;
+  std::ranges::move(analysis::differences({{.run = {.environment = sides[baseline].changes}}},
+                                          {{.run = {.environment = sides[candidate].changes}}}),
+                    std::back_inserter(comparison.differences));
 
-  const auto conditions = [&](gate::Side side) {
-    const std::string fault = side == gate::candidate ? plan.settings.fault.text() : "";
-    return std::vector<results::Result>{
-        {.build = *builds[side].build,
-         .run = {.injected_fault = fault, .environment = contestants[side].changes}}};
-  };
-  const auto name = [&](gate::Side side) {
-    return contestants[side].executable == measure::WorkerCommand{}.executable
-               ? "this build"
-               : contestants[side].executable;
-  };
-  analysis::Comparison comparison{
-      .policy = read_policy(arguments, terms.threshold),
-      .base_name = name(gate::baseline),
-      .new_name = name(gate::candidate),
-      .differences = analysis::differences(conditions(gate::baseline), conditions(gate::candidate)),
-      .findings = std::move(outcome.findings),
-      .complete = outcome.signal == 0};
-  if (comparison.complete &&
-      std::ranges::count(comparison.findings, analysis::Verdict::inconclusive,
-                         &analysis::Finding::verdict) > 0 &&
-      !terms.calibrates && !request.shared().contains("processes"))
-    comparison.notes.push_back(fmt::format(
-        "A --budget above {:g} s may settle the inconclusive cases.", terms.budget_seconds));
+  const gate::Terms terms{gating.threshold(), gating.budget_for(field), arguments.has("calibrate")};
+  const gate::Outcome outcome = gating.play(field.contests, terms);
+  field.contests.clear();  // ends the workers
+  comparison.complete = outcome.signal == 0;
+  comparison.findings = outcome.findings;
+  std::ranges::move(field.findings, std::back_inserter(comparison.findings));
+  analysis::sort_worst_first(comparison.findings);
+  add_notes(comparison, outcome, gating, terms);
+  if (comparison.findings.empty())
+    throw bench::UsageError("nothing was compared: neither side runs any of the cases" +
+                            (outcome.moot.empty() ? ""
+                                                  : ", such as '" + outcome.moot.front().id +
+                                                        "', where " + outcome.moot.front().reason));
+
   const ExitCode code = conclude(comparison, output);
   if (outcome.signal != 0) return exit_code_for_signal(outcome.signal);
   if (std::ranges::all_of(comparison.findings, [](const analysis::Finding& finding) {
@@ -134,21 +156,28 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
 
 Command gate_command() {
   return {.name = "gate",
-          .summary = "Judge this build against another, sampling the two in turn",
-          .examples = {"gate --baseline old/portbench --out gate.md --out gate.xml",
-                       "gate --baseline old/portbench --backend cuda --kernel blas --threshold 1%",
-                       "gate --candidate-env OMP_PROC_BIND=close --backend openmp --kernel triad",
-                       "gate --calibrate"},
+          .summary = "Judge one build against another, sampling the two in turn",
+          .examples =
+              {"gate --harness gbench --revisions main HEAD --build 'make bench' --program ./bench",
+               "gate --harness gbench --baseline old/bench --candidate new/bench -- --data=big.bin",
+               "gate --harness command --baseline old/stream --candidate new/stream --metric "
+               "'Triad: +([0-9.]+)' --higher-is-better",
+               "gate --baseline old/portbench --backend cuda --kernel blas --threshold 1%",
+               "gate --calibrate"},
           .operands = {config_operand},
           .selects = plan::Key::Use::gate,
-          .options = policy_options(
-              {{"baseline", "EXE", "The portbench to compare with"},
-               {"candidate", "EXE", "The portbench to judge (default: this one)"},
+          .options = policy_options(gating_options(
+              {{"baseline", "EXE", "The program to compare with; for command, a line for the shell",
+                true},
+               {"candidate", "EXE", "The program to judge (default for portbench: this one)", true},
+               {"revisions", "REVISION",
+                "Build and compare two revisions of the git repository, BASE and NEW", false, 2},
                {"baseline-env", "NAME=VALUE", "Set a variable for the baseline; may be repeated"},
                {"candidate-env", "NAME=VALUE", "The same for the candidate"},
                {"calibrate", "",
-                "Run a build against itself, and tell the least slowdown that shows here"}}),
+                "Run a build against itself, and tell the least slowdown that shows here"}})),
           .formats = verdict_formats,
+          .passes_on = true,
           .run = run_gate};
 }
 

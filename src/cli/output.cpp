@@ -12,6 +12,8 @@
 #include "portbench/report/csv.hpp"
 #include "portbench/report/junit.hpp"
 #include "portbench/results/google_benchmark.hpp"
+#include "portbench/results/import.hpp"
+#include "portbench/results/output_file.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::cli {
@@ -38,14 +40,27 @@ bool attempt(const std::function<void()>& write) {
   }
 }
 
-void refuse_overwriting(const std::filesystem::path& output,
-                        const std::vector<std::string>& inputs) {
+void refuse_overwriting(const std::filesystem::path& output, const Arguments& arguments) {
+  namespace fs = std::filesystem;
   std::error_code ignored;
+  if (!fs::is_regular_file(output, ignored)) return;
+  std::vector<std::string> inputs = arguments.operands;
+  inputs.insert(inputs.end(), arguments.passed_on.begin(), arguments.passed_on.end());
+  inputs.emplace_back("/proc/self/exe");
+  for (const Option& option : arguments.command->options) {
+    for (const plan::Value& value : arguments.all(option.names_input ? option.name : "")) {
+      inputs.push_back(value.text);
+      std::ranges::move(bench::split(value.text, ' '),
+                        std::back_inserter(inputs));  // a command line
+    }
+  }
+  const fs::path file = fs::canonical(output, ignored);
   for (const std::string& input : inputs) {
-    const bool is_in_folder =
-        output.extension() == ".json" && std::filesystem::exists(output, ignored) &&
-        std::filesystem::equivalent(output.parent_path() / ".", input, ignored);
-    if (is_in_folder || std::filesystem::equivalent(output, input, ignored))
+    const bool is_in_folder = (fs::equivalent(file.parent_path(), input, ignored) ||
+                               fs::equivalent(output.parent_path() / ".", input, ignored)) &&
+                              results::is_read_from_folders(output);
+    if (is_in_folder || fs::equivalent(output, input, ignored) ||
+        fs::equivalent(output, results::journal_path(input), ignored))
       throw bench::UsageError("--out: " + output.string() +
                               " is one of the inputs; choose another name");
   }
@@ -59,7 +74,7 @@ std::string read_format(const plan::Entries& entries, const std::vector<std::str
 }
 
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  if (!results::write_whole(STDOUT_FILENO, text)) {
     throw bench::RunError("cannot write to standard output: " +
                           std::generic_category().message(errno));
   }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "portbench/plan/entries.hpp"
+#include "portbench/cli/command.hpp"
 #include "portbench/report/document.hpp"
 #include "portbench/results/result.hpp"
 
@@ -28,8 +28,7 @@ std::string render(const report::Document& document, const std::string& format, 
 bool attempt(const std::function<void()>& write);
 
 /// Throws UsageError if `output` is one of the files that the command reads.
-void refuse_overwriting(const std::filesystem::path& output,
-                        const std::vector<std::string>& inputs);
+void refuse_overwriting(const std::filesystem::path& output, const Arguments& arguments);
 
 // These throw RunError if the write fails.
 void print(std::string_view text);

@@ -1,9 +1,15 @@
 #include "portbench/cli/program.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 
+#include "portbench/bench/interrupt.hpp"
+#include "portbench/bench/text.hpp"
 #include "portbench/cli/arguments.hpp"
 #include "portbench/cli/output.hpp"
+#include "portbench/gate/builds.hpp"
 #include "portbench/machine/affinity.hpp"
 #include "portbench/measure/worker.hpp"
 
@@ -18,9 +24,21 @@ ExitCode work(const Arguments& /*arguments*/, const bench::Catalog& catalog) {
 ExitCode dispatch(const Arguments& arguments, const bench::Catalog& catalog) {
   if (arguments.command->run != work) {
     machine::restore_start_affinity();
-    std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit is a failed write like any other
+    // A file-size limit and a closed pipe are failed writes like any other.
+    std::signal(SIGXFSZ, SIG_IGN);
+    std::signal(SIGPIPE, SIG_IGN);
   }
-  return arguments.command->run(arguments, catalog);
+  const ExitCode code = arguments.command->run(arguments, catalog);
+  const int signal = bench::interrupting_signal();
+  return signal != 0 && code == ExitCode::could_not_run ? exit_code_for_signal(signal) : code;
+}
+
+/// A closed standard stream would give its number to the next file or socket that is opened. Its
+/// stand-in cannot be written to either.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
 }
 
 }  // namespace
@@ -30,21 +48,21 @@ int run_program(int argc, char** argv, const bench::Catalog& catalog) {
 }
 
 int run_program(int argc, char** argv, const std::function<bench::Catalog()>& make_catalog) {
+  occupy_closed_streams();
   try {
     const bench::Catalog catalog = make_catalog();
-    const std::vector<Command> commands{run_command(),
-                                        validate_command(),
-                                        list_command(),
-                                        devices_command(),
-                                        gate_command(),
-                                        compare_command(),
-                                        trend_command(),
-                                        accept_command(),
-                                        report_command(),
-                                        export_command(),
-                                        {.name = "worker", .run = work}};
+    const std::vector<Command> commands{
+        run_command(),    validate_command(), list_command(),    devices_command(),
+        gate_command(),   bisect_command(),   compare_command(), trend_command(),
+        accept_command(), report_command(),   export_command(),  {.name = "worker", .run = work}};
     const std::optional<Arguments> arguments = parse_arguments(argc, argv, commands);
     return static_cast<int>(arguments ? dispatch(*arguments, catalog) : ExitCode::passed);
+  } catch (const bench::Interrupted& interrupted) {
+    return static_cast<int>(exit_code_for_signal(interrupted.signal()));
+  } catch (const gate::BuildFailed& failure) {
+    for (const std::string& line : bench::split(failure.log_tail, '\n')) tell("  " + line);
+    tell(failure.what());
+    return static_cast<int>(ExitCode::could_not_run);
   } catch (const bench::UsageError& error) {
     tell(error.what());
     return static_cast<int>(ExitCode::bad_usage);

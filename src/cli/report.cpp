@@ -34,7 +34,7 @@ report::html::Prices read_prices(const Arguments& arguments, const analysis::Fle
 ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   if (!arguments.has("out")) throw bench::UsageError("report needs --out FILE.html");
   const std::string out = arguments.all("out").back().text;
-  refuse_overwriting(out, arguments.operands);
+  refuse_overwriting(out, arguments);
   if (out.ends_with(".json"))
     throw bench::UsageError("--out: " + out + " is named like a result; the page is FILE.html");
   results::require_writable(out);

@@ -23,8 +23,19 @@ std::optional<std::filesystem::path> read_out(const plan::Entries& entries,
   const plan::Value* const out = plan::single_value(entries, "out");
   if (out == nullptr) return std::nullopt;
   if (out->text.empty()) throw bench::UsageError(out->place + ": the file name is empty");
-  refuse_overwriting(out->text, arguments.operands);
+  refuse_overwriting(out->text, arguments);
   return out->text;
+}
+
+bool holds_times(const std::filesystem::path& file) {
+  try {
+    return results::has_result(file) && std::ranges::any_of(results::read_result(file).cases,
+                                                            [](const results::CaseResult& each) {
+                                                              return each.seconds.has_value();
+                                                            });
+  } catch (const bench::UsageError&) {
+    return false;  // it is no result
+  }
 }
 
 Launch read_launch(const Arguments& arguments) {
@@ -81,8 +92,13 @@ RunRequest read_run_request(const Arguments& arguments, const bench::Catalog& ca
 RunRequest read_validation_request(const Arguments& arguments, const bench::Catalog& catalog,
                                    const std::vector<std::string>& formats) {
   const plan::Request cases(selected_sweeps(arguments, catalog, ""));
-  return {cases, arguments.typed, read_format(cases.shared(), formats),
-          read_out(cases.shared(), arguments)};
+  std::optional<std::filesystem::path> out = read_out(cases.shared(), arguments);
+  if (out && !arguments.flags.contains("out") && holds_times(*out)) {
+    tell("the config's out, " + out->string() +
+         ", holds timed results and stays as it is; name another file with --out");
+    out.reset();
+  }
+  return {cases, arguments.typed, read_format(cases.shared(), formats), out};
 }
 
 }  // namespace portbench::cli

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "portbench/analysis/differences.hpp"
 #include "portbench/bench/text.hpp"
 #include "portbench/plan/keys.hpp"
 
@@ -72,6 +73,12 @@ void carry_over(results::Result earlier, results::Result& result, plan::Plan& pl
   require_same("commit", earlier.build.commit, result.build.commit);
   require_same("seed", std::to_string(earlier.run.seed), std::to_string(result.run.seed));
   require_same("injected fault", earlier.run.injected_fault, result.run.injected_fault);
+  require_same("--commit", earlier.run.commit, result.run.commit);
+  // The new header will stand above the earlier cases too, so it must be true of them.
+  const results::Result before{
+      .build = earlier.build, .machine = earlier.machine, .run = earlier.run};
+  for (const analysis::Difference& difference : analysis::differences({before}, {result}))
+    require_same(difference.what.c_str(), difference.base, difference.now);
   result.run.started = earlier.run.started;
 
   std::set<Identity> to_run;

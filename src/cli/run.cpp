@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
+#include "portbench/bench/interrupt.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/resume.hpp"
 #include "portbench/cluster/ranks.hpp"
 #include "portbench/cluster/together.hpp"
-#include "portbench/measure/interrupt.hpp"
 #include "portbench/plan/keys.hpp"
 
 namespace portbench::cli {
@@ -55,7 +55,7 @@ ExitCode run_as_rank(const RunRequest& request, const bench::Catalog& catalog) {
   results::Result result = start_result(request, catalog);
   plan::Plan plan = rank.make_plan(request.cases, catalog, result);
   if (rank.number() != 0) plan.notes.clear();
-  measure::catch_interrupts();
+  bench::catch_interrupts();
 
   std::optional<results::ResultStore> store;
   const bool claimed = !rank.is_keeper() || attempt([&] {
@@ -82,7 +82,7 @@ ExitCode run_as_rank(const RunRequest& request, const bench::Catalog& catalog) {
 ExitCode run_here(RunRequest request, const bench::Catalog& catalog) {
   results::Result result = start_result(request, catalog);
   plan::Plan plan = plan::make_plan(request.cases, catalog, result.machine);
-  measure::catch_interrupts();
+  bench::catch_interrupts();
   results::ResultStore store = claim_file(request, result);
   if (request.earlier) {
     carry_over(std::move(*request.earlier), result, plan);

@@ -3,14 +3,31 @@
 #include "portbench/analysis/verdict.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
+#include "portbench/cli/verdicts.hpp"
 #include "portbench/plan/numbers.hpp"
+#include "portbench/report/html/page.hpp"
 #include "portbench/report/trends.hpp"
 
 namespace portbench::cli {
 namespace {
 
+const std::vector<std::string> trend_formats{"table", "json", "markdown", "html"};
+
+results::HistoryColumns read_columns(const Arguments& arguments) {
+  const auto texts = [&](const char* option) {
+    std::vector<std::string> all;
+    for (const plan::Value& value : arguments.all(option)) all.push_back(value.text);
+    return all;
+  };
+  const auto last = [&](const char* option) {
+    return arguments.has(option) ? texts(option).back() : "";
+  };
+  return {last("time-column"), last("commit-column"), texts("name-column"), texts("value-column"),
+          arguments.has("higher-is-better")};
+}
+
 ExitCode trend(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
-  const std::string format = read_format(arguments.flags, listing_formats);
+  const VerdictOutput output(arguments, arguments.flags, trend_formats);
   const double threshold =
       arguments.option("threshold", plan::parse_share, analysis::Policy{}.threshold);
   const auto recent = static_cast<std::size_t>(arguments.option(
@@ -18,20 +35,19 @@ ExitCode trend(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
       [](const std::string& text) { return plan::parse_count(text, 2, INT32_MAX); },
       std::int64_t{0}));
 
-  results::History history = results::read_history(arguments.operands);
+  results::History history = results::read_history(arguments.operands, read_columns(arguments));
   for (const std::string& note : history.notes) tell(note);
-  for (results::Series& series : history.series)
-    series.higher_is_better = !series.is_seconds && arguments.has("higher-is-better");
   const std::vector<analysis::Trend> trends =
       analysis::find_trends(std::move(history.series), threshold);
   for (const analysis::Trend& each : trends) {
     if (each.has_failed()) tell(each.series.id + " failed in its latest run");
   }
-  if (format == "json") {
-    print(report::trend_json(trends));
-  } else {
-    print(report::trend_table(trends, threshold), format);
-  }
+  const bool written = output.write([&](const std::string& format, bool colour) {
+    if (format == "json") return report::trend_json(trends);
+    if (format == "html") return report::html::history_page(trends, threshold);
+    return render(report::trend_table(trends, threshold), format, colour);
+  });
+  if (!written) return ExitCode::could_not_run;
   const auto fails = [&](const analysis::Trend& each) {
     return each.has_failed() || each.has_slowed(recent, threshold);
   };
@@ -44,15 +60,23 @@ Command trend_command() {
   return {
       .name = "trend",
       .summary = "Find where a history changed",
-      .examples = {"trend nightly/ --fail-on-recent 5", "trend throughput.csv --higher-is-better"},
+      .examples = {"trend nightly/ --fail-on-recent 5", "trend nightly/ --out history.html",
+                   "trend throughput.csv --higher-is-better"},
       .operands = {{"FILE",
-                    "Result files, folders of them, or a CSV with time, commit and metric columns",
+                    "Results, verdicts of gate, folders of them, or a CSV with time, commit and "
+                    "metric columns",
                     Operand::Count::many}},
-      .options = {{"threshold", "PERCENT", "The least change to report (default: 5%)"},
-                  {"higher-is-better", "", "The CSV's metrics are rates, not times"},
-                  {"fail-on-recent", "N",
-                   "Exit with 1 if a series got slower within its last N runs"}},
-      .formats = listing_formats,
+      .options =
+          {{"threshold", "PERCENT", "The least change to report (default: 5%)"},
+           {"higher-is-better", "", "All of the CSV's values are rates, whatever their names"},
+           {"time-column", "NAME", "The CSV's column that orders the rows"},
+           {"commit-column", "NAME", "The CSV's column of commits"},
+           {"name-column", "NAME", "The CSV's column that names a row's series; may be repeated"},
+           {"value-column", "NAME", "Read only this column of the CSV; may be repeated"},
+           {"out", "FILE",
+            "Also write the history to an .html, .json, .md or .txt file; may be repeated"},
+           {"fail-on-recent", "N", "Exit with 1 if a series got slower within its last N runs"}},
+      .formats = trend_formats,
       .run = trend};
 }
 

@@ -1,9 +1,9 @@
 #include <optional>
 
+#include "portbench/bench/interrupt.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
-#include "portbench/measure/interrupt.hpp"
 #include "portbench/measure/validation.hpp"
 #include "portbench/report/validation_table.hpp"
 
@@ -23,7 +23,7 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
   if (depth.self_test) result.self_test.emplace();
   const plan::Plan plan = plan::make_validation_plan(request.cases, catalog, result.machine, depth);
 
-  measure::catch_interrupts();
+  bench::catch_interrupts();
   std::optional<results::ResultStore> store;
   if (request.out) store.emplace(*request.out).set_aside_unfinished();
   const int signal =

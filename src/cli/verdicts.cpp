@@ -16,16 +16,19 @@ Option VerdictOutput::option() {
           "Also write the verdicts to a .json, .md, .xml or .txt file; may be repeated"};
 }
 
-VerdictOutput::VerdictOutput(const Arguments& arguments, const plan::Entries& entries)
-    : format_(read_format(entries, verdict_formats)) {
-  static const std::map<std::string, std::string> formats{
-      {".json", "json"}, {".md", "markdown"}, {".xml", "junit"}, {".txt", "table"}};
+VerdictOutput::VerdictOutput(const Arguments& arguments, const plan::Entries& entries,
+                             const std::vector<std::string>& formats)
+    : format_(read_format(entries, formats)) {
+  static const std::map<std::string, std::string> by_extension{
+      {".html", "html"},   {".htm", "html"},  {".json", "json"},
+      {".md", "markdown"}, {".xml", "junit"}, {".txt", "table"}};
   for (const plan::Value& out : arguments.all("out")) {
     const std::filesystem::path path(out.text);
-    const auto format = formats.find(bench::lower_case(path.extension().string()));
-    refuse_overwriting(path, arguments.operands);
+    const auto format = by_extension.find(bench::lower_case(path.extension().string()));
+    refuse_overwriting(path, arguments);
     results::require_writable(path);
-    files_.emplace_back(path, format == formats.end() ? format_ : format->second);
+    const bool is_known = format != by_extension.end() && bench::contains(formats, format->second);
+    files_.emplace_back(path, is_known ? format->second : format_);
   }
 }
 

@@ -17,7 +17,8 @@ class VerdictOutput {
   static Option option();
 
   /// Checks the formats, and that the files can be written, before any work.
-  VerdictOutput(const Arguments& arguments, const plan::Entries& entries);
+  VerdictOutput(const Arguments& arguments, const plan::Entries& entries,
+                const std::vector<std::string>& formats = verdict_formats);
 
   /// `render(format, colour)` gives the text. Tells of a failed write, and gives false after one.
   bool write(const std::function<std::string(const std::string&, bool)>& render) const;

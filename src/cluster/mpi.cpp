@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "portbench/bench/errors.hpp"
+#include "portbench/bench/interrupt.hpp"
 #include "portbench/bench/shared_library.hpp"
-#include "portbench/measure/interrupt.hpp"
 
 // Open MPI 3 to 5 share one binary interface, in which each handle is the address of a symbol.
 namespace portbench::cluster {
@@ -37,7 +37,7 @@ void call_and_sleep(const char* name, Arguments... arguments) {
   void* request = nullptr;
   call(name, arguments..., &request);
   for (int done = 0, naps = 0; call("MPI_Test", &request, &done, no_status), done == 0; ++naps) {
-    measure::throw_if_interrupted();
+    bench::throw_if_interrupted();
     std::this_thread::sleep_for(std::chrono::microseconds(naps < 50 ? 50 : 1000));
   }
 }

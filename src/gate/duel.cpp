@@ -1,7 +1,6 @@
 #include "portbench/gate/duel.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <cmath>
 
 #include "portbench/analysis/statistics.hpp"
@@ -11,169 +10,124 @@ namespace portbench::gate {
 namespace {
 
 using analysis::Verdict;
-using measure::Request;
-using Op = Request::Op;
 
-/// Processes differ far more than the samples of one, so rounds are short and many.
-constexpr int usual_pairs = 6;
-/// A run this long has no use for a warm-up.
-constexpr double self_warming_seconds = 0.1;
+std::int64_t runs_in(const std::vector<Sample>& samples) {
+  std::int64_t runs = 0;
+  for (const Sample& sample : samples) runs += sample.runs;
+  return runs;
+}
 
-/// A side has met something that ends the round.
-struct Trouble {
-  Side side;
-  std::string what;
-  enum class Kind { error, lacks, wrong } kind = Kind::error;
-};
+double mean_cost(const std::vector<Sample>& samples) {
+  double total = 0;
+  for (const Sample& sample : samples) total += sample.cost * static_cast<double>(sample.runs);
+  return total / static_cast<double>(runs_in(samples));
+}
 
 }  // namespace
 
-class Duel::Round {
- public:
-  Round(Duel& duel, const Links& links) : duel_(duel), links_(links) {}
-
-  void play(std::mt19937_64& random) {
-    // Whoever goes first may get the better memory.
-    const Side first = random() % 2 == 0 || !duel_.sample_ ? candidate : baseline;
-    std::array<Request, 2> samples;
-    for (const Side side : {first, other(first)}) samples[side] = start(side);
-    if (!duel_.sample_) duel_.sample_ = std::ranges::min(samples, {}, &Request::runs);
-
-    std::vector<double> log_ratios;
-    for (int pair = 0; pair < duel_.sampling_.samples.value_or(usual_pairs); ++pair) {
-      const Side leader = random() % 2 == 0 ? baseline : candidate;
-      for (const Side side : {leader, other(leader)})
-        duel_.seconds_[side].push_back(sample(side, *duel_.sample_));
-      log_ratios.push_back(
-          std::log(duel_.seconds_[candidate].back() / duel_.seconds_[baseline].back()));
-    }
-    if (duel_.rounds_.count() == 0) {
-      check(candidate);
-      check(baseline);
-    }
-    for (const Side side : {baseline, candidate}) call(side, {.op = Op::release});
-    duel_.rounds_.add(analysis::median(log_ratios));
-  }
-
-  /// The candidate goes first in a case's first round, so it has got as far as the baseline.
-  void settle(const Trouble& trouble) {
-    for (measure::Link* link : links_) link->drop();
-    const bool lacks = trouble.kind == Trouble::Kind::lacks;
-    if (trouble.side == candidate && lacks) return settle_lack(trouble.what);
-    if (trouble.side == candidate)
-      return duel_.close(Verdict::failed, trouble.what, trouble.kind == Trouble::Kind::wrong);
-    if (trouble.kind == Trouble::Kind::error)
-      return duel_.close(Verdict::failed, "the baseline: " + trouble.what);
-    if (!lacks) return duel_.close(Verdict::inconclusive, "the baseline is wrong: " + trouble.what);
-    try {
-      start(candidate);
-      check(candidate);
-      duel_.close(Verdict::added, "the baseline: " + trouble.what);
-    } catch (const Trouble& own) {
-      duel_.close(Verdict::failed, own.what, own.kind == Trouble::Kind::wrong);
-    }
-    links_[candidate]->drop();
-  }
-
- private:
-  static Side other(Side side) { return side == baseline ? candidate : baseline; }
-
-  void settle_lack(const std::string& what) {
-    try {
-      start(baseline);
-      duel_.close(Verdict::missing, what);
-    } catch (const Trouble&) {
-      duel_.moot_ = duel_.planned_.optional || duel_.planned_.fate == plan::PlannedCase::Fate::skip;
-      duel_.close(Verdict::failed, what);
-    }
-    links_[baseline]->drop();
-  }
-
-  /// An idle worker's threads spin, so it is held whenever it is not asked.
-  measure::Answer call(Side side, const Request& request) {
-    try {
-      measure::Answer answer =
-          links_[side]->call(request, duel_.sampling_.timeout_seconds - spent_[side]);
-      links_[side]->hold();
-      spent_[side] += answer.wall_seconds;
-      const measure::Reply& reply = answer.reply;
-      if (reply.error.empty()) return answer;
-      throw Trouble{side, reply.error,
-                    reply.unavailable ? Trouble::Kind::lacks : Trouble::Kind::error};
-    } catch (const measure::TimedOut&) {
-      throw Trouble{side, measure::timeout_advice(duel_.sampling_.timeout_seconds)};
-    } catch (const measure::WorkerLost& lost) {
-      throw Trouble{side, lost.what()};
-    }
-  }
-
-  double sample(Side side, const Request& request) {
-    const std::optional<double> seconds = call(side, request).reply.seconds;
-    if (!(seconds >= 0)) throw Trouble{side, "the worker gave no time"};
-    return std::max(*seconds, 1e-12);
-  }
-
-  /// Prepares and runs, so that this side's memory is taken before the other's is counted. Gives
-  /// the sample that suits it.
-  Request start(Side side) {
-    Request prepare = duel_.prepare_;
-    if (side == baseline) prepare.fault = {};
-    call(side, prepare);
-    Request request{.op = Op::sample, .impl = prepare.spec.impl};
-    sample(side, request);
-    if (duel_.sample_) return request;
-    request.warmups = 1;
-    measure::fit_batch(request, prepare.evict_bytes > 0, [&] {
-      const double before = spent_[side];
-      const double seconds = sample(side, request);
-      if (seconds >= self_warming_seconds) request.warmups = 0;
-      return measure::Timed{seconds, spent_[side] - before};
-    });
-    return request;
-  }
-
-  void check(Side side) {
-    const auto outcome =
-        call(side, {.op = Op::check, .impl = duel_.prepare_.spec.impl}).reply.outcome;
-    if (!outcome) throw Trouble{side, "the worker gave no verdict"};
-    if (outcome->mismatch)
-      throw Trouble{side, results::describe(*outcome->mismatch), Trouble::Kind::wrong};
-    if (side == candidate) duel_.unchecked_ = outcome->unchecked;
-  }
-
-  Duel& duel_;
-  Links links_;
-  std::array<double, 2> spent_{};
-};
-
-Duel::Duel(const plan::PlannedCase& planned, plan::Sampling sampling, Request prepare,
-           analysis::Rounds rounds)
-    : planned_(planned),
-      sampling_(sampling),
-      prepare_(std::move(prepare)),
-      rounds_(std::move(rounds)) {}
+Duel::Duel(Contest& contest, analysis::Rounds rounds, double stretch_seconds)
+    : contest_(contest), rounds_(std::move(rounds)), stretch_seconds_(stretch_seconds) {
+  if (!entry().obstacle.empty()) close(Verdict::failed, entry().obstacle);
+}
 
 bool Duel::is_open() const {
-  const bool has_had_all = sampling_.processes > 1 && rounds_.count() >= sampling_.processes;
-  return !ending_ && !rounds_.decided() && !has_had_all;
+  const int wanted = entry().sampling.processes;
+  return !ending_ && !rounds_.decided() && (wanted == 1 || rounds_.count() < wanted);
 }
 
 bool Duel::is_owed_rounds() const {
-  return is_open() && (sampling_.processes > 1 || rounds_.count() < analysis::Rounds::first_look);
+  return is_open() &&
+         (entry().sampling.processes > 1 || rounds_.count() < analysis::Rounds::first_look);
 }
 
-void Duel::play_round(const Links& links, std::mt19937_64& random) {
-  Round round(*this, links);
+void Duel::play_round(int pass, std::mt19937_64& random) {
   try {
-    round.play(random);
+    contest_.begin_round(pass);
+    measure(random);
   } catch (const Trouble& trouble) {
-    round.settle(trouble);
+    contest_.abandon();
+    settle(trouble);
+    contest_.abandon();
+  }
+}
+
+void Duel::measure(std::mt19937_64& random) {
+  // Whoever goes first may get the better memory.
+  const bool is_first_round = rounds_.count() == 0;
+  const Side first = random() % 2 == 0 || is_first_round ? candidate : baseline;
+  for (const Side side : {first, other(first)}) contest_.start(side);
+
+  Samples samples;
+  std::vector<double> log_ratios;
+  for (int pair = 0; pair < entry().sampling.samples.value_or(entry().usual_pairs); ++pair) {
+    take_pair(samples, std::nullopt, random);
+    log_ratios.push_back(std::log(samples[candidate].back().cost / samples[baseline].back().cost));
+    for (const Side side : {baseline, candidate})
+      typical_costs_[side].push_back(samples[side].back().cost);
+  }
+  std::optional<double> of_means;
+  if (rounds_.wants_means()) of_means = compare_means(std::move(samples), random);
+  if (is_first_round) {
+    unchecked_ = contest_.check(candidate);
+    contest_.check(baseline);
+  }
+  contest_.end_round();
+  rounds_.add(analysis::median(log_ratios), of_means);
+}
+
+void Duel::take_pair(Samples& samples, std::optional<std::int64_t> runs, std::mt19937_64& random) {
+  const Side leader = random() % 2 == 0 ? baseline : candidate;
+  for (const Side side : {leader, other(leader)})
+    samples[side].push_back(contest_.sample(side, runs));
+}
+
+// Short samples that hold enough runs already serve, and so do those of a case that is too slow for
+// more. Only then could an untimed run before a sample hide a burst.
+double Duel::compare_means(Samples short_samples, std::mt19937_64& random) {
+  const auto fewest_runs = [](const Samples& samples) {
+    return std::min(runs_in(samples[baseline]), runs_in(samples[candidate]));
+  };
+  double pair_seconds = 0;
+  for (const std::vector<Sample>& side : short_samples)
+    pair_seconds += std::ranges::min(side, {}, &Sample::run_seconds).run_seconds;
+  const auto wanted = static_cast<std::int64_t>(
+      std::min<double>(measure::runs_that_show_bursts, stretch_seconds_ / pair_seconds));
+
+  Samples samples;
+  if (wanted <= fewest_runs(short_samples)) samples = std::move(short_samples);
+  while (fewest_runs(samples) < wanted) take_pair(samples, wanted, random);
+  longest_stretch_ = std::max(longest_stretch_, fewest_runs(samples));
+  for (const Side side : {baseline, candidate})
+    mean_costs_[side].push_back(mean_cost(samples[side]));
+  return std::log(mean_costs_[candidate].back() / mean_costs_[baseline].back());
+}
+
+// The candidate goes first in a case's first round, so it has got as far as the baseline.
+void Duel::settle(const Trouble& trouble) {
+  const bool is_wrong = trouble.kind == Trouble::Kind::wrong;
+  if (trouble.kind == Trouble::Kind::lacks) return settle_lack(trouble);
+  if (trouble.side == candidate) return close(Verdict::failed, trouble.what, is_wrong);
+  if (is_wrong) return close(Verdict::inconclusive, "the baseline is wrong: " + trouble.what);
+  close(Verdict::failed, "the baseline: " + trouble.what);
+}
+
+void Duel::settle_lack(const Trouble& trouble) {
+  const bool is_new = trouble.side == baseline;
+  try {
+    contest_.start(other(trouble.side));
+    if (is_new) contest_.check(candidate);
+    close(is_new ? Verdict::added : Verdict::missing,
+          (is_new ? "the baseline: " : "") + trouble.what);
+  } catch (const Trouble& second) {
+    if (is_new) return close(Verdict::failed, second.what, second.kind == Trouble::Kind::wrong);
+    moot_ = !entry().is_expected && second.kind == Trouble::Kind::lacks;
+    close(Verdict::failed, trouble.what);
   }
 }
 
 void Duel::close(Verdict verdict, std::string reason, bool wrong) {
-  ending_ = {.id = planned_.spec.id,
-             .device = planned_.spec.device,
+  ending_ = {.id = entry().id,
+             .device = entry().device,
              .verdict = verdict,
              .wrong = wrong,
              .reason = std::move(reason)};
@@ -181,15 +135,28 @@ void Duel::close(Verdict verdict, std::string reason, bool wrong) {
 
 analysis::Finding Duel::finding(double threshold) const {
   if (ending_) return *ending_;
-  analysis::Finding finding{.id = planned_.spec.id,
-                            .device = planned_.spec.device,
+  analysis::Finding finding{.id = entry().id,
+                            .device = entry().device,
                             .ratio = rounds_.ratio(),
                             .processes = rounds_.count()};
   if (!unchecked_.empty()) finding.reason = "unchecked: " + unchecked_;
   if (!finding.ratio) return finding;
   finding.verdict = analysis::judge(*finding.ratio, threshold);
-  finding.base_seconds = analysis::median(seconds_[baseline]);
-  finding.new_seconds = analysis::median(seconds_[candidate]);
+  finding.longest_stretch = longest_stretch_;
+  const bool by_means = rounds_.is_judged_by_means();
+  if (by_means) {
+    finding.reason += finding.reason.empty() ? "" : "; ";
+    finding.reason += "these are mean times, since a few runs take far longer than the rest";
+  }
+  for (const Side side : {baseline, candidate}) {
+    const double cost = analysis::median((by_means ? mean_costs_ : typical_costs_)[side]);
+    if (entry().cost == Cost::seconds) {
+      (side == baseline ? finding.base_seconds : finding.new_seconds) = cost;
+    } else {
+      (side == baseline ? finding.base_value : finding.new_value) =
+          entry().cost == Cost::figure ? cost : 1 / cost;
+    }
+  }
   return finding;
 }
 

@@ -3,18 +3,17 @@
 #include <random>
 
 #include "portbench/analysis/sequential.hpp"
-#include "portbench/gate/sides.hpp"
+#include "portbench/gate/contest.hpp"
 
 namespace portbench::gate {
 
 /// One case of a gate, from its first round to its verdict.
 class Duel {
  public:
-  /// `prepare` has the fault that the candidate gets.
-  Duel(const plan::PlannedCase& planned, plan::Sampling sampling, measure::Request prepare,
-       analysis::Rounds rounds);
+  /// A round may spend up to `stretch_seconds` on long stretches of runs, to find bursts.
+  Duel(Contest& contest, analysis::Rounds rounds, double stretch_seconds);
 
-  const plan::PlannedCase& planned() const { return planned_; }
+  const Contest::Entry& entry() const { return contest_.entry; }
   const analysis::Rounds& rounds() const { return rounds_; }
 
   bool is_open() const;
@@ -24,22 +23,28 @@ class Duel {
   bool is_moot() const { return moot_; }
 
   /// Pairs of samples in random order give one ratio; the first round checks both answers too.
-  void play_round(const Links& links, std::mt19937_64& random);
-
-  /// Ends it without a ratio.
-  void close(analysis::Verdict verdict, std::string reason, bool wrong = false);
+  void play_round(int pass, std::mt19937_64& random);
 
   analysis::Finding finding(double threshold) const;
 
  private:
-  class Round;
+  using Samples = std::array<std::vector<Sample>, 2>;
 
-  const plan::PlannedCase& planned_;
-  plan::Sampling sampling_;
-  measure::Request prepare_;
+  void measure(std::mt19937_64& random);
+  void take_pair(Samples& samples, std::optional<std::int64_t> runs, std::mt19937_64& random);
+  /// The logarithm of the ratio of the mean costs. `short_samples` are this round's so far.
+  double compare_means(Samples short_samples, std::mt19937_64& random);
+  void settle(const Trouble& trouble);
+  void settle_lack(const Trouble& trouble);
+  /// Ends it without a ratio.
+  void close(analysis::Verdict verdict, std::string reason, bool wrong = false);
+
+  Contest& contest_;
   analysis::Rounds rounds_;
-  std::optional<measure::Request> sample_;  ///< the same for both sides
-  std::array<std::vector<double>, 2> seconds_;
+  double stretch_seconds_;
+  std::array<std::vector<double>, 2> typical_costs_;
+  std::array<std::vector<double>, 2> mean_costs_;
+  std::int64_t longest_stretch_ = 0;
   std::optional<analysis::Finding> ending_;
   std::string unchecked_;  ///< why the candidate's answer was not fully checked
   bool moot_ = false;

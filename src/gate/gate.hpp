@@ -3,12 +3,9 @@
 #include <functional>
 
 #include "portbench/analysis/verdict.hpp"
-#include "portbench/gate/sides.hpp"
+#include "portbench/gate/contest.hpp"
 
 namespace portbench::gate {
-
-/// Each case adds this to the budget, unless the user gives one.
-inline constexpr double seconds_a_case = 3;
 
 struct Terms {
   double threshold = 0.05;
@@ -18,18 +15,18 @@ struct Terms {
 };
 
 struct Listener {
-  std::function<void(const bench::Case&, std::size_t decided)> starting;
+  std::function<void(const std::string& id, std::size_t decided)> starting;
   /// Gives the seconds since the start.
   std::function<double()> clock;
 };
 
 struct Outcome {
-  std::vector<analysis::Finding> findings;
-  int signal = 0;  ///< that ended the gate early
+  std::vector<analysis::Finding> findings;  ///< in the order of the contests
+  std::vector<analysis::Finding> moot;      ///< cases that neither side has, with the reason
+  int signal = 0;                           ///< that ended the gate early
 };
 
-/// Rounds in fresh workers, over the cases that have no verdict yet.
-Outcome run_gate(const plan::Plan& plan, const machine::Machine& machine, const Terms& terms,
-                 Sides& sides, const Listener& listener);
+/// Passes over the cases that have no verdict yet, with one round for each.
+Outcome run_gate(const Contests& contests, const Terms& terms, const Listener& listener);
 
 }  // namespace portbench::gate

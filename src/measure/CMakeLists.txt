@@ -5,7 +5,6 @@ portbench_module(measure
     environment.cpp
     gpu_watch.cpp
     group.cpp
-    interrupt.cpp
     protocol.cpp
     sample.cpp
     supervisor.cpp

@@ -12,6 +12,8 @@ namespace portbench::measure {
 namespace {
 
 constexpr double noisy_spread = 0.05;
+/// A mean this many times the median is more than a busy machine usually makes it.
+constexpr double bursty_ratio = 1.2;
 
 /// Of the last-level caches, as many as the case's threads can reach.
 std::int64_t reachable_cache_bytes(const results::CaseResult& result, const plan::Memory& memory,
@@ -101,6 +103,13 @@ void assess(results::CaseResult& result, const bench::Traffic& traffic, const be
   if (result.seconds->spread() > noisy_spread) {
     result.warnings.push_back(
         {"noisy", "the median is uncertain by over 5%; stop other work or raise --max-time"});
+  }
+  const double mean = result.seconds->mean().value_or(0);
+  if (mean > bursty_ratio * result.seconds->median) {
+    result.metrics["mean_seconds"] = mean;
+    result.warnings.push_back({"bursts",
+                               "the mean time is over 20% above the median that is shown, so a few "
+                               "runs take far longer than the rest; see mean_seconds"});
   }
 }
 

@@ -7,6 +7,10 @@
 
 namespace portbench::measure {
 
+/// A case runs this often in one process, time permitting, so that a cost which falls on every 50th
+/// run shows twice.
+inline constexpr std::int64_t runs_that_show_bursts = 100;
+
 struct Timed {
   double run_seconds;
   double wall_seconds;  ///< of the whole sample

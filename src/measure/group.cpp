@@ -155,6 +155,8 @@ class GroupRun {
         std::rotate(turn.begin(), turn.begin() + static_cast<std::ptrdiff_t>(round % turn.size()),
                     turn.end());
       for (Track* track : turn) {
+        // Else a burst with an even period could always fall on the untimed run.
+        if (track->next_sample.warmups > 0) track->next_sample.warmups = round % 8 == 7 ? 2 : 1;
         const double seconds = sample(*track);
         if (!done) track->samples.push_back(seconds);
       }
@@ -224,9 +226,14 @@ class GroupRun {
     const auto tight = [](const Track* track) {
       return results::summarise({track->samples}).spread() <= tight_spread;
     };
+    const auto could_show_bursts = [&](const Track* track) {
+      return static_cast<std::int64_t>(rounds) * track->next_sample.runs >= runs_that_show_bursts ||
+             track->sampling_seconds >= limit / 3;
+    };
     // All take the same number of samples, so that drift cancels in their ratios.
     return std::ranges::any_of(open, out_of_time) ||
-           (rounds >= settled_samples && std::ranges::all_of(open, tight));
+           (rounds >= settled_samples && std::ranges::all_of(open, could_show_bursts) &&
+            std::ranges::all_of(open, tight));
   }
 
   void check(Track& track) {

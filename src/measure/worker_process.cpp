@@ -1,13 +1,11 @@
 #include "portbench/measure/worker_process.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -17,12 +15,10 @@
 #include <utility>
 #include <vector>
 
-#include "portbench/measure/interrupt.hpp"
+#include "portbench/bench/interrupt.hpp"
 
 namespace portbench::measure {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr int poll_milliseconds = 200;
 /// For an idle worker to end by itself, so that profilers and sanitizers in it can report.
@@ -62,8 +58,6 @@ void WorkerProcess::start() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail("reach a worker");
   socket_ = bench::Descriptor(ends[0]);
   const bench::Descriptor theirs(ends[1]);
-  // If our own standard input is closed, their end may have its number, and must survive the exec.
-  const bench::Descriptor inherited(fcntl(theirs.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 
   std::vector<std::string> texts{program_invocation_name, "worker"};
   for (const auto& [name, value] : command_.environment)
@@ -78,13 +72,13 @@ void WorkerProcess::start() {
   child_ = fork();
   if (child_ < 0) fail("start a worker");
   if (child_ == 0) {
-    become_worker(command_.executable.c_str(), arguments.data(), variables.data(), inherited.get(),
+    become_worker(command_.executable.c_str(), arguments.data(), variables.data(), theirs.get(),
                   supervisor);
   }
 }
 
 Answer WorkerProcess::call(const Request& request, double timeout_seconds) {
-  throw_if_interrupted();
+  bench::throw_if_interrupted();
   if (child_ < 0) start();
   resume();
   busy_ = true;
@@ -105,22 +99,18 @@ Answer WorkerProcess::call(const Request& request, double timeout_seconds) {
 
 std::string WorkerProcess::receive_line(double timeout_seconds, double& waited_seconds) {
   std::string text;
+  bench::ActiveClock clock;
   while (!text.ends_with('\n') && text.size() < longest_reply_bytes) {
     if (waited_seconds > timeout_seconds) {
       drop();
       throw TimedOut();
     }
     pollfd wanted{socket_.get(), POLLIN, 0};
-    const Clock::time_point before = Clock::now();
     const int ready = poll(&wanted, 1, poll_milliseconds);
-    // Time spent suspended, by Ctrl-Z or a scheduler, is not the case's.
-    waited_seconds += std::min(std::chrono::duration<double>(Clock::now() - before).count(),
-                               2e-3 * poll_milliseconds);
-    throw_if_interrupted();
-    if (ready <= 0) {
-      if (while_waiting_) while_waiting_();
-      continue;
-    }
+    waited_seconds = clock.seconds();
+    bench::throw_if_interrupted();
+    if (while_waiting_) while_waiting_();
+    if (ready <= 0) continue;
     std::array<char, 4096> block{};
     const ssize_t count = recv(socket_.get(), block.data(), block.size(), 0);
     if (count <= 0) report_death();
@@ -131,9 +121,17 @@ std::string WorkerProcess::receive_line(double timeout_seconds, double& waited_s
 
 void WorkerProcess::hold() {
   if (child_ < 0 || held_) return;
-  held_ = kill(child_, SIGSTOP) == 0;
-  siginfo_t ignored{};  // a death is left for the next call to report
-  if (held_) waitid(P_PID, child_, &ignored, WSTOPPED | WEXITED | WNOWAIT);
+  held_ = true;
+  // After Ctrl-Z, `fg` continues the whole group, and that can undo a stop before it is seen. So
+  // the signal is repeated. A death is left for the next call to report.
+  for (bench::ActiveClock clock; clock.seconds() < 1e-3 * exit_milliseconds;) {
+    siginfo_t change{};
+    if (kill(child_, SIGSTOP) != 0 ||
+        waitid(P_PID, child_, &change, WSTOPPED | WEXITED | WNOWAIT | WNOHANG) != 0 ||
+        change.si_pid != 0 || bench::interrupting_signal() != 0)
+      return;
+    std::this_thread::sleep_for(std::chrono::microseconds(20));
+  }
 }
 
 void WorkerProcess::resume() {
@@ -163,7 +161,7 @@ void WorkerProcess::report_death() {
   const int status = stop(exit_milliseconds);
   // A scheduler signals every process of a job, and the worker may be the first to go.
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) poll(nullptr, 0, poll_milliseconds);
-  throw_if_interrupted();
+  bench::throw_if_interrupted();
   if (!WIFSIGNALED(status))
     throw WorkerLost(fmt::format("the worker ended with exit code {}", WEXITSTATUS(status)));
   const int signal = WTERMSIG(status);

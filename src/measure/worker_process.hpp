@@ -21,7 +21,7 @@ struct WorkerCommand {
 /// A worker in a child process, which never outlives the thread that started it.
 class WorkerProcess final : public Link {
  public:
-  /// `while_waiting` is called a few times a second during long requests.
+  /// `while_waiting` is called after each reply, and a few times a second during long requests.
   explicit WorkerProcess(WorkerCommand command, std::function<void()> while_waiting = {});
   ~WorkerProcess() override;
 

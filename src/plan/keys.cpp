@@ -45,6 +45,7 @@ constexpr auto all_keys = std::to_array<Key>({
     {"seed", run, "N", "Seed of the input data (default: 1)"},
     {"peak", run, "RATE", "The CPU's memory peak, such as 204.8GB/s", running},
     {"label", run, "TEXT", "A name for this machine (default: the host name)"},
+    {"commit", run, "ID", "The revision of the code that is measured, for trend", timing},
     {"inject_fault", run, "FAULT",
      "element, nan, tail, noop, overrun, overlap, crash, hang or slow=FACTOR"},
     {"threshold", run, "PERCENT", "The least slowdown that fails (default: 5%)", gate},

@@ -47,6 +47,7 @@ Settings read_settings(const Entries& entries) {
     settings.peak_bytes_per_second = value->read(parse_bytes_per_second);
   }
   if (const Value* value = single_value(entries, "label")) settings.label = value->text;
+  if (const Value* value = single_value(entries, "commit")) settings.commit = value->text;
   if (const Value* value = single_value(entries, "inject_fault")) {
     settings.fault = value->read(bench::Fault::parse);
   }

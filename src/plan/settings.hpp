@@ -27,6 +27,7 @@ struct Settings {
   std::uint64_t seed = 1;
   std::optional<double> peak_bytes_per_second;
   std::optional<std::string> label;
+  std::string commit;
   bench::Fault fault;
 };
 

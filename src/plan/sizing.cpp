@@ -28,9 +28,10 @@ std::int64_t largest_size(std::int64_t most, bench::Case trial, const bench::Ker
   };
   // From below, so that a kernel's own arithmetic never meets a size far beyond the memory.
   std::int64_t low = 1;
-  while (low <= most / 2 && size_fits(2 * low)) low *= 2;
-  if (low > most / 2 && (most <= 1 || size_fits(most))) return most;
-  most = std::min(most, 2 * low);
+  constexpr std::int64_t step = 64;
+  while (low <= most / step && size_fits(step * low)) low *= step;
+  if (low > most / step && (most <= 1 || size_fits(most))) return most;
+  most = std::min(most, step * low);
   while (most - low > 1) {
     const std::int64_t middle = low + (most - low) / 2;
     (size_fits(middle) ? low : most) = middle;

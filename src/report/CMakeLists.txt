@@ -2,6 +2,7 @@ portbench_module(report
   SOURCES
     acceptance.cpp
     axes.cpp
+    bisection.cpp
     case_table.cpp
     comparison.cpp
     csv.cpp
@@ -9,6 +10,7 @@ portbench_module(report
     html/answer.cpp
     html/charts.cpp
     html/conditions.cpp
+    html/history.cpp
     html/markup.cpp
     html/page.cpp
     html/purchase.cpp

@@ -72,7 +72,8 @@ std::optional<double> detectable_in_all(const Comparison& comparison) {
 }
 
 Row row_of(const Finding& finding, const std::string& name, const analysis::Policy& policy) {
-  const auto time = [](std::optional<double> seconds) {
+  const auto time = [](std::optional<double> seconds, std::optional<double> value) {
+    if (value) return fmt::format("{:.6g}", *value);
     return seconds ? bench::format_seconds(*seconds) : "";
   };
   const Tone otherwise = finding.verdict == Verdict::faster ? Tone::good : Tone::plain;
@@ -81,8 +82,8 @@ Row row_of(const Finding& finding, const std::string& name, const analysis::Poli
                 {finding.ratio ? ratio_text(finding.ratio->value) : ""},
                 {finding.ratio ? interval_text(*finding.ratio) : ""},
                 {finding.detectable ? fmt::format("{:.1f}%", 100 * *finding.detectable) : ""},
-                {time(finding.base_seconds)},
-                {time(finding.new_seconds)},
+                {time(finding.base_seconds, finding.base_value)},
+                {time(finding.new_seconds, finding.new_value)},
                 {finding.processes > 0 ? std::to_string(finding.processes) : ""},
                 {name}},
       .remark = finding.reason};
@@ -135,6 +136,12 @@ std::string comparison_json(const Comparison& comparison) {
                      {"processes", finding.processes},
                      {"reason", or_null(finding.reason)}});
     if (finding.detectable) cases.back()["detectable"] = *finding.detectable;
+    if (finding.new_value) {
+      cases.back()["base_value"] = or_null(finding.base_value);
+      cases.back()["new_value"] = *finding.new_value;
+      cases.back()["higher_is_better"] = comparison.higher_is_better;
+    }
+    if (finding.longest_stretch) cases.back()["longest_stretch"] = *finding.longest_stretch;
   }
   Json differences = Json::array();
   for (const analysis::Difference& difference : comparison.differences)
@@ -145,6 +152,9 @@ std::string comparison_json(const Comparison& comparison) {
             {"threshold", comparison.policy.threshold},
             {"base", comparison.base_name},
             {"new", comparison.new_name},
+            {"started", or_null(comparison.started)},
+            {"base_commit", or_null(comparison.base_commit)},
+            {"new_commit", or_null(comparison.new_commit)},
             {"differences", differences},
             {"notes", comparison.notes}};
   if (const auto detectable = detectable_in_all(comparison)) json["detectable"] = *detectable;

@@ -58,6 +58,7 @@ Progress::~Progress() {
 
 void Progress::start(const std::string& name) {
   current_ = printable(name);
+  if (on_terminal_) drawn_ = {};
   redraw();
 }
 
@@ -66,6 +67,8 @@ void Progress::redraw() {
   const Clock::time_point now = Clock::now();
   const double elapsed = std::chrono::duration<double>(now - started_).count();
   if (on_terminal_) {
+    if (now - drawn_ < 50ms) return;
+    drawn_ = now;
     std::fputs((clear_line + progress_line(done_, total_, elapsed, current_, terminal_columns(),
                                            budget_seconds_))
                    .c_str(),

@@ -19,15 +19,25 @@ using analysis::Trend;
 
 constexpr std::size_t sparkline_width = 32;
 
-std::string value_text(const Trend& trend, double value) {
-  return trend.series.is_seconds ? bench::format_seconds(value) : fmt::format("{:.5g}", value);
-}
-
 const char* verdict_of(const Trend& trend, const ChangePoint& change) {
   return trend.is_worse(change) ? "slower" : "faster";
 }
 
+std::string value_text(const Trend& trend, double value) {
+  if (trend.series.is_count && value == results::zero_count) return "0";
+  return trend.series.is_seconds ? bench::format_seconds(value) : fmt::format("{:.5g}", value);
+}
+
 }  // namespace
+
+std::string change_text(const Trend& trend, const ChangePoint& change) {
+  const std::string before = value_text(trend, change.before);
+  const std::string after = value_text(trend, change.after);
+  const std::string share = fmt::format(" ({:+.1f}%)", 100 * (change.after / change.before - 1));
+  return fmt::format("{} at {}: {} to {}{}", verdict_of(trend, change),
+                     trend.series.points[change.index].commit, before, after,
+                     before == "0" || after == "0" ? "" : share);
+}
 
 std::string sparkline(const std::vector<double>& values, std::size_t width, double least_range) {
   constexpr std::array blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
@@ -57,12 +67,11 @@ Document trend_table(const std::vector<Trend>& trends, double threshold) {
                               {value_text(trend, values.back())},
                               {trend.series.id}}});
     for (const ChangePoint& change : trend.changes) {
-      const std::string text =
-          fmt::format("{} at {}: {} to {} ({:+.1f}%)", verdict_of(trend, change),
-                      points[change.index].commit, value_text(trend, change.before),
-                      value_text(trend, change.after), 100 * (change.after / change.before - 1));
       document.rows.push_back(
-          {{{}, {}, {}, {text, trend.is_worse(change) ? Tone::bad : Tone::good}}});
+          {{{},
+            {},
+            {},
+            {change_text(trend, change), trend.is_worse(change) ? Tone::bad : Tone::good}}});
       ++changes;
     }
   }

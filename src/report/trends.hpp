@@ -12,6 +12,9 @@ namespace portbench::report {
 /// than `least_range` of its lowest value does not fill the height.
 std::string sparkline(const std::vector<double>& values, std::size_t width, double least_range);
 
+/// "slower at c09: 1.00 ms to 1.50 ms (+50.0%)".
+std::string change_text(const analysis::Trend& trend, const analysis::ChangePoint& change);
+
 Document trend_table(const std::vector<analysis::Trend>& trends, double threshold);
 std::string trend_json(const std::vector<analysis::Trend>& trends);
 

@@ -23,6 +23,7 @@ portbench_module(results
     columns.cpp
     google_benchmark.cpp
     history.cpp
+    history_table.cpp
     import.cpp
     migration.cpp
     output_file.cpp
@@ -33,8 +34,7 @@ portbench_module(results
     timing.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp"
   PUBLIC portbench::bench portbench::machine
-  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(portbench_results portbench_commit)
 # This holds the JSON parser, which must get through a fleet's files.
-set_source_files_properties(codec.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
+set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")

@@ -371,6 +371,7 @@ void decode(const Json& json, machine::Machine& machine) {
 Json encode(const Run& run) {
   return {{"started", run.started},
           {"command", run.command},
+          {"commit", or_null(run.commit)},
           {"seed", run.seed},
           {"injected_fault", or_null(run.injected_fault)},
           {"environment", run.environment},
@@ -381,7 +382,7 @@ Json encode(const Run& run) {
 
 void decode(const Json& json, Run& run) {
   const Members members(json);
-  members("together", run.together)("mpi_ranks", run.mpi_ranks);
+  members("together", run.together)("mpi_ranks", run.mpi_ranks)("commit", run.commit);
   members("started", run.started)("command", run.command)("seed", run.seed);
   members("injected_fault", run.injected_fault)("environment", run.environment)("sweeps",
                                                                                 run.sweeps);

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cmath>
 #include <ctime>
+#include <map>
 
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/text.hpp"
@@ -16,11 +17,6 @@ namespace {
 
 using bench::UsageError;
 using Reading = std::vector<std::optional<double>>;
-
-bool is_blank(const Field& field) {
-  static const std::vector<std::string> marks{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
-  return bench::contains(marks, bench::lower_case(field.text));
-}
 
 /// Marks between groups of three digits may be `grouping`, spaces of any width, or apostrophes.
 std::optional<double> read_number(std::string text, char decimal, char grouping) {
@@ -56,7 +52,7 @@ std::ptrdiff_t count_read(const Reading& values) {
 std::optional<double> read_clock(const char* text) {
   if (*text == '\0') return 0;
   text += *text == 'T' || *text == ',' ? 1 : 0;
-  for (const char* format : {"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M"}) {
+  for (const char* format : {"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M", "%H%M%S"}) {
     std::tm clock{};
     const char* rest = strptime(text, format, &clock);
     if (rest == nullptr) continue;
@@ -66,7 +62,10 @@ std::optional<double> read_clock(const char* text) {
         fraction += unit * (*rest - '0');
     }
     const std::string_view zone = bench::trim(rest);
-    rest = zone.empty() || zone == "UTC" || zone == "GMT" ? "" : strptime(rest, " %z", &clock);
+    // A zone's name, such as CET, has no fixed offset. Only the order of the times counts.
+    const bool is_name =
+        zone.size() <= 5 && std::ranges::all_of(zone, [](char c) { return c >= 'A' && c <= 'Z'; });
+    rest = is_name ? "" : strptime(rest, " %z", &clock);
     if (rest == nullptr || *rest != '\0') return std::nullopt;
     return fraction + static_cast<double>(clock.tm_hour * 3600L + clock.tm_min * 60L +
                                           clock.tm_sec - clock.tm_gmtoff);
@@ -94,12 +93,57 @@ std::optional<double> read_date(const std::string& text,
 }
 
 /// The forms that have one meaning.
-std::optional<double> read_plain_date(const std::string& text) {
+std::optional<double> read_plain_date(std::string text) {
+  // git and `date` start with the weekday, and put the year after the time.
+  std::tm ignored{};
+  if (const char* const rest = strptime(text.c_str(), "%a", &ignored)) {
+    std::vector<std::string> words = bench::split(rest + (*rest == ',' ? 1 : 0), ' ');
+    std::erase(words, "");
+    const auto year = std::ranges::find_if(words, [](const std::string& word) {
+      return word.size() == 4 && word.find_first_not_of("0123456789") == std::string::npos;
+    });
+    if (year != words.end() && year - words.begin() > 2)
+      std::rotate(words.begin() + 2, year, year + 1);
+    text = bench::join(words, " ");
+  }
+  if (text.size() > 8 && text[8] == 'T' && text.find_first_not_of("0123456789") == 8)
+    return read_date(text, "%Y%m%d");
   return read_date(text, {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y",
                           "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y"});
 }
 
+/// Of a unit in lower case, such as `ms` or `ns/op`.
+std::optional<double> seconds_in(const std::string& unit) {
+  static const std::map<std::string, double> units{
+      {"ns", 1e-9}, {"us", 1e-6}, {"\u00B5s", 1e-6}, {"\u03BCs", 1e-6}, {"ms", 1e-3},
+      {"s", 1},     {"sec", 1},   {"seconds", 1},    {"min", 60},       {"h", 3600}};
+  const auto found = units.find(unit.substr(0, unit.find('/')));
+  return found == units.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// How many of `to` make one `from`: both times, or one unit with two prefixes, as MB/s and GB/s.
+std::optional<double> unit_ratio(const std::string& from, const std::string& to) {
+  if (seconds_in(from) && seconds_in(to)) return *seconds_in(from) / *seconds_in(to);
+  const auto without_prefix = [](const std::string& unit) {
+    const std::size_t place = unit.size() > 1
+                                  ? std::string_view("KMGT").find(unit[0] == 'k' ? 'K' : unit[0])
+                                  : std::string::npos;
+    if (place == std::string::npos) return std::pair(1.0, unit);
+    const bool is_binary = unit[1] == 'i';
+    return std::pair(std::pow(is_binary ? 1024.0 : 1000.0, static_cast<double>(place + 1)),
+                     unit.substr(is_binary ? 2 : 1));
+  };
+  const auto [from_factor, from_base] = without_prefix(from);
+  const auto [to_factor, to_base] = without_prefix(to);
+  return from_base == to_base ? std::optional(from_factor / to_factor) : std::nullopt;
+}
+
 }  // namespace
+
+bool is_blank(const Field& field) {
+  static const std::vector<std::string> marks{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
+  return bench::contains(marks, bench::lower_case(field.text));
+}
 
 Reading read_numbers(const Column& column, char separator) {
   const Reading by_point =
@@ -129,6 +173,46 @@ Reading read_numbers(const Column& column, char separator) {
     }
   }
   return values;
+}
+
+std::optional<Dimension> dimension_of_unit(std::string_view unit) {
+  const std::string name = bench::lower_case(unit);
+  if (name.ends_with("/s") || name.ends_with("/sec") || name.ends_with("hz") ||
+      name.ends_with("flops"))
+    return Dimension::rate;
+  return seconds_in(name) ? std::optional(Dimension::time) : std::nullopt;
+}
+
+Quantities read_quantities(Column column, char separator) {
+  std::vector<std::string> units;
+  std::string last_unit;
+  for (Field& field : column.fields) {
+    const std::size_t end = field.text.find_last_of("0123456789") + 1;
+    const bool has_number = end > 0 && (read_number(field.text.substr(0, end), '.', ',') ||
+                                        read_number(field.text.substr(0, end), ',', '.'));
+    units.emplace_back(has_number ? bench::trim(field.text.substr(end)) : "");
+    if (units.back().empty()) continue;
+    field.text.resize(end);
+    last_unit = units.back();
+  }
+  Quantities quantities{read_numbers(column, separator), last_unit};
+  for (std::size_t row = 0; row < units.size(); ++row) {
+    std::optional<double>& value = quantities.values[row];
+    if (!value || *value == 0 || units[row] == last_unit) continue;
+    const std::optional<double> factor = unit_ratio(units[row], last_unit);
+    if (!factor) {
+      throw UsageError(fmt::format("line {}: the column '{}' mixes the units '{}' and '{}'",
+                                   column.fields[row].line, column.name, units[row], last_unit));
+    }
+    *value *= *factor;
+  }
+  return quantities;
+}
+
+bool is_time_of_day(const Column& column) {
+  return std::ranges::all_of(column.fields, [](const Field& field) {
+    return field.text.find(':') <= 2 && read_clock(field.text.c_str());
+  });
 }
 
 std::optional<double> read_time(std::string_view text) {

@@ -10,8 +10,24 @@
 // A column that stays ambiguous, or a field that fits no reading, throws UsageError with its line.
 namespace portbench::results {
 
-/// Nothing for an empty field or a mark such as N/A; and for all fields of a column of text.
+/// Whether it is empty, or a mark such as N/A.
+bool is_blank(const Field& field);
+
+/// Nothing for a blank field, and for all fields of a column of text.
 std::vector<std::optional<double>> read_numbers(const Column& column, char separator);
+
+/// Numbers that may each have a unit after them, converted to the unit of the last.
+struct Quantities {
+  std::vector<std::optional<double>> values;
+  std::string unit;
+};
+Quantities read_quantities(Column column, char separator);
+
+enum class Dimension { time, rate };
+std::optional<Dimension> dimension_of_unit(std::string_view unit);
+
+/// Whether each field is a time without a date.
+bool is_time_of_day(const Column& column);
 
 /// Seconds since 1970; or plain numbers, as they are.
 std::vector<double> read_times(const Column& column);

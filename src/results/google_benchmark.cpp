@@ -78,6 +78,12 @@ std::pair<std::string, std::string> name_and_aggregate(const Json& row,
   return is_aggregate ? std::pair(stem, suffix) : std::pair(name, std::string());
 }
 
+/// Files without a `family_index` show a second benchmark of one name only by starting again.
+bool starts_another(const Json& row, const Benchmark& earlier) {
+  return !row.contains("family_index") && row.contains("repetition_index") &&
+         number_at(row, "repetition_index") == 0 && !earlier.repetitions.empty();
+}
+
 std::vector<Benchmark> gather(const Json& rows) {
   if (!rows.is_array()) throw UsageError("benchmarks should be a list");
   std::set<std::string> names;
@@ -92,8 +98,12 @@ std::vector<Benchmark> gather(const Json& rows) {
   for (const Json& row : rows) {
     const auto [name, aggregate] = name_and_aggregate(row, names);
     if (aggregate == "BigO" || aggregate == "RMS") continue;
-    const auto [place, is_new] =
+    auto [place, is_new] =
         places.try_emplace({name, number_at(row, "family_index")}, benchmarks.size());
+    if (!is_new && aggregate.empty() && starts_another(row, benchmarks[place->second])) {
+      place->second = benchmarks.size();
+      is_new = true;
+    }
     if (is_new)
       benchmarks.push_back({++uses[name] > 1 ? fmt::format("{} ({})", name, uses[name]) : name});
     Benchmark& benchmark = benchmarks[place->second];
@@ -151,6 +161,21 @@ CaseResult case_of(const Benchmark& benchmark) {
   return result;
 }
 
+/// Projects add it under names of their own, such as `GIT_COMMIT_HASH` or `git_sha`.
+std::string commit_in(const Json& context) {
+  static const std::vector<std::string> endings{"commit",    "commithash", "commitid",
+                                                "commitsha", "revision",   "gitsha",
+                                                "githash",   "gitrev",     "githubsha"};
+  for (const std::string& ending : endings) {
+    for (const auto& [key, value] : context.items()) {
+      std::string name = bench::lower_case(key);
+      std::erase_if(name, [](char c) { return c < 'a' || c > 'z'; });
+      if (value.is_string() && name.ends_with(ending)) return value.get<std::string>();
+    }
+  }
+  return text_at(context, "sha");
+}
+
 void read_context(const Json& context, Result& result) {
   machine::Machine& machine = result.machine;
   machine.label = machine.host = text_at(context, "host_name");
@@ -161,7 +186,7 @@ void read_context(const Json& context, Result& result) {
   }
   result.run.started = text_at(context, "date");
   if (context.contains("executable")) result.run.command = {text_at(context, "executable")};
-  result.build.commit = text_at(context, "commit");
+  result.run.commit = commit_in(context);
   if (context.contains("library_build_type"))
     result.build.flags["library"] = text_at(context, "library_build_type");
   result.run.injected_fault = text_at(context, "injected_fault");
@@ -175,7 +200,7 @@ Json context_of(const Result& result) {
       {"executable", result.run.command.empty() ? "portbench" : result.run.command.front()},
       {"num_cpus", cpu.hardware_threads},
       {"caches", Json::array()}};
-  if (!result.build.commit.empty()) context["commit"] = result.build.commit;
+  if (!result.commit().empty()) context["commit"] = result.commit();
   if (!result.run.injected_fault.empty()) context["injected_fault"] = result.run.injected_fault;
   return context;
 }

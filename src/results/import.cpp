@@ -51,6 +51,12 @@ Result import_result(const fs::path& path) {
   return bench::at_place(path.string(), [&] { return parse_any_result(text); });
 }
 
+bool is_read_from_folders(const fs::path& file) {
+  const std::string extension = bench::lower_case(file.extension().string());
+  return !file.filename().string().starts_with('.') &&
+         (extension == ".json" || (is_text(extension) && holds_babelstream(file)));
+}
+
 std::vector<fs::path> files_at(const fs::path& path) {
   std::error_code error;
   if (!fs::is_directory(path, error)) return {path};
@@ -59,10 +65,7 @@ std::vector<fs::path> files_at(const fs::path& path) {
     fs::path file = entry.path();
     if (file.extension() == journal_extension && has_journal(path / file.stem()))
       file.replace_extension();
-    const bool hidden = file.filename().string().starts_with('.');
-    const std::string extension = bench::lower_case(file.extension().string());
-    if (!hidden && (extension == ".json" || (is_text(extension) && holds_babelstream(file))))
-      files.insert(file);
+    if (is_read_from_folders(file)) files.insert(file);
   }
   if (error)
     throw bench::UsageError("cannot read the folder " + path.string() + ": " + error.message());

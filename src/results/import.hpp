@@ -18,6 +18,9 @@ Result parse_any_result(std::string_view text);
 /// For a run of ours that was killed, it finds the journal.
 Result import_result(const std::filesystem::path& path);
 
+/// Whether naming its folder makes this file an input.
+bool is_read_from_folders(const std::filesystem::path& file);
+
 /// The path itself or, for a folder, the results in it, by name.
 std::vector<std::filesystem::path> files_at(const std::filesystem::path& path);
 

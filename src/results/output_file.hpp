@@ -14,7 +14,14 @@ void require_writable(const std::filesystem::path& path);
 
 void make_folder(const std::filesystem::path& path);
 
-/// Whole or not at all; a device or a pipe is written in place.
+/// True for a device, a pipe, and a file that this process has open as a stream, such as a log that
+/// standard output is appended to. Those are never replaced.
+bool is_written_in_place(const std::filesystem::path& path);
+
+/// Gives false, with `errno` set, if a write fails or is interrupted.
+bool write_whole(int descriptor, std::string_view text);
+
+/// Whole or not at all, unless it is written in place. A file keeps its mode.
 void write_file(const std::filesystem::path& path, std::string_view text);
 
 // The steps that a journal shares.
@@ -23,6 +30,9 @@ void write_file(const std::filesystem::path& path, std::string_view text);
 bench::Descriptor open_for_writing(const std::filesystem::path& path, int flags);
 void write_all(const bench::Descriptor& file, std::string_view text,
                const std::filesystem::path& path);
+
+/// Gives `to` the owner and mode of the file at `from`, if there is one.
+void copy_access(const std::filesystem::path& from, const bench::Descriptor& to);
 
 /// Some cluster file systems have no locks, and there nothing can be told.
 bool held_by_another_run(const bench::Descriptor& file);

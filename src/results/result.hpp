@@ -87,6 +87,7 @@ struct Run {
   std::vector<Sweep> sweeps;  ///< enough to make the plan again
   bool together = false;      ///< all GPUs ran at once
   std::optional<int> mpi_ranks;
+  std::string commit;  ///< of the code that was measured, where the user gave it
 
   bool is_together() const { return together || mpi_ranks > 1; }
 };
@@ -104,6 +105,9 @@ struct Result {
   std::optional<SelfTest> self_test;
   std::vector<CaseResult> cases;
   std::vector<machine::Machine> nodes;  ///< of an MPI job, one a host
+
+  /// Of the code that was measured: the user's if it was given, and else portbench's own.
+  const std::string& commit() const { return run.commit.empty() ? build.commit : run.commit; }
 };
 
 /// "y at index 17 is 3.5, expected 2.25".

@@ -18,10 +18,8 @@ ResultStore::ResultStore(fs::path path, Descriptor journal)
     : path_(std::move(path)), journal_(std::move(journal)) {}
 
 ResultStore::ResultStore(const fs::path& path) : path_(path) {
-  std::error_code ignored;
   require_writable(path);
-  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))
-    return;  // never renamed over
+  if (is_written_in_place(path)) return;
   path_ = follow_links(path);
   if (path_.extension() == journal_extension) {
     throw bench::UsageError(
@@ -34,6 +32,7 @@ ResultStore::ResultStore(const fs::path& path) : path_(path) {
     throw bench::RunError("another run is writing " + path.string() +
                           "; choose another place with --out");
   }
+  copy_access(path_, journal);
   journal_ = std::move(journal);
 }
 

@@ -22,6 +22,7 @@ class Rows {
   bool ended() const { return rest_.empty(); }
   /// Where the last row began.
   int line() const { return row_line_; }
+  std::size_t fields() const { return fields_; }
   bool quote_is_open() const { return quoted_; }
   /// The last row has no line end, and fewer fields than this.
   bool stops_short_of(std::size_t fields) const {
@@ -69,7 +70,15 @@ class Rows {
   std::size_t fields_ = 0;
 };
 
-Table read_below(const Row& header, Rows& rows, char separator) {
+/// The line below a Markdown table's header.
+bool is_rule(const Row& row) {
+  return std::ranges::all_of(row, [](const std::string& field) {
+    return field.empty() ||
+           (field.size() > 1 && field.find_first_not_of("-:") == std::string::npos);
+  });
+}
+
+Table read_below(const Row& header, Rows& rows, char separator, bool keeps_hashes) {
   Table table{separator, header};
   std::set<std::string> names;
   for (const std::string& name : header) {
@@ -82,7 +91,9 @@ Table read_below(const Row& header, Rows& rows, char separator) {
     if (rows.quote_is_open())
       throw UsageError(
           fmt::format("line {}: a quote is never closed; is the file cut short?", rows.line()));
-    if (row.empty() || row == header || row.front().starts_with('#')) continue;
+    if (row.empty() || row == header || is_rule(row)) continue;
+    const bool looks_like_data = rows.fields() >= header.size() && !row.front().starts_with("# ");
+    if (row.front().starts_with('#') && !(keeps_hashes && looks_like_data)) continue;
     if (rows.stops_short_of(header.size()))
       throw UsageError(
           fmt::format("line {} stops in the middle; is the file cut short?", rows.line()));
@@ -101,12 +112,14 @@ Table read_below(const Row& header, Rows& rows, char separator) {
 
 }  // namespace
 
-std::optional<Table> read_table(std::string_view text,
-                                const std::function<bool(const Row&)>& is_header) {
+std::optional<Table> read_table(
+    std::string_view text, const std::function<bool(const Row&)>& is_header,
+    const std::function<bool(const std::string&)>& may_start_with_hash) {
   text = bench::utf8_text(text);
-  for (const char separator : {',', ';', '\t'}) {
+  for (const char separator : {',', ';', '\t', '|'}) {
     for (Rows rows(text, separator); !rows.ended();) {
-      if (const Row row = rows.next(); is_header(row)) return read_below(row, rows, separator);
+      if (const Row row = rows.next(); is_header(row))
+        return read_below(row, rows, separator, may_start_with_hash(row.front()));
     }
   }
   return std::nullopt;

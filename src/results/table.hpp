@@ -24,9 +24,12 @@ struct Table {
   std::vector<Column> columns;  ///< all of one length
 };
 
-/// A CSV in UTF-8, separated by commas, semicolons or tabs. It starts at the first row that
-/// `is_header` takes, if there is one. Empty rows are left out. Throws UsageError.
+/// A CSV in UTF-8, separated by commas, semicolons, tabs or bars. It starts at the first row that
+/// `is_header` takes, if there is one. Empty rows and comments are left out. A row that starts with
+/// # and has all its fields is a comment only if `may_start_with_hash` refuses the first column's
+/// name. Throws UsageError.
 std::optional<Table> read_table(
-    std::string_view text, const std::function<bool(const std::vector<std::string>&)>& is_header);
+    std::string_view text, const std::function<bool(const std::vector<std::string>&)>& is_header,
+    const std::function<bool(const std::string&)>& may_start_with_hash);
 
 }  // namespace portbench::results

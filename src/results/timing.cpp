@@ -1,7 +1,7 @@
 #include "portbench/results/timing.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/binomial.hpp>
+#include <cmath>
 
 namespace portbench::results {
 namespace {
@@ -15,10 +15,17 @@ struct Median {
 Median median_of(std::vector<double> values) {
   std::ranges::sort(values);
   const std::size_t count = values.size();
-  // The number of values below the true median is binomial. Boost rounds this quantile down, so
-  // leaving out as many values at each end misses it at most 5% of the time.
-  const boost::math::binomial below(static_cast<double>(count), 0.5);
-  const auto outside = static_cast<std::size_t>(boost::math::quantile(below, 0.025));
+  // The number of values below the true median is binomial. Leaving out `outside` values at each
+  // end misses it at most 5% of the time.
+  const auto n = static_cast<double>(count);
+  std::size_t outside = 0;
+  double log_term = -n * std::log(2.0);
+  for (double tail = std::exp(log_term);; ++outside) {
+    const auto k = static_cast<double>(outside);
+    log_term += std::log((n - k) / (k + 1));
+    tail += std::exp(log_term);
+    if (tail > 0.025) break;
+  }
   return {(values[(count - 1) / 2] + values[count / 2]) / 2, values[outside],
           values[count - 1 - outside]};
 }
@@ -29,6 +36,16 @@ std::int64_t Timing::sample_count() const {
   std::int64_t kept = 0;
   for (const std::vector<double>& process : samples) kept += std::ssize(process);
   return count.value_or(kept);
+}
+
+std::optional<double> Timing::mean() const {
+  double sum = 0;
+  double kept = 0;
+  for (const std::vector<double>& process : samples) {
+    for (const double sample : process) sum += sample;
+    kept += static_cast<double>(process.size());
+  }
+  return kept > 0 ? std::optional(sum / kept) : std::nullopt;
 }
 
 Timing summarise(Samples samples) {

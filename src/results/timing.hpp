@@ -18,6 +18,8 @@ struct Timing {
   std::optional<std::int64_t> count;  ///< of the samples, where they are not kept
 
   std::int64_t sample_count() const;
+  /// Nothing where the samples are not kept.
+  std::optional<double> mean() const;
 
   /// Half the interval's width, over the median.
   double spread() const { return median > 0 ? (high - low) / (2 * median) : 0; }

@@ -20,11 +20,11 @@ TEST(Lockstep, NoneSamplesBeforeAllAreReadyAndAllGoOnUntilTheLastHasEnough) {
       samples[member] += request.op == Op::sample ? 1 : 0;
       EXPECT_LE(std::ranges::max(samples) - std::ranges::min(samples), 1);
     };
-    results[member] = links[member].measure("", lockstep)[0];
+    results[member] = links[member].measure("max_time=9", lockstep)[0];
     lockstep.next_group();
   });
-  EXPECT_EQ(results[0].seconds->sample_count(), 15);
-  EXPECT_GT(results[2].seconds->sample_count(), 50);
+  EXPECT_EQ(results[0].seconds->sample_count(), 100);
+  EXPECT_GT(results[2].seconds->sample_count(), 300);
   EXPECT_EQ(samples[0], samples[2]);
 }
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "portbench/gate/removals.hpp"
+#include "portbench/gate/workers.hpp"
 #include "support/fixtures.hpp"
 
 // All times here are simulated, from fixed seeds.
@@ -40,11 +41,19 @@ class SimulatedWorker final : public measure::Link {
       // One process in twenty is far off.
       level_ = world_.normal(world_.process_noise * (world_.random() % 20 == 0 ? 5 : 1));
       answer.wall_seconds = 0.01;
+      runs_ = 0;
     } else if (request.op == Op::sample) {
       world_.drift = 0.99 * world_.drift + world_.normal(0.02);
       const double hiccup = world_.random() % 25 == 0 ? 3 : 1;
       answer.reply.seconds =
           factor * 1e-3 * hiccup * std::exp(level_ + world_.drift + world_.normal(0.04));
+      const std::int64_t before = runs_ + request.warmups;
+      runs_ = before + request.runs;
+      if (burst_period > 0) {  // each such run costs as much as all the others of its period
+        const std::int64_t bursts = runs_ / burst_period - before / burst_period;
+        *answer.reply.seconds *=
+            1 + static_cast<double>(bursts * burst_period) / static_cast<double>(request.runs);
+      }
       answer.wall_seconds =
           *answer.reply.seconds * static_cast<double>(request.runs + request.warmups);
     } else if (request.op == Op::check) {
@@ -62,6 +71,7 @@ class SimulatedWorker final : public measure::Link {
   }
 
   double factor = 1;
+  std::int64_t burst_period = 0;
   std::function<void(const Request&, measure::Reply&)> meddle;
   int processes = 0;
   std::vector<std::string> faults;
@@ -71,17 +81,19 @@ class SimulatedWorker final : public measure::Link {
   bool is_running_ = false;
   bool is_alive_ = false;
   double level_ = 0;
+  std::int64_t runs_ = 0;
 };
 
-class Gate : public testing::Test, public gate::Sides {
+class Gate : public testing::Test {
  protected:
-  gate::Links links_for(const bench::Case& /*wanted*/) override { return {&baseline, &candidate}; }
-
   std::vector<Finding> run(const plan::Plan& plan) {
     world.now = 0;
     terms.order_seed = world.random();
-    return gate::run_gate(plan, example_machine(), terms, *this,
-                          {[](const bench::Case&, std::size_t) {}, [&] { return world.now; }})
+    const gate::Contests contests = gate::worker_contests(
+        plan, example_machine(),
+        [&](const bench::Case&) { return gate::Links{&baseline, &candidate}; });
+    return gate::run_gate(contests, terms,
+                          {[](const std::string&, std::size_t) {}, [&] { return world.now; }})
         .findings;
   }
 
@@ -123,6 +135,19 @@ TEST_F(Gate, RarelyCallsUnchangedCodeSlower) {
 TEST_F(Gate, CatchesATenPercentSlowdownInEachCase) {
   candidate.factor = 1.1;
   EXPECT_GE(alarms().first, 4 * 190);
+}
+
+TEST_F(Gate, CatchesADoubledMeanThatFallsOnFewRuns) {
+  for (const int period : {10, 50}) {
+    candidate.burst_period = period;
+    EXPECT_GE(alarms().first, 4 * 190) << period;
+    EXPECT_NEAR(run_one().ratio->value, 2, 0.6) << period;
+  }
+  baseline.burst_period = 50;
+  EXPECT_LE(alarms().second, 2);
+  candidate.burst_period = 0;
+  candidate.factor = 1.3;
+  EXPECT_EQ(run_one().verdict, Verdict::faster) << "spreading a cost over all runs is no slowdown";
 }
 
 TEST_F(Gate, StopsEarlyWhenTheAnswerIsClearAndAtTheBudgetWhenItIsNot) {

@@ -59,6 +59,14 @@ TEST(Assessment, SaysWhenAGpuCaseTimesOnlyItsHost) {
   EXPECT_FALSE(assessed("backend=cuda", {1}, "assign").has_warning("host_only"));
 }
 
+TEST(Assessment, SaysWhenTheMeanIsFarAboveTheMedian) {
+  std::vector<double> samples(30, 1.0);
+  EXPECT_FALSE(assessed("backend=serial", samples).has_warning("bursts"));
+  samples[7] = 31;
+  EXPECT_TRUE(assessed("backend=serial", samples).has_warning("bursts"));
+  EXPECT_EQ(assessed("backend=serial", samples).metrics.at("mean_seconds"), 2);
+}
+
 TEST(Assessment, WarnsOfNoiseAndOfTooManyThreads) {
   EXPECT_EQ(assessed("backend=serial", {1, 2, 3}).warnings.at(0).code, "noisy");
   EXPECT_EQ(assessed("backend=openmp threads=17").warnings.at(0).code, "oversubscribed");

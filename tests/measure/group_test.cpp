@@ -49,7 +49,8 @@ TEST(Watching, WarnsOfThrottling) {
 
 TEST(Sampling, StopsWhenTheMedianIsTightOrTimeIsUp) {
   FakeLink link;
-  EXPECT_EQ(sample_count(link.measure("")[0]), 15);
+  EXPECT_EQ(sample_count(link.measure("max_time=0.3")[0]), 15);
+  EXPECT_EQ(sample_count(link.measure("max_time=9")[0]), 100) << "enough runs to show bursts";
   link.noise = 0.5;
   EXPECT_NEAR(sample_count(link.measure("max_time=2")[0]), 200, 15);
   link.run_seconds = 10;

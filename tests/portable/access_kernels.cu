@@ -23,7 +23,8 @@ __global__ void with_none(Line<const float> x, Line<float> y) { add_twice(x, y);
 __global__ void with_random_access(Line<const float, Traits::random_access> x, Line<float> y) {
   add_twice(x, y);
 }
-__global__ void with_restrict(Line<const float, Traits::restrict> x, Line<float> y) {
+__global__ void with_restrict(Line<const float, Traits::restrict> x,
+                              Line<float, Traits::restrict> y) {
   add_twice(x, y);
 }
 __global__ void with_atomic(Line<const float> x, Line<float, Traits::atomic> y) { add_twice(x, y); }

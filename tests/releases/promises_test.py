@@ -26,13 +26,21 @@ def replay():
     for line in sys.stdin:
         request = json.loads(line)
         asked, reply = next(pair for pair in EXCHANGE if pair[0]["op"] == request["op"])
-        assert asked.keys() <= request.keys() and holds_all_of(request.get("case"), asked.get("case"))
+        assert asked.keys() <= request.keys() and holds_all_of(
+            request.get("case"), asked.get("case")
+        )
         print(json.dumps(reply), flush=True)
 
 
 def portbench(*arguments, code=0, text=None):
-    done = subprocess.run([executable, *arguments], cwd=folder, input=text, text=True,
-                          capture_output=True, check=False)
+    done = subprocess.run(
+        [executable, *arguments],
+        cwd=folder,
+        input=text,
+        text=True,
+        capture_output=True,
+        check=False,
+    )
     assert done.returncode == code, (arguments, done.returncode, done.stderr)
     return done.stdout
 
@@ -40,7 +48,9 @@ def portbench(*arguments, code=0, text=None):
 def results_open_whole():
     for name in ("result.json", "faulty.json", "validation.json"):
         old = json.loads((RELEASE / name).read_text())
-        assert holds_all_of(json.loads(portbench("export", RELEASE / name, "--format", "json")), old)
+        assert holds_all_of(
+            json.loads(portbench("export", RELEASE / name, "--format", "json")), old
+        )
     header, *cases = map(json.loads, (RELEASE / "killed.json.journal").read_text().splitlines())
     journal = json.loads(portbench("export", RELEASE / "killed.json", "--format", "json"))
     assert len(cases) == 2 and holds_all_of(journal, dict(header, cases=cases))
@@ -56,8 +66,16 @@ def the_config_selects_the_same_cases():
 
 
 def the_specification_gives_the_same_verdicts():
-    verdicts = json.loads(portbench("accept", RELEASE / "specification.json", RELEASE / "result.json",
-                                    "--format", "json", code=1))
+    verdicts = json.loads(
+        portbench(
+            "accept",
+            RELEASE / "specification.json",
+            RELEASE / "result.json",
+            "--format",
+            "json",
+            code=1,
+        )
+    )
     passed = {}
     for rule in verdicts["rules"]:
         passed.setdefault(rule["rule"], set()).add(rule["verdict"])
@@ -80,11 +98,29 @@ def the_worker_answers_the_releases_requests():
 
 def the_gate_takes_the_releases_worker():
     baseline = pathlib.Path(folder, "release")
-    baseline.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{pathlib.Path(__file__).resolve()}"\n')
+    baseline.write_text(
+        f'#!/bin/sh\nexec "{sys.executable}" "{pathlib.Path(__file__).resolve()}"\n'
+    )
     baseline.chmod(0o755)
-    verdicts = json.loads(portbench("gate", "--baseline", baseline, "--backend", "serial", "--kernel",
-                                    "gather", "--size", "100", "--processes", "2", "--threshold",
-                                    "100000%", "--format", "json"))
+    verdicts = json.loads(
+        portbench(
+            "gate",
+            "--baseline",
+            baseline,
+            "--backend",
+            "serial",
+            "--kernel",
+            "gather",
+            "--size",
+            "100",
+            "--processes",
+            "2",
+            "--threshold",
+            "100000%",
+            "--format",
+            "json",
+        )
+    )
     recorded = next(reply["seconds"] for request, reply in EXCHANGE if request["op"] == "sample")
     assert [case["base_seconds"] for case in verdicts["cases"]] == [recorded], verdicts
 

@@ -34,10 +34,9 @@ class Program : public testing::Test {
     return wait_for(start_shell(line + " >stdout 2>stderr"));
   }
 
-  TemporaryFolder folder;
-
- private:
   pid_t start_shell(const std::string& line) const;
+
+  TemporaryFolder folder;
 };
 
 /// Polls for up to two minutes.

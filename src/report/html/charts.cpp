@@ -71,7 +71,9 @@ Html figure(const std::string& title, double height, const Html& drawing, const 
   return element("figure", element("figcaption", text(title)) + picture + legend) + Html{"\n"};
 }
 
-std::string stroke(std::size_t style) {
+std::string stroke(const Line& line) {
+  if (line.is_faint) return R"(class="runs")";
+  const std::size_t style = line.style;
   return fmt::format(R"(class="line" stroke="{}" stroke-dasharray="{}")", colour(style),
                      dash(style));
 }
@@ -79,7 +81,7 @@ std::string stroke(std::size_t style) {
 Html legend_of(const LineChart& chart) {
   Html entries;
   for (const Line& line : chart.lines) {
-    const Html sample = Html{fmt::format(R"(<path d="M0 6h30" {}/>)", stroke(line.style))} +
+    const Html sample = Html{fmt::format(R"(<path d="M0 6h30" {}/>)", stroke(line))} +
                         (chart.has_markers ? marker(15, 6, line.style) : Html{});
     entries += element("li", element("svg", sample, R"(viewBox="0 0 30 12" aria-hidden="true")") +
                                  text(line.name));
@@ -148,10 +150,16 @@ Html draw(const LineChart& chart) {
   for (const Scale::Tick& tick : chart.x_ticks.empty() ? across.ticks() : chart.x_ticks)
     drawing += segment(x(tick.value), bottom, x(tick.value), bottom + 4, "error") +
                label(x(tick.value), bottom + 17, tick.label, "tick middle");
-  for (const Scale::Tick& mark : chart.marks) {
-    if (across.holds(mark.value))
-      drawing += segment(x(mark.value), top, x(mark.value), bottom, "mark") +
-                 label(x(mark.value), top - 4, mark.label, "tick middle");
+  double labelled_from = width;  // from the right, since a history's latest marks matter most
+  for (auto each = chart.marks.rbegin(); each != chart.marks.rend(); ++each) {
+    const Scale::Tick& mark = *each;
+    if (!across.holds(mark.value)) continue;
+    drawing += segment(x(mark.value), top, x(mark.value), bottom, "mark");
+    const double half = drawn_width(mark.label) / 2;
+    const double centre = std::min(x(mark.value), width - half);
+    if (centre + half > labelled_from) continue;
+    drawing += label(centre, top - 4, mark.label, "tick middle");
+    labelled_from = centre - half - 4;
   }
   for (const Line& line : chart.lines) {
     std::string path;
@@ -161,7 +169,7 @@ Html draw(const LineChart& chart) {
         drawing += segment(x(at), y(value.low), x(at), y(value.high), "error") +
                    marker(x(at), y(value.middle), line.style);
     }
-    drawing += Html{fmt::format(R"(<path d="{}" {}/>)", path, stroke(line.style))};
+    drawing += Html{fmt::format(R"(<path d="{}" {}/>)", path, stroke(line))};
   }
   return figure(chart.title, bottom + 40, drawing, legend_of(chart));
 }

@@ -20,6 +20,7 @@ struct Line {
   std::string name;
   std::size_t style = 0;
   std::vector<std::pair<double, Value>> points;
+  bool is_faint = false;  ///< thin and pale, for noisy data behind another line
 };
 
 struct LineChart {

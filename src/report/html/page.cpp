@@ -11,7 +11,6 @@ constexpr const char* head = R"(<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>portbench report</title>
 <style>
 :root { color-scheme: light; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
 body { font: 15px/1.45 system-ui, sans-serif; color: #1b1f23; background: #fff; max-width: 1180px;
@@ -51,6 +50,9 @@ text { fill: #1b1f23; }
 .mark { stroke: #555d66; stroke-dasharray: 3 3; }
 .error { stroke: #1b1f23; stroke-width: 1.3; }
 .line { fill: none; stroke-width: 2; }
+.runs { fill: none; stroke: #7fb3d5; stroke-width: 1; stroke-linejoin: round; }
+.series { content-visibility: auto; contain-intrinsic-size: auto 330px; }
+.series ul { margin: 2px 0; padding-left: 1.2em; font-size: .85em; }
 .legend { list-style: none; display: flex; flex-wrap: wrap; gap: 0 14px; margin: 2px 0; padding: 0;
   font-size: .85em; }
 .legend svg { width: 30px; height: 12px; margin-right: 5px; }
@@ -64,10 +66,14 @@ text { fill: #1b1f23; }
   h2, .note { break-after: avoid; }
 }
 </style>
-</head>
 )";
 
 }  // namespace
+
+std::string document_with(const std::string& title, const Html& body) {
+  return head + element("title", text(title)).source + "\n</head>\n" +
+         element("body", element("main", body)).source + "\n</html>\n";
+}
 
 std::string page(const analysis::Fleet& fleet, const Prices& prices) {
   const Subject subject{fleet};
@@ -76,7 +82,7 @@ std::string page(const analysis::Fleet& fleet, const Prices& prices) {
                           families, fleet_spread, portability})
     body += part(subject);
   body += value_for_money(subject, prices) + conditions(subject);
-  return head + element("body", element("main", body)).source + "\n</html>\n";
+  return document_with("portbench report", body);
 }
 
 }  // namespace portbench::report::html

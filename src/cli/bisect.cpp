@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "portbench/bench/interrupt.hpp"
+#include "portbench/cli/gating.hpp"
+#include "portbench/cli/output.hpp"
+#include "portbench/cli/verdicts.hpp"
+#include "portbench/report/bisection.hpp"
+
+namespace portbench::cli {
+namespace {
+
+using Range = analysis::Probe::Pair;
+
+/// For each of a step's two comparisons, unless the user gives a budget. A clear step ends sooner.
+constexpr double least_step_seconds = 10;
+
+/// Gates between the commits of a path.
+class Bisector {
+ public:
+  Bisector(const Arguments& arguments, Gating& gating, const Revisions& revisions,
+           const std::vector<std::string>& commits)
+      : arguments_(arguments), gating_(gating), revisions_(revisions), commits_(commits) {}
+
+  /// All cases, worst first. It samples more while none is slower and some are inconclusive.
+  std::vector<analysis::Finding> compare_ends() {
+    std::vector<analysis::Finding> findings;
+    for (const double effort : {1, 2, 4}) {
+      const gate::Field field = field_of({0, commits_.size() - 1});
+      const double budget = gating_.budget_for(field);
+      step_seconds_ =
+          arguments_.flags.contains("budget")
+              ? budget
+              : std::max(least_step_seconds, budget / static_cast<double>(field.contests.size()));
+      findings = play(field.contests, gating_.threshold(), effort * budget);
+      analysis::sort_worst_first(findings);
+      const auto is_open = [](const analysis::Finding& finding) {
+        return finding.ratio && finding.verdict == analysis::Verdict::inconclusive;
+      };
+      if (std::ranges::count(findings, analysis::Verdict::slower, &analysis::Finding::verdict) >
+              0 ||
+          std::ranges::none_of(findings, is_open))
+        break;
+    }
+    return findings;
+  }
+
+  analysis::Probe probe_for(const analysis::Finding& slowest) {
+    return {.obstacle = [this](std::size_t place) { return build_obstacle(place); },
+            .gate = [this, slowest](
+                        const std::vector<Range>& pairs, double threshold,
+                        double effort) { return compare(slowest, pairs, threshold, effort); },
+            .narrowed = [this](Range range) { show(range); }};
+  }
+
+  void show(Range range) const {
+    const std::size_t left = range.second - range.first;
+    tell(fmt::format("the slowdown lies in {}..{}; commits left: {}, steps left: about {}",
+                     gate::abbreviated(commits_[range.first]),
+                     gate::abbreviated(commits_[range.second]), left, std::bit_width(left - 1)));
+  }
+
+ private:
+  gate::Field field_of(Range range) {
+    return gating_.field_of({revisions_.contestant(commits_[range.first]),
+                             revisions_.contestant(commits_[range.second])});
+  }
+
+  std::vector<analysis::Finding> play(const gate::Contests& contests, double threshold,
+                                      double seconds) {
+    gate::Outcome outcome = gating_.play(contests, {threshold, seconds});
+    if (outcome.signal != 0) throw bench::Interrupted(outcome.signal);
+    return std::move(outcome.findings);
+  }
+
+  std::string build_obstacle(std::size_t place) const {
+    try {
+      revisions_.contestant(commits_[place]);
+      return {};
+    } catch (const gate::BuildFailed& failure) {
+      tell(fmt::format("stepping around a commit: {}", failure.what()));
+      return "it does not build";
+    }
+  }
+
+  /// One case on each pair. A pair that cannot run it has a finding without a ratio.
+  std::vector<analysis::Finding> compare(const analysis::Finding& wanted,
+                                         const std::vector<Range>& pairs, double threshold,
+                                         double effort) {
+    gate::Contests contests;
+    try {
+      for (const Range& pair : pairs) {
+        for (auto& contest : field_of(pair).contests) {
+          if (contest->entry.id == wanted.id && contest->entry.device == wanted.device)
+            contests.push_back(std::move(contest));
+        }
+      }
+    } catch (const std::runtime_error& refusal) {  // its build made no program that can be asked
+      return std::vector(pairs.size(), analysis::Finding{.reason = refusal.what()});
+    }
+    std::vector<analysis::Finding> findings =
+        play(contests, threshold, effort * step_seconds_ * static_cast<double>(pairs.size()));
+    findings.resize(pairs.size());
+    return findings;
+  }
+
+  const Arguments& arguments_;
+  Gating& gating_;
+  const Revisions& revisions_;
+  const std::vector<std::string>& commits_;
+  double step_seconds_ = least_step_seconds;
+};
+
+/// Fills the report in, and gives the exit code.
+ExitCode search(Bisector& bisector, double threshold, report::BisectionReport& found) {
+  using analysis::Verdict;
+  using Status = report::BisectionReport::Status;
+  const std::vector<analysis::Finding> ends = bisector.compare_ends();
+  const auto slowest = std::ranges::find(ends, Verdict::slower, &analysis::Finding::verdict);
+  ExitCode code = ExitCode::passed;
+  for (const analysis::Finding& finding : ends) {
+    if (finding.ratio && !found.bisection.finding.ratio) found.bisection.finding = finding;
+    if (finding.verdict == Verdict::same || finding.verdict == Verdict::faster ||
+        &finding == std::to_address(slowest))
+      continue;
+    found.notes.push_back(fmt::format("Between the ends, {} is {}{}.", finding.id,
+                                      analysis::name_of(finding.verdict),
+                                      finding.reason.empty() ? "" : ": " + finding.reason));
+    if (finding.verdict == Verdict::failed)
+      code = graver(code, finding.wrong ? ExitCode::wrong_answer : ExitCode::could_not_run);
+    if (finding.verdict == Verdict::inconclusive) code = graver(code, ExitCode::inconclusive);
+  }
+  if (slowest == ends.end()) {
+    if (!found.bisection.finding.ratio) code = graver(code, ExitCode::inconclusive);
+    if (code == ExitCode::passed) found.status = Status::no_slowdown;
+    return code;
+  }
+  tell(
+      fmt::format("the ends differ: {} has a ratio of {:.3f}", slowest->id, slowest->ratio->value));
+  bisector.show({0, found.commits.size() - 1});
+  analysis::bisect(found.commits.size(), *slowest, threshold, bisector.probe_for(*slowest),
+                   found.bisection);
+  if (found.bisection.is_named) found.status = Status::named;
+  return found.bisection.is_named ? ExitCode::not_met : ExitCode::inconclusive;
+}
+
+ExitCode bisect(const Arguments& given, const bench::Catalog& catalog) {
+  Arguments arguments = given;
+  arguments.operands.erase(arguments.operands.begin(), arguments.operands.begin() + 2);
+  Gating gating(arguments, catalog);
+  const VerdictOutput output(arguments, gating.request().shared());
+  bench::catch_interrupts();
+  const Revisions revisions(arguments);
+  const gate::Repository& repository = revisions.repository();
+  report::BisectionReport found{
+      .commits = repository.path_between(repository.commit_of(given.operands[0]),
+                                         repository.commit_of(given.operands[1]))};
+  found.bisection.range = {0, found.commits.size() - 1};
+
+  Bisector bisector(arguments, gating, revisions, found.commits);
+  ExitCode code{};
+  try {
+    code = search(bisector, gating.threshold(), found);
+    if (found.bisection.is_named)
+      found.culprit_subject = repository.subject_of(found.commits[found.bisection.range.second]);
+  } catch (const bench::Interrupted& interrupted) {
+    found.notes.emplace_back("The search was interrupted. Its builds are kept.");
+    code = exit_code_for_signal(interrupted.signal());
+  }
+  const bool written = output.write([&](const std::string& format, bool colour) {
+    if (format == "json") return report::bisection_json(found);
+    if (format == "junit") return report::bisection_junit(found);
+    return render(report::bisection_table(found), format, colour);
+  });
+  return written ? code : graver(code, ExitCode::could_not_run);
+}
+
+}  // namespace
+
+Command bisect_command() {
+  return {.name = "bisect",
+          .summary = "Find the commit that made a program slower",
+          .examples =
+              {"bisect v1.2 HEAD --harness gbench --build 'make bench' --program ./bench",
+               "bisect main~40 main --harness command --build make --program './solve big.mesh'"},
+          .operands = {{"GOOD", "A revision from before the slowdown"},
+                       {"BAD", "A later one that is slower"},
+                       config_operand},
+          .selects = plan::Key::Use::gate,
+          .options = gating_options({VerdictOutput::option()}),
+          .formats = verdict_formats,
+          .passes_on = true,
+          .run = bisect};
+}
+
+}  // namespace portbench::cli

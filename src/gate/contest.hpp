@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "portbench/measure/environment.hpp"
+#include "portbench/plan/settings.hpp"
+
+// What the gate needs of a harness: its cases, each of which can take a sample on either side.
+namespace portbench::gate {
+
+enum Side : std::size_t { baseline, candidate };
+
+inline Side other(Side side) { return side == baseline ? candidate : baseline; }
+
+/// One side of a gate.
+struct Contestant {
+  std::string program;           ///< an executable, or a line for the shell
+  measure::Environment changes;  ///< to the user's environment
+  std::filesystem::path tree;  ///< of a built revision, in which `program` is a line for the shell
+  std::string commit;          ///< of that revision
+
+  measure::Environment environment() const {
+    measure::Environment all = changes;
+    all.merge(measure::current_environment());
+    return all;
+  }
+};
+
+using Contestants = std::array<Contestant, 2>;
+
+/// Thrown when a side meets something that ends its case.
+struct Trouble {
+  enum class Kind { error, lacks, wrong };
+
+  Side side;
+  std::string what;
+  Kind kind = Kind::error;
+};
+
+struct Sample {
+  double cost;         ///< of one run, above 0: its seconds, or the figure that stands for them
+  std::int64_t runs;   ///< that it is the mean of
+  double run_seconds;  ///< the wall time that one more run would take
+};
+
+/// What a sample's cost is.
+enum class Cost { seconds, figure, inverse_of_figure };
+
+/// One case on both sides. Its functions throw Trouble or Interrupted.
+class Contest {
+ public:
+  struct Entry {
+    std::string id;
+    std::optional<int> device;
+    plan::Sampling sampling;
+    int usual_pairs = 1;  ///< of samples in a round, unless the user gives a number
+    Cost cost = Cost::seconds;
+    std::string obstacle;     ///< why it fails before any round
+    bool is_expected = true;  ///< unless it is, a case that neither side has is left out
+  };
+
+  explicit Contest(Entry its_entry) : entry(std::move(its_entry)) {}
+  Contest(const Contest&) = delete;
+  Contest& operator=(const Contest&) = delete;
+  virtual ~Contest() = default;
+
+  /// `pass` counts the gate's passes over its cases.
+  virtual void begin_round(int /*pass*/) {}
+  /// Makes a side ready for a round's samples.
+  virtual void start(Side side) = 0;
+  /// A short sample or, with `runs`, one of about that many consecutive runs. It may have fewer.
+  virtual Sample sample(Side side, std::optional<std::int64_t> runs) = 0;
+  /// Checks the side's answer, and gives what could not be checked.
+  virtual std::string check(Side /*side*/) { return {}; }
+  virtual void end_round() {}
+  /// After Trouble.
+  virtual void abandon() {}
+
+  const Entry entry;
+};
+
+using Contests = std::vector<std::unique_ptr<Contest>>;
+
+/// Called a few times a second while a side is at work.
+using Waiting = std::function<void()>;
+
+/// Throws UsageError unless `file` is an executable. `role` is "baseline" or "candidate".
+void require_executable(const std::string& file, const std::string& role);
+
+}  // namespace portbench::gate

@@ -1,0 +1,207 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "portbench/bench/input_file.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/gate/harness.hpp"
+#include "portbench/gate/subprocess.hpp"
+#include "portbench/results/import.hpp"
+
+// Only flags that every Google Benchmark from 1.5 on takes are used. A least time is given without
+// a unit, since versions before 1.8 refuse one. Results come through a file, so what a program
+// prints does no harm.
+namespace portbench::gate {
+namespace {
+
+/// Processes differ far more than the iterations of one, so each is short.
+constexpr double short_sample_seconds = 0.01;
+
+/// Matches this name alone. Google Benchmark takes POSIX's extended syntax.
+std::string exact_filter(const std::string& name) {
+  std::string pattern = "^";
+  for (const char c : name) {
+    if (std::string_view(R"(.[\()*+?{|^$)").find(c) != std::string_view::npos) pattern += '\\';
+    pattern += c;
+  }
+  return "--benchmark_filter=" + pattern + "$";
+}
+
+/// The two executables.
+class Suites {
+ public:
+  Suites(Contestants contestants, std::vector<std::string> arguments, double timeout_seconds,
+         Waiting waiting)
+      : contestants_(std::move(contestants)),
+        arguments_(std::move(arguments)),
+        timeout_seconds_(timeout_seconds),
+        waiting_(std::move(waiting)) {
+    std::string name =
+        std::filesystem::absolute(std::filesystem::temp_directory_path() / "portbench-XXXXXX");
+    if (mkdtemp(name.data()) == nullptr)
+      throw bench::RunError("cannot make a folder like " + name + "; set TMPDIR");
+    folder_ = name;
+  }
+  Suites(const Suites&) = delete;
+  Suites& operator=(const Suites&) = delete;
+  ~Suites() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder_, ignored);
+  }
+
+  /// A name comes once for each benchmark that has it.
+  std::vector<std::string> names(Side side, const std::optional<std::string>& filter) const {
+    const std::string role = side == baseline ? "baseline" : "candidate";
+    if (contestants_[side].tree.empty()) require_executable(contestants_[side].program, role);
+    const std::string list = "--benchmark_list_tests=true";
+    const Completion listing =
+        run(side, {},
+            filter ? std::vector{list, "--benchmark_filter=" + *filter} : std::vector{list}, true);
+    if (!listing.failure.empty())
+      throw bench::RunError(
+          listing.explain("asked for its benchmarks, the " + role + " " + listing.failure));
+    // What the program prints when no benchmark matches is its own.
+    std::string own = run(side, {}, {list, exact_filter("no such benchmark")}, true).output;
+    const std::vector<std::string> own_lines = bench::split(own, '\n');
+    std::vector<std::string> found = bench::split(listing.output, '\n');
+    std::erase_if(found, [&](const std::string& line) {
+      return line.empty() || bench::contains(own_lines, line);
+    });
+    // Its last words before the list may lack a line end.
+    const std::size_t same = std::ranges::mismatch(own, listing.output).in1 - own.begin();
+    const std::size_t start = same == 0 ? 0 : own.rfind('\n', same - 1) + 1;
+    const std::string glued(bench::trim(own.substr(start, same - start)));
+    if (!found.empty() && !glued.empty() && measure(side, found.front(), 0).empty())
+      found.front() =
+          bench::trim(found.front().substr(std::min(glued.size(), found.front().size())));
+    return found;
+  }
+
+  /// The benchmarks of this name, from a fresh process.
+  std::vector<results::CaseResult> measure(Side side, const std::string& name,
+                                           double least_seconds) const {
+    const std::filesystem::path file = folder_ / "sample.json";
+    std::filesystem::remove(file);
+    const Completion done =
+        run(side,
+            {fmt::format("--benchmark_min_time={:.6f}", std::max(least_seconds, 1e-6)),
+             "--benchmark_repetitions=1"},
+            {exact_filter(name), "--benchmark_out=" + file.string(), "--benchmark_out_format=json"},
+            false);
+    std::vector<results::CaseResult> cases;
+    std::string complaint;
+    try {
+      std::error_code missing;
+      if (std::filesystem::file_size(file, missing) > 0 && !missing)
+        cases = results::import_result(file).cases;
+    } catch (const bench::UsageError& error) {
+      complaint = error.what();
+    }
+    const bool tells_its_error =
+        std::ranges::count(cases, results::Status::error, &results::CaseResult::status) > 0;
+    if (!done.failure.empty() && !tells_its_error)
+      throw Trouble{side, done.explain("it " + done.failure)};
+    if (!complaint.empty()) throw Trouble{side, "its results cannot be read: " + complaint};
+    return cases;
+  }
+
+ private:
+  /// Of two settings of one flag the later wins, so the user's override `defaults` but not `fixed`.
+  Completion run(Side side, std::vector<std::string> defaults,
+                 const std::vector<std::string>& fixed, bool keeps_output) const {
+    const Contestant& contestant = contestants_[side];
+    std::vector<std::string> arguments = std::move(defaults);
+    arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
+    arguments.insert(arguments.end(), fixed.begin(), fixed.end());
+    if (contestant.tree.empty()) {
+      arguments.insert(arguments.begin(), contestant.program);
+    } else {
+      arguments = shell_arguments(contestant.program, arguments);
+    }
+    return run_to_end(
+        {arguments, contestant.tree, contestant.environment(), keeps_output, timeout_seconds_},
+        waiting_);
+  }
+
+  Contestants contestants_;
+  std::vector<std::string> arguments_;
+  double timeout_seconds_;
+  Waiting waiting_;
+  std::filesystem::path folder_;
+};
+
+class BenchmarkContest final : public Contest {
+ public:
+  /// `place` counts the benchmarks of this name that come before it.
+  BenchmarkContest(Entry its_entry, std::string name, std::size_t place,
+                   std::shared_ptr<const Suites> suites)
+      : Contest(std::move(its_entry)),
+        name_(std::move(name)),
+        place_(place),
+        suites_(std::move(suites)) {}
+
+  /// A side's first process finds out whether it has the benchmark, and fills the file cache.
+  void start(Side side) override {
+    if (fastest_[side] == HUGE_VAL) sample(side, std::nullopt);
+  }
+
+  Sample sample(Side side, std::optional<std::int64_t> runs) override {
+    const double least_seconds =
+        runs ? static_cast<double>(*runs) * fastest_[side] : short_sample_seconds;
+    const std::vector<results::CaseResult> cases = suites_->measure(side, name_, least_seconds);
+    if (cases.size() <= place_)
+      throw Trouble{side, "it has no benchmark of this name", Trouble::Kind::lacks};
+    const results::CaseResult& result = cases[place_];
+    if (result.status == results::Status::skipped)
+      throw Trouble{side, "it is skipped: " + result.reason, Trouble::Kind::lacks};
+    if (!result.seconds) throw Trouble{side, result.reason};
+    const double seconds = std::max(result.seconds->median, 1e-12);
+    fastest_[side] = std::min(fastest_[side], seconds);
+    // A stretch stands as it came, since a benchmark may fix its own length.
+    const auto iterations =
+        static_cast<std::int64_t>(std::clamp(short_sample_seconds / seconds, 1.0, 1e12));
+    return {seconds, runs.value_or(iterations),
+            2 * seconds};  // it runs about as long again to find its length
+  }
+
+ private:
+  std::string name_;
+  std::size_t place_;
+  std::shared_ptr<const Suites> suites_;
+  std::array<double, 2> fastest_{HUGE_VAL, HUGE_VAL};
+};
+
+}  // namespace
+
+Harness gbench_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
+                       const std::optional<std::string>& filter) {
+  return [=](const Contestants& contestants, const Waiting& waiting) {
+    const auto suites =
+        std::make_shared<const Suites>(contestants, arguments, sampling.timeout_seconds, waiting);
+    Field field;
+    std::set<std::string> ids;
+    for (const Side side : {candidate, baseline}) {
+      std::map<std::string, std::size_t> uses;
+      for (const std::string& name : suites->names(side, filter)) {
+        const std::size_t place = uses[name]++;
+        const std::string id = place == 0 ? name : fmt::format("{} ({})", name, place + 1);
+        if (!ids.insert(id).second) continue;
+        field.contests.push_back(std::make_unique<BenchmarkContest>(
+            Contest::Entry{.id = id, .sampling = sampling, .is_expected = false}, name, place,
+            suites));
+      }
+    }
+    if (field.contests.empty())
+      throw bench::UsageError(
+          filter ? "no benchmark matches --filter " + *filter
+                 : "neither side lists a benchmark; are they Google Benchmark executables?");
+    field.usual_budget_seconds = seconds_a_case * static_cast<double>(field.contests.size());
+    return field;
+  };
+}
+
+}  // namespace portbench::gate

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "portbench/measure/environment.hpp"
+
+namespace portbench::gate {
+
+/// A user's program, and how to start it. It reads no input.
+struct Invocation {
+  std::vector<std::string> arguments;  ///< the first is the executable's path
+  std::filesystem::path folder;        ///< empty for the current one
+  measure::Environment environment;
+  bool keeps_output = true;
+  std::optional<double> timeout_seconds;
+};
+
+/// The arguments that make /bin/sh run `line`, with `more` after it as they are.
+std::vector<std::string> shell_arguments(const std::string& line,
+                                         const std::vector<std::string>& more = {});
+
+struct Completion {
+  std::string failure;  ///< such as "exited with code 2"; empty after exit code 0
+  double seconds = 0;
+  std::string output;
+  std::string last_errors;  ///< the end of its standard error
+
+  /// `what`, followed by the last lines of standard error.
+  std::string explain(const std::string& what) const;
+};
+
+/// Runs it to its end, and calls `while_waiting` a few times a second. Whatever it has started is
+/// killed when it ends, times out or is interrupted, and even if this process is killed. Throws
+/// Interrupted, and RunError if no process can be made.
+Completion run_to_end(const Invocation& invocation,
+                      const std::function<void()>& while_waiting = {});
+
+/// The last lines of `text`, at most `count`.
+std::string last_lines(std::string_view text, int count);
+
+}  // namespace portbench::gate

@@ -1,0 +1,53 @@
+// A Google Benchmark program for the harness's tests. Its times are manual, and come from the
+// environment, so no real clock decides a test.
+#include <benchmark/benchmark.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+namespace {
+
+bool is_set(const char* name) { return std::getenv(name) != nullptr; }
+
+[[maybe_unused]] auto taking(double seconds) {
+  return [seconds](benchmark::State& state) {
+    std::puts("{ not JSON");
+    while (state.KeepRunning()) state.SetIterationTime(seconds);
+  };
+}
+
+[[maybe_unused]] void in_bursts(benchmark::State& state) {
+  static long runs = 0;
+  while (state.KeepRunning())
+    state.SetIterationTime(is_set("BURSTS") && ++runs % 50 == 0 ? 0.102 : 0.002);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::printf("A banner\nloading... ");
+  benchmark::Initialize(&argc, argv);
+  [[maybe_unused]] const double factor = is_set("SLOW") ? 2 : 1;
+#ifndef __clang_analyzer__  // it cannot see that the library takes ownership
+  const auto add = [](const std::string& name, const auto& function) {
+    return benchmark::RegisterBenchmark(name.c_str(), function)->UseManualTime();
+  };
+  add("sum<a[2], b*>(x+y)|{^$?\\.", taking(factor * 1e-3));
+  add("twin", taking(1e-3));
+  add("twin", taking(factor * 4e-3));
+  add("threads", taking(1e-3))->Threads(2);
+  add("bursts", in_bursts);
+  add(is_set("RENAMED") ? "after" : "before", taking(1e-3));
+  if (is_set("BROKEN")) {
+    add("gives_up", [](benchmark::State& state) { state.SkipWithError("no input"); });
+    add("crashes", [](benchmark::State&) {
+      std::fputs("last words\n", stderr);
+      std::_Exit(9);
+    });
+  }
+  if (argc > 1) add(argv[1], taking(1e-3));
+#endif
+  benchmark::RunSpecifiedBenchmarks();
+  std::puts("Goodbye");
+}
