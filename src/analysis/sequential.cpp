@@ -10,6 +10,8 @@ namespace {
 
 /// Of a look's risk. A burst that matters is large, and needs little of it.
 constexpr double share_for_means = 0.2;
+/// Interruptions alone move a mean this far from its median, so less is not worth long samples.
+constexpr double least_excess = 0.08;
 
 Ratio ratio_from(const std::vector<double>& logarithms, double risk) {
   const Estimate estimate = trimmed_mean(logarithms);
@@ -32,7 +34,8 @@ double Rounds::risk_of_look() const {
 }
 
 bool Rounds::wants_means() const {
-  return excesses_.empty() || std::abs(median(excesses_)) > std::log1p(threshold_);
+  return excesses_.empty() ||
+         std::abs(median(excesses_)) > std::log1p(std::max(threshold_, least_excess));
 }
 
 Rounds::Look Rounds::look() const {
@@ -83,7 +86,8 @@ std::optional<double> Rounds::detectable() const {
   // A real gate has spent some of its risk on early looks by then.
   int looks = 1;
   for (int rounds = first_look; rounds <= count(); rounds += (rounds + 1) / 2) ++looks;
-  const double needed = estimate.margin(risk_ / (looks * (looks + 1))) + estimate.margin(0.05);
+  const double risk = (1 - share_for_means) * risk_ / (looks * (looks + 1));
+  const double needed = estimate.margin(risk) + estimate.margin(0.05);
   return Ratio::from_logarithm(0, 0, needed).high - 1;
 }
 

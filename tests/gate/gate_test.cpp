@@ -44,7 +44,9 @@ class SimulatedWorker final : public measure::Link {
       runs_ = 0;
     } else if (request.op == Op::sample) {
       world_.drift = 0.99 * world_.drift + world_.normal(0.02);
-      const double hiccup = world_.random() % 25 == 0 ? 3 : 1;
+      // An interruption triples a sample of up to ten runs, and is no longer in a longer one.
+      const double share = std::min(1.0, 10 / static_cast<double>(request.runs));
+      const double hiccup = world_.random() % 25 == 0 ? 1 + 2 * share : 1;
       answer.reply.seconds =
           factor * 1e-3 * hiccup * std::exp(level_ + world_.drift + world_.normal(0.04));
       const std::int64_t before = runs_ + request.warmups;
