@@ -17,7 +17,7 @@ import time
 from typing import Callable
 
 PROJECT = pathlib.Path(__file__).resolve().parent / "trial-project"
-VARIANTS = {
+VARIANTS: dict[str, list[str]] = {
     "base": [],
     "unchanged": [],
     "slower": ["-DSWEEPS=11"],
@@ -224,7 +224,7 @@ def run_trials(trials: Trials, options: argparse.Namespace) -> None:
             ),
         )
         return
-    for tool in filter(None, options.tools.split(",")):
+    for tool in str(options.tools).replace(",", " ").split():
         for variant in ("unchanged", "slower", "bursts"):
             tally(
                 f"{tool}, {variant}",

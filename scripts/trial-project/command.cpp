@@ -11,6 +11,6 @@ int main(int /*argc*/, char** argv) {
   std::fputc('.', runs);
   std::fclose(runs);
   double middle = 0;
-  for (int field = 0; field < 20; ++field) middle += solve(step);
+  for (int field = 0; field < 8; ++field) middle += solve(step);
   return middle > 0 ? 0 : 1;
 }
