@@ -144,8 +144,9 @@ void CaseDeclaration::add_reference(Operand& operand, const Tolerance& tolerance
   if (!operand.is_written())
     refuse(operand.name + " is no output, so nothing can be expected of it");
   if (operand.reference) refuse("expect is called twice for " + operand.name);
-  if (tolerance.roundings < 0 || !(tolerance.relative >= 0 && tolerance.relative < 0.25) ||
-      !(tolerance.absolute >= 0 && tolerance.absolute < HUGE_VAL))
+  const auto is_below = [](double value, double limit) { return value >= 0 && value < limit; };
+  if (tolerance.roundings < 0 || !is_below(tolerance.relative, 0.25) ||
+      !is_below(tolerance.absolute, HUGE_VAL))
     refuse("a tolerance of " + operand.name + " is negative, infinite, or 25% or more");
   operand.tolerance = tolerance;
   operand.reference = std::move(reference);

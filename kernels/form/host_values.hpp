@@ -57,7 +57,7 @@ constexpr int index_arity() {
 template <class T, class F>
 auto by_logical_index(const std::vector<Index>& extents, F function) {
   constexpr int arity = IndexSpace<index_arity<F>()>::arity;
-  return [lengths = Extents(extents), function](Index logical) {
+  return [lengths = Extents(extents), function = std::move(function)](Index logical) {
     std::array<Index, max_rank> indices{};
     for (int d = arity - 1; d > 0; --d) {
       indices[d] = logical % lengths[d];

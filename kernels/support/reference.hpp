@@ -33,9 +33,10 @@ Reference reference_from(F function, const std::array<Pattern, Count>& patterns)
 /// The reference `function(i)`, of the logical index.
 template <class F>
 Reference reference_by_index(F function) {
-  return [function](std::span<const Index> indices, std::span<double> expected) {
-    for (std::size_t i = 0; i < indices.size(); ++i) expected[i] = function(indices[i]);
-  };
+  return
+      [function = std::move(function)](std::span<const Index> indices, std::span<double> expected) {
+        for (std::size_t i = 0; i < indices.size(); ++i) expected[i] = function(indices[i]);
+      };
 }
 
 /// Reads `values.size()` elements of `type`. Every one is exact as a double.

@@ -160,8 +160,7 @@ Command gate_command() {
           .examples =
               {"gate --harness gbench --revisions main HEAD --build 'make bench' --program ./bench",
                "gate --harness gbench --baseline old/bench --candidate new/bench -- --data=big.bin",
-               "gate --harness command --baseline old/stream --candidate new/stream --metric "
-               "'Triad: +([0-9.]+)' --higher-is-better",
+               "gate --harness command --baseline ./old --candidate ./new --metric 'Time: (\\S+)'",
                "gate --baseline old/portbench --backend cuda --kernel blas --threshold 1%",
                "gate --calibrate"},
           .operands = {config_operand},

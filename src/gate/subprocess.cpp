@@ -75,7 +75,7 @@ struct Launch {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-  if (dup2(null, STDIN_FILENO) >= 0 &&
+  if (null >= 0 && dup2(null, STDIN_FILENO) >= 0 &&
       dup2(invocation.keeps_output ? launch.output.write_end.get() : null, STDOUT_FILENO) >= 0 &&
       dup2(launch.errors.write_end.get(), STDERR_FILENO) >= 0 &&
       (invocation.folder.empty() || chdir(invocation.folder.c_str()) == 0))

@@ -18,9 +18,9 @@ namespace {
 using bench::UsageError;
 using Reading = std::vector<std::optional<double>>;
 
-/// Marks between groups of three digits may be `grouping`, spaces of any width, or apostrophes.
+/// Marks between groups of three digits may be `grouping`, spaces, or apostrophes.
 std::optional<double> read_number(std::string text, char decimal, char grouping) {
-  for (const std::string_view mark : {"\u00A0", "\u202F", "\u2019", " ", "'"}) {
+  for (const std::string_view mark : {"\u2019", " ", "'"}) {
     for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;)
       text.replace(at, mark.size(), 1, grouping);
   }

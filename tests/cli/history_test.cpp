@@ -67,6 +67,8 @@ TEST_F(TrendCommand, ReadsOtherFormsOfTheSameKinds) {
             "1, ms slower c9 1.5");
   EXPECT_EQ(changes_in(table("time,commit,ms", "{0},c{0},{1} ms\n{0},c{0},{1}e3 us")),
             "0, ms slower c9 1.5");
+  EXPECT_EQ(changes_in(table("time,commit,rate", "2026-03-01\u00A0{0}:00,c{0},{1}\u202FGB/s")),
+            "0, rate faster c9 1.5");
 }
 
 TEST_F(TrendCommand, AsksForTheColumnsThatAHeaderDoesNotSettle) {

@@ -113,7 +113,8 @@ TEST(Metric, IsFoundAnywhereInLongOutput) {
   const gate::Metric metric(R"(^time:\s+([0-9.]+)$)");
   for (std::size_t before = 2030; before < 4120; before += 3) {
     const std::string filler = std::string(before, 'x') + "\n";
-    const gate::Metric::Reading reading = metric.read(filler + "time:\n 12.75\n" + filler + filler);
+    const gate::Metric::Reading reading =
+        metric.read(fmt::format("{0}time:\n 12.75\n{0}{0}", filler));
     ASSERT_EQ(reading.figure, "12.75") << before;
     ASSERT_EQ(reading.rest.size(), 3 * filler.size()) << before;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include "portbench/report/document.hpp"
 
@@ -151,8 +152,7 @@ Html draw(const LineChart& chart) {
     drawing += segment(x(tick.value), bottom, x(tick.value), bottom + 4, "error") +
                label(x(tick.value), bottom + 17, tick.label, "tick middle");
   double labelled_from = width;  // from the right, since a history's latest marks matter most
-  for (auto each = chart.marks.rbegin(); each != chart.marks.rend(); ++each) {
-    const Scale::Tick& mark = *each;
+  for (const Scale::Tick& mark : std::views::reverse(chart.marks)) {
     if (!across.holds(mark.value)) continue;
     drawing += segment(x(mark.value), top, x(mark.value), bottom, "mark");
     const double half = drawn_width(mark.label) / 2;
