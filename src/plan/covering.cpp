@@ -20,13 +20,18 @@ class Pairs {
 
   /// How many of the combination's pairs are new. A value pairs with itself too.
   std::size_t gain(const Combination& values, bool take) {
+    // This loop is most of a validation's planning, and this folder is compiled with little
+    // inlining. So it uses plain pointers.
+    const std::size_t* const first = first_value_.data();
+    const std::size_t* const value = values.data();
+    const std::size_t axes = values.size();
     std::size_t fresh = 0;
-    for (std::size_t a = 0; a < values.size(); ++a) {
-      for (std::size_t b = a; b < values.size(); ++b) {
-        auto covered = covered_[(first_value_[a] + values[a]) * first_value_.back() +
-                                first_value_[b] + values[b]];
-        if (!covered) ++fresh;
-        if (take) covered = true;
+    for (std::size_t a = 0; a < axes; ++a) {
+      char* const row = covered_.data() + (first[a] + value[a]) * first[axes];
+      for (std::size_t b = a; b < axes; ++b) {
+        char& covered = row[first[b] + value[b]];
+        fresh += covered == 0 ? 1 : 0;
+        if (take) covered = 1;
       }
     }
     return fresh;
@@ -34,7 +39,7 @@ class Pairs {
 
  private:
   std::vector<std::size_t> first_value_;
-  std::vector<bool> covered_;
+  std::vector<char> covered_;
 };
 
 void decode(std::size_t number, const std::vector<std::size_t>& counts, Combination& values) {
