@@ -68,17 +68,17 @@ class DeclaredKernel {
     return traffic;
   }
 
-  std::string obstacle(const bench::Case& wanted,
-                       const std::vector<bench::Parameter>& known) const {
+  /// `known` is what `spec` gave. It lacks the implementations that others add, such as a peer's.
+  std::string obstacle(const bench::Case& wanted, const bench::KernelSpec& known) const {
     if (wanted.special_values && !kernel_.special_values)
       return kernel_.name + " takes no special values";
     CaseDeclaration declaration(wanted);
     declare(declaration);
     for (const bench::Parameter& param : declaration.params) {
-      if (std::ranges::count(known, param.name, &bench::Parameter::name) == 0)
+      if (std::ranges::count(known.params, param.name, &bench::Parameter::name) == 0)
         refuse("only some cases declare the parameter " + param.name + "; declare it for all");
     }
-    if (!wanted.impl.empty() &&
+    if (std::ranges::count(known.impls, wanted.impl, &bench::Implementation::name) > 0 &&
         std::ranges::count(declaration.impls, wanted.impl, &CaseDeclaration::Impl::name) == 0)
       declaration.skip(kernel_.name + " has no " + wanted.impl + " implementation for this case");
     return declaration.obstacle;
@@ -186,8 +186,8 @@ void add(bench::Catalog& catalog, const KernelDeclaration& kernel) {
   const auto declared = std::make_shared<const DeclaredKernel>(kernel);
   bench::KernelSpec spec = declared->spec();
   spec.traffic = [declared](const bench::Case& wanted) { return declared->traffic(wanted); };
-  spec.obstacle = [declared, params = spec.params](const bench::Case& wanted) {
-    return declared->obstacle(wanted, params);
+  spec.obstacle = [declared, known = spec](const bench::Case& wanted) {
+    return declared->obstacle(wanted, known);
   };
   if (catalog.has_own_kernel(kernel.name, declared->backends().front()))
     throw bench::UsageError("two kernels are named " + kernel.name);

@@ -20,6 +20,8 @@ namespace {
 
 /// Processes differ far more than the iterations of one, so each is short.
 constexpr double short_sample_seconds = 0.01;
+/// In a small suite, no easy benchmarks leave their time to a noisy one.
+constexpr double least_budget_seconds = 10;
 
 /// Matches this name alone. Google Benchmark takes POSIX's extended syntax.
 std::string exact_filter(const std::string& name) {
@@ -199,7 +201,8 @@ Harness gbench_harness(const plan::Sampling& sampling, const std::vector<std::st
       throw bench::UsageError(
           filter ? "no benchmark matches --filter " + *filter
                  : "neither side lists a benchmark; are they Google Benchmark executables?");
-    field.usual_budget_seconds = seconds_a_case * static_cast<double>(field.contests.size());
+    field.usual_budget_seconds =
+        std::max(least_budget_seconds, seconds_a_case * static_cast<double>(field.contests.size()));
     return field;
   };
 }
