@@ -2,6 +2,7 @@
 """Measures the gate and bisect on real changes to a small solver, beside two peers.
 
 Each line of output counts the alarms in one kind of trial. For unchanged code they are false.
+Standard error shows each trial as it ends.
 """
 
 import argparse
@@ -179,6 +180,7 @@ def tally(title: str, count: int, trial: Callable[[], str]) -> None:
         started = time.monotonic()
         outcomes.append(trial())
         seconds.append(time.monotonic() - started)
+        print(f"  {title}: {outcomes[-1]} in {seconds[-1]:.1f} s", file=sys.stderr)
     if count > 0:
         counts = ", ".join(f"{outcomes.count(kind)} {kind}" for kind in sorted(set(outcomes)))
         print(

@@ -18,8 +18,11 @@
 namespace portbench::gate {
 namespace {
 
-/// Processes differ far more than the iterations of one, so each is short.
-constexpr double short_sample_seconds = 0.01;
+/// Processes differ far more than the iterations of one, so each is short. On Snappy's suite, 2 ms
+/// gave intervals about a third narrower than 10 ms in the same time.
+constexpr double short_sample_seconds = 0.002;
+/// For a benchmark whose first iteration is so slow that a short sample would hold nothing else.
+constexpr double warm_sample_seconds = 0.01;
 /// In a small suite, no easy benchmarks leave their time to a noisy one.
 constexpr double least_budget_seconds = 10;
 
@@ -148,33 +151,52 @@ class BenchmarkContest final : public Contest {
 
   /// A side's first process finds out whether it has the benchmark, and fills the file cache.
   void start(Side side) override {
-    if (fastest_[side] == HUGE_VAL) sample(side, std::nullopt);
+    if (fastest_[side] != HUGE_VAL) return;
+    const double warm = measure(side, warm_sample_seconds).seconds->median;
+    if (warm < short_sample_seconds &&
+        measure(side, short_sample_seconds).seconds->median > 3 * warm)
+      sample_seconds_ = warm_sample_seconds;
   }
 
   Sample sample(Side side, std::optional<std::int64_t> runs) override {
-    const double least_seconds =
-        runs ? static_cast<double>(*runs) * fastest_[side] : short_sample_seconds;
-    const std::vector<results::CaseResult> cases = suites_->measure(side, name_, least_seconds);
-    if (cases.size() <= place_)
-      throw Trouble{side, "it has no benchmark of this name", Trouble::Kind::lacks};
-    const results::CaseResult& result = cases[place_];
-    if (result.status == results::Status::skipped)
-      throw Trouble{side, "it is skipped: " + result.reason, Trouble::Kind::lacks};
-    if (!result.seconds) throw Trouble{side, result.reason};
-    const double seconds = std::max(result.seconds->median, 1e-12);
-    fastest_[side] = std::min(fastest_[side], seconds);
+    const results::CaseResult result =
+        measure(side, runs ? static_cast<double>(*runs) * fastest_[side] : sample_seconds_);
+    const double seconds = result.seconds->median;
+    // An iteration of fixed length shows a slowdown only as less work. Short iterations are left
+    // out, since some benchmarks declare one total of work however many of them ran.
+    if (!runs && seconds >= sample_seconds_) {
+      const double work = result.work(result.merit());
+      if (!first_) first_ = {result.merit(), work};
+      if (first_->first == result.merit()) scales_[side] = first_->second / work;
+    }
     // A stretch stands as it came, since a benchmark may fix its own length.
     const auto iterations =
-        static_cast<std::int64_t>(std::clamp(short_sample_seconds / seconds, 1.0, 1e12));
-    return {seconds, runs.value_or(iterations),
+        static_cast<std::int64_t>(std::clamp(sample_seconds_ / seconds, 1.0, 1e12));
+    return {seconds * scales_[side], runs.value_or(iterations),
             2 * seconds};  // it runs about as long again to find its length
   }
 
  private:
+  results::CaseResult measure(Side side, double least_seconds) {
+    std::vector<results::CaseResult> cases = suites_->measure(side, name_, least_seconds);
+    if (cases.size() <= place_)
+      throw Trouble{side, "it has no benchmark of this name", Trouble::Kind::lacks};
+    results::CaseResult result = std::move(cases[place_]);
+    if (result.status == results::Status::skipped)
+      throw Trouble{side, "it is skipped: " + result.reason, Trouble::Kind::lacks};
+    if (!result.seconds) throw Trouble{side, result.reason};
+    result.seconds->median = std::max(result.seconds->median, 1e-12);
+    fastest_[side] = std::min(fastest_[side], result.seconds->median);
+    return result;
+  }
+
   std::string name_;
   std::size_t place_;
   std::shared_ptr<const Suites> suites_;
   std::array<double, 2> fastest_{HUGE_VAL, HUGE_VAL};
+  double sample_seconds_ = short_sample_seconds;
+  std::optional<std::pair<bench::Merit, double>> first_;  ///< the work of the first long iteration
+  std::array<double, 2> scales_{1, 1};  ///< that work, over the work of a side's iteration
 };
 
 }  // namespace
