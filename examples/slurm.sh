@@ -14,6 +14,9 @@ results=portbench-$SLURM_JOB_ID
 # One rank for each GPU, with its share of the cores. `srun --mpi=list` shows the plug-ins here.
 srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" \
   portbench run procurement --mpi --per-node --label delivery --out "$results"
+run_status=$?
 
+# The verdict is written even if the run failed, since it names the nodes at fault.
 portbench report "$results" --out "$results.html"
-portbench accept "$spec" "$results" --out "$results.md"
+portbench accept "$spec" "$results" --hosts "$SLURM_JOB_NUM_NODES" --strict --out "$results.md" || exit
+exit "$run_status"

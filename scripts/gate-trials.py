@@ -23,6 +23,8 @@ VARIANTS: dict[str, list[str]] = {
     "unchanged": [],
     "slower": ["-DSWEEPS=11"],
     "bursts": ["-DRESTART_EVERY=50"],
+    # Half of the whole program's time goes to starting it, so two more sweeps make it 10% slower.
+    "slower program": ["-DSWEEPS=12"],
 }
 COMPILE = ["c++", "-O2", "-shared", "-fPIC", "-o", "libsolver.so"]
 THRESHOLD = 0.05
@@ -166,6 +168,8 @@ class Trials:
 
     def tool_on(self, tool: str, variant: str) -> str:
         program = {"compare.py": "gbench", "hyperfine": "command"}.get(tool, tool)
+        if (program, variant) == ("command", "slower"):
+            variant = "slower program"
         base, new = self.folder("base") / program, self.folder(variant) / program
         if tool == "compare.py":
             return self.compare_py(base, new)

@@ -37,8 +37,10 @@ portbench_test(tool_test
     analysis/acceptance_test.cpp
     analysis/bisection_test.cpp
     analysis/compare_test.cpp
+    analysis/evidence_test.cpp
     analysis/standings_test.cpp
     analysis/trend_test.cpp
+    cli/deliveries_test.cpp
     cli/history_test.cpp
     cli/outputs_test.cpp
     cli/procurement_test.cpp
@@ -55,6 +57,7 @@ portbench_test(tool_test
     kernels/checks_test.cpp
     kernels/form_test.cpp
     kernels/kokkos_test.cpp
+    machine/gpu_state_test.cpp
     machine/limits_test.cpp
     measure/conditions_test.cpp
     measure/group_test.cpp
@@ -63,11 +66,12 @@ portbench_test(tool_test
     plan/plan_test.cpp
     plan/trials_test.cpp
     report/report_test.cpp
-    results/babelstream_test.cpp
     results/google_benchmark_test.cpp
     results/history_test.cpp
     results/migration_test.cpp
+    results/peer_formats_test.cpp
     results/results_test.cpp
+    results/stream_logs_test.cpp
     support/process.cpp
   LIBRARIES portbench::cli portbench::kernels fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tool_test PRIVATE
@@ -75,7 +79,7 @@ target_compile_definitions(tool_test PRIVATE
   "PORTBENCH_TEST_SUITE=\"$<TARGET_FILE:gbench_suite>\"")
 # These only drive code that is compiled elsewhere.
 target_compile_options(tool_test PRIVATE -O0)
-set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
 add_executable(gbench_suite gate/suite.cpp)
 target_link_libraries(gbench_suite PRIVATE benchmark::benchmark)
 add_dependencies(tool_test portbench gbench_suite)

@@ -1,3 +1,4 @@
+#include <array>
 #include <cstdlib>
 
 #include "portbench/bench/shared_library.hpp"
@@ -8,16 +9,36 @@
 namespace portbench::kernels {
 namespace {
 
+/// The file's name may be that of any CBLAS, so the library is asked first.
+std::string name_and_version(const bench::SharedLibrary& library) {
+  std::string name;
+  if (library.has("openblas_get_config")) {
+    name = library.function<const char*()>("openblas_get_config")();
+    name = name.substr(0, name.find(' ', name.find(' ') + 1));
+  } else if (library.has("MKL_Get_Version_String")) {
+    std::array<char, 200> text{};
+    library.function<void(char*, int)>("MKL_Get_Version_String")(text.data(), text.size() - 1);
+    name = text.data();
+    name = name.substr(0, name.find(" Build"));
+  } else if (library.has("bli_info_get_version_str")) {
+    name = std::string("BLIS ") + library.function<const char*()>("bli_info_get_version_str")();
+  }
+  return name.empty() ? library.file_name() : name + " (" + library.file_name() + ")";
+}
+
 bench::SharedLibrary load_cblas() {
   // The library's own threads would inherit the one core that this thread is pinned to. Its manual
   // has threaded programs call a single-threaded BLAS from their own threads instead.
   for (const char* variable : {"OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"}) {
     setenv(variable, "1", 1);
   }
-  return {{"libopenblas.so.0", "libmkl_rt.so", "libblis.so.4", "libcblas.so.3", "libblas.so.3"},
-          "PORTBENCH_CBLAS",
-          "cblas_daxpby",
-          "no CBLAS with axpby was found; install OpenBLAS"};
+  bench::SharedLibrary library{
+      {"libopenblas.so.0", "libmkl_rt.so", "libblis.so.4", "libcblas.so.3", "libblas.so.3"},
+      "PORTBENCH_CBLAS",
+      "cblas_daxpby",
+      "no CBLAS with axpby was found; install OpenBLAS"};
+  bench::record_library("cblas", name_and_version(library));
+  return library;
 }
 
 /// Each thread calls the library on the share that it takes in every other implementation.

@@ -18,10 +18,13 @@ enum PointerMode : int { on_host = 0, on_device = 1 };
 constexpr int not_transposed = 0;
 
 const bench::SharedLibrary& library() {
-  const std::string name = "libcublas.so." + std::to_string(CUDART_VERSION / 1000);
-  static const bench::SharedLibrary loaded({name, PORTBENCH_CUDA_LIBRARIES "/" + name},
-                                           "PORTBENCH_CUBLAS", "cublasDdot_v2_64",
-                                           name + " was not found; install cuBLAS");
+  static const bench::SharedLibrary loaded = [] {
+    const std::string name = "libcublas.so." + std::to_string(CUDART_VERSION / 1000);
+    bench::SharedLibrary found({name, PORTBENCH_CUDA_LIBRARIES "/" + name}, "PORTBENCH_CUBLAS",
+                               "cublasDdot_v2_64", name + " was not found; install cuBLAS");
+    bench::record_library("cublas", found.file_name());  // which ends with its whole version
+    return found;
+  }();
   return loaded;
 }
 

@@ -4,8 +4,12 @@ portbench_module(analysis
     bisection.cpp
     change_points.cpp
     compare.cpp
+    contract.cpp
     differences.cpp
+    evidence.cpp
     fleet.cpp
+    likeness.cpp
+    limits.cpp
     platforms.cpp
     sequential.cpp
     specification.cpp

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/analysis/specification.hpp"
+#include "portbench/analysis/limits.hpp"
 
 namespace portbench::analysis {
 
@@ -12,7 +12,8 @@ struct DeviceVerdict {
   std::string host;
   std::string device;  ///< empty for what a host lacks
   std::optional<int> number;
-  std::optional<double> rate;  ///< the lowest, if it ran several times
+  std::optional<double> rate;  ///< the worst, if it ran several times
+  std::vector<double> runs;    ///< the rate of each
   std::vector<std::string> problems;
   std::optional<double> off_median;  ///< as a share, for an outlier
 
@@ -35,6 +36,7 @@ struct RuleVerdict {
   std::string rule;
   std::string id;  ///< empty if it selects none
   Unit unit = Unit::bytes_per_second;
+  std::string counter;  ///< if it is set, the rates are values of this counter
   bool by_best = false;
   std::optional<double> required;
   std::optional<Summary> summary;
@@ -44,15 +46,29 @@ struct RuleVerdict {
   bool passed() const;
 };
 
+/// A wrong or failed case, whether a rule selects it or not, or a file that is damaged.
+struct Failure {
+  std::string id;  ///< empty for a file
+  std::string host;
+  std::string device;
+  results::Status status = results::Status::error;
+  std::string reason;
+};
+
 struct Acceptance {
   std::string name;
   std::vector<RuleVerdict> verdicts;
-  std::vector<Reading> failures;  ///< wrong or failed cases, whether a rule selects them or not
+  std::vector<Failure> failures;
+  std::vector<Remark> unread;           ///< what may bear on the verdict, and is not in it
+  std::vector<std::string> unselected;  ///< the ids of cases that no rule judges
   std::vector<std::string> notes;
   std::size_t hosts = 0;
   bool complete = true;
+  bool allows_missing = false;  ///< an incomplete run does not fail by itself
 
-  bool passed() const;
+  bool failed() const;
+  /// Neither this nor `failed` holds if it is inconclusive.
+  bool passed() const { return !failed() && unread.empty(); }
 };
 
 /// The bid: each device must reach its median there, less this share.
@@ -64,7 +80,7 @@ struct Reference {
 Acceptance accept(const Specification& specification, const Fleet& fleet,
                   const std::optional<Reference>& reference);
 
-/// "3400 GB/s", "12.5 M items/s".
-std::string rate_text(double rate, Unit unit);
+/// The readings that the rule selects, by their key, in the order of their first readings.
+std::vector<std::pair<std::string, Readings>> cases_of(const Rule& rule, const Fleet& fleet);
 
 }  // namespace portbench::analysis

@@ -12,6 +12,7 @@
 #include "portbench/analysis/statistics.hpp"
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/text.hpp"
+#include "portbench/results/history.hpp"
 
 namespace portbench::analysis {
 namespace {
@@ -26,6 +27,18 @@ using Side = std::map<std::optional<int>, Runs>;
 /// However wild some samples or processes are, a side's median is trusted to within this factor.
 constexpr double widest_factor = 2;
 
+/// The rates that a benchmark of Google Benchmark reports, by name.
+std::map<std::string, double> rates_of(const CaseResult& run) {
+  std::map<std::string, double> rates;
+  if (!run.iterations || !run.seconds || run.seconds->median <= 0) return rates;
+  if (const auto rate = run.bytes_per_second()) rates["bytes_per_second"] = *rate;
+  if (const auto rate = run.items_per_second()) rates["items_per_second"] = *rate;
+  for (const auto& [name, value] : run.metrics) {
+    if (value > 0 && results::names_a_rate(name)) rates[name] = value;
+  }
+  return rates;
+}
+
 /// The logarithms of one side's times.
 struct Evidence {
   std::vector<double> medians;  ///< one a process
@@ -33,19 +46,23 @@ struct Evidence {
   double highest = -HUGE_VAL;
   bool is_rescaled = false;
 
-  /// An `auto` size differs between machines, so times are scaled to the work of `reference`.
-  Evidence(const Runs& runs, const CaseResult& reference) {
-    std::set<results::Samples> seen;  // a copy of a file is no more evidence
+  /// Times are scaled to the work of `reference`: by `rate` if one is named, and else where an
+  /// `auto` size differs between machines.
+  Evidence(const Runs& runs, const CaseResult& reference, const std::string& rate = "") {
+    std::set<std::pair<results::Samples, double>> seen;  // a copy of a file is no more evidence
     for (const CaseResult* run : runs) {
       if (!run->seconds || run->seconds->median <= 0) continue;
       const results::Timing& timing = *run->seconds;
       results::Samples processes = timing.samples;
       std::erase_if(processes, [](const auto& samples) { return samples.empty(); });
       if (processes.empty()) processes = {{timing.median}};
-      if (!seen.insert(processes).second) continue;
       const bool differs = run->spec.extents != reference.spec.extents;
       is_rescaled = is_rescaled || differs;
-      const double scale = differs ? work_of(reference) / work_of(*run) : 1;
+      double scale = differs ? work_of(reference) / work_of(*run) : 1;
+      if (!rate.empty())
+        scale = rates_of(reference).at(rate) * reference.seconds->median /
+                (rates_of(*run).at(rate) * timing.median);
+      if (!seen.emplace(processes, scale).second) continue;
       for (std::vector<double>& samples : processes) {
         const double middle = median(std::move(samples));
         add(scale * (middle > 0 ? middle : timing.median), true);
@@ -101,6 +118,7 @@ class Comparer {
       finding.reason = timed == nullptr ? "the base has no time" : "the new side has no time";
     } else {
       weigh(Evidence(base, *timed), Evidence(now, *timed), finding);
+      weigh_rates(base, now, *timed, finding);
     }
     return finding;
   }
@@ -110,6 +128,33 @@ class Comparer {
     const auto found = std::ranges::find_if(
         runs, [](const CaseResult* run) { return run->seconds && run->seconds->median > 0; });
     return found == runs.end() ? nullptr : *found;
+  }
+
+  /// A benchmark of fixed length takes the same time, and does less in it. So a rate decides if it
+  /// has fallen further than the time has grown, or if it has risen while the time stood still.
+  void weigh_rates(const Runs& base, const Runs& now, const CaseResult& reference,
+                   Finding& finding) const {
+    const double by_time = finding.ratio->value;
+    const double step = 1 + policy_.threshold;
+    std::optional<Finding> worst;
+    for (const auto& entry : rates_of(reference)) {
+      const std::string& rate = entry.first;
+      const auto has_it = [&](const CaseResult* run) { return rates_of(*run).contains(rate); };
+      if (!std::ranges::all_of(base, has_it) || !std::ranges::all_of(now, has_it)) continue;
+      Finding by_rate = finding;
+      weigh(Evidence(base, reference, rate), Evidence(now, reference, rate), by_rate);
+      // Some benchmarks declare one total of work, however many iterations they ran.
+      const double work = std::log(by_time / by_rate.ratio->value);
+      const double iterations = std::log(static_cast<double>(*now.front()->iterations) /
+                                         static_cast<double>(*reference.iterations));
+      if (std::abs(work + iterations) < std::abs(work) / 2) continue;
+      by_rate.reason = "judged by " + rate + ", so the new time is that of the base's work";
+      if (!worst || by_rate.ratio->value > 1.001 * worst->ratio->value) worst = by_rate;
+    }
+    const bool stood_still = by_time < step && by_time > 1 / step;
+    if (worst && (worst->ratio->value > by_time * step ||
+                  (stood_still && worst->ratio->value < by_time / step)))
+      finding = *worst;
   }
 
   void weigh(const Evidence& base, const Evidence& now, Finding& finding) const {

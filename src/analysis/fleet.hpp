@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/results/result.hpp"
+#include "portbench/results/import.hpp"
 
 namespace portbench::analysis {
 
@@ -24,6 +24,31 @@ struct Reading {
   /// "GPU 2", "rank 5" or "CPU".
   std::string device_name() const;
   std::string injected_fault() const;
+  /// The name of its GPU or CPU. Empty if it is not known.
+  std::string model() const;
+  /// The device's last-level cache, where the file gives it.
+  std::optional<std::int64_t> cache_bytes() const;
+  /// For a log that does not give the cache's size, against `otherwise`.
+  bool fits_in_cache(std::int64_t otherwise = results::large_cache_bytes) const;
+  /// Another tool's case has the key of the case of ours that measures the same.
+  const std::string& key() const {
+    return result->stands_for.empty() ? spec().id : result->stands_for;
+  }
+};
+
+using Readings = std::vector<const Reading*>;
+
+/// How many devices of one host these readings prove. GPUs are told apart by their UUIDs or by
+/// their numbers, and ranks only within one job. Devices that are told apart in different ways may
+/// be the same ones, so they do not add up.
+std::int64_t count_devices(const Readings& readings);
+
+/// A file, or a part of one, and what there is to say of it.
+struct Remark {
+  std::string file;
+  std::string text;
+
+  std::string line() const { return file + ": " + text; }
 };
 
 using Unit = bench::Merit;
@@ -42,21 +67,43 @@ class Fleet {
   /// does not.
   void add(results::Result run, const std::string& file);
 
+  void add(results::Input input);
+  /// Gives benchmarks of one name from several programs on one host names of their own.
+  void tell_programs_apart();
+
   const std::deque<results::Result>& runs() const { return runs_; }
   /// Without the skipped cases.
   const std::vector<Reading>& readings() const { return readings_; }
+  const std::vector<Reading>& skipped() const { return skipped_; }
+  std::vector<std::string> kernels() const;
+  /// Files that should hold a result and cannot be read.
+  const std::vector<Remark>& damaged() const { return damaged_; }
+  /// What was not read, and may bear on a verdict.
+  const std::vector<Remark>& unread() const { return unread_; }
+  /// On what cannot bear on one. Files with the same note share a line.
+  std::vector<std::string> notes() const;
+  /// Whether some file names no host, so that it stands for one itself.
+  bool has_nameless_hosts() const { return has_nameless_hosts_; }
   const std::vector<std::string>& repeats() const { return repeats_; }
   const std::vector<std::string>& incomplete() const { return incomplete_; }
 
  private:
   std::deque<results::Result> runs_;
   std::vector<Reading> readings_;
+  std::vector<Reading> skipped_;
+  std::vector<Remark> damaged_;
+  std::vector<Remark> unread_;
+  std::map<std::string, std::vector<std::string>> files_by_note_;
+  bool has_nameless_hosts_ = false;
   std::map<std::string, std::string> files_by_identity_;
   std::vector<std::string> repeats_;
   std::vector<std::string> incomplete_;
 };
 
-/// From files and folders, of any kind that `import_result` reads.
-Fleet read_fleet(const std::vector<std::string>& paths);
+/// From files and folders, of any kind that `import_each` reads. Files among `others` are the
+/// command's own, such as its specification, and are passed over in a folder. Throws UsageError if
+/// no file holds a result.
+Fleet read_fleet(const std::vector<std::string>& paths,
+                 const std::vector<std::string>& others = {});
 
 }  // namespace portbench::analysis

@@ -16,9 +16,8 @@ namespace {
 constexpr std::size_t most_machines = 8;
 
 std::string hardware_of(const Reading& reading) {
-  if (!reading.spec().device)
-    return reading.node->cpu.model.empty() ? "CPU" : reading.node->cpu.model;
-  return reading.gpu() == nullptr ? "GPU" : reading.gpu()->name;
+  const std::string model = reading.model();
+  return !model.empty() ? model : (reading.spec().device ? "GPU" : "CPU");
 }
 
 /// Of several runs on one device, the median one stands for it.
@@ -99,6 +98,14 @@ const Figure* Platform::find(const std::string& description) const {
   return found == figures.end() ? nullptr : &found->second;
 }
 
+const Figure* Platform::nearest_to(const Figure& other) const {
+  const std::string& kernel = other.spec().kernel;
+  const auto found = figures.lower_bound(kernel);  // a description starts with its kernel
+  return !kernel.empty() && found != figures.end() && found->second.spec().kernel == kernel
+             ? &found->second
+             : nullptr;
+}
+
 std::map<std::string, std::vector<const Figure*>> Platform::sets_along(unsigned axes) const {
   std::map<std::string, std::vector<const Figure*>> sets;
   for (const auto& entry : figures)
@@ -132,6 +139,9 @@ std::vector<Platform> platforms_of(const Fleet& fleet) {
         platform.figures.try_emplace(describe(result), Figure{&reading, result.merit()})
             .first->second;
     figure.devices.push_back({&reading, work_of(result) / result.seconds->median});
+    if (work_of(result) < work_of(*figure.smallest->result)) figure.smallest = &reading;
+    if (work_of(result) > work_of(*figure.largest->result)) figure.largest = &reading;
+    if (result.status == results::Status::unchecked) figure.unchecked = &reading;
   }
   std::vector<Platform> platforms;
   for (auto& entry : found) {

@@ -21,7 +21,10 @@ struct Figure {
   double rate = 0;  ///< the median over the devices
   double low = 0;   ///< with `high`: one device's interval, or the range of several
   double high = 0;
-  std::vector<DeviceRate> devices;  ///< slowest first
+  std::vector<DeviceRate> devices;    ///< slowest first
+  const Reading* smallest = example;  ///< with `largest`, the runs with the least and the most work
+  const Reading* largest = example;
+  const Reading* unchecked = nullptr;  ///< a run whose answer portbench did not check
 
   const results::CaseResult& result() const { return *example->result; }
   const bench::Case& spec() const { return example->spec(); }
@@ -53,6 +56,8 @@ struct Platform {
   std::map<std::string, Figure> figures;  ///< by their description
 
   const Figure* find(const std::string& description) const;
+  /// Its plainest figure of that figure's kernel, or null.
+  const Figure* nearest_to(const Figure& other) const;
   /// Its figures in sets that differ only in these axes, by the description of the rest.
   std::map<std::string, std::vector<const Figure*>> sets_along(unsigned axes) const;
 };

@@ -24,8 +24,10 @@ constexpr std::int64_t max_specification_bytes = 1 << 20;
 
 const Names axes{"kernel", "backend", "impl",    "type", "layout", "rank",
                  "size",   "traits",  "threads", "id",   "host"};
-const Names limits{"min",         "max_spread",         "devices", "hosts",
-                   "min_samples", "min_cache_multiple", "together"};
+const Names limits{"min",      "max",        "max_time",       "max_spread",
+                   "devices",  "hosts",      "min_samples",    "min_cache_multiple",
+                   "together", "model",      "min_memory",     "ecc",
+                   "driver",   "min_driver", "min_power_limit"};
 
 std::string scalar(const JsonNode& node) {
   if (node.kind != Kind::string && node.kind != Kind::number)
@@ -45,12 +47,48 @@ Names spellings(const std::string& axis, const std::string& text) {
   return sizes;
 }
 
+Names scalars(const JsonNode& node) {
+  if (node.kind != Kind::array) return {scalar(node)};
+  if (node.children.empty()) throw UsageError("the list is empty");
+  Names values;
+  for (const JsonNode& item : node.children) values.push_back(scalar(item));
+  return values;
+}
+
+bool boolean(const JsonNode& node) {
+  if (node.kind != Kind::boolean) throw UsageError("expected true or false");
+  return node.text == "true";
+}
+
+double plain_number(const JsonNode& node) {
+  const std::optional<double> number = bench::to_number(scalar(node));
+  if (!number) throw UsageError("a counter's limit is a plain number, in the counter's own unit");
+  return *number;
+}
+
 void read_axis(Rule& rule, const std::string& axis, const JsonNode& node) {
-  if (node.kind == Kind::array && node.children.empty()) throw UsageError("the list is empty");
-  for (const JsonNode& item : node.kind == Kind::array ? node.children : std::vector{node}) {
-    for (std::string& value : spellings(axis, scalar(item)))
+  for (const std::string& item : scalars(node)) {
+    for (std::string& value : spellings(axis, item))
       rule.selection[axis].push_back(std::move(value));
   }
+}
+
+/// A bare number could be in any unit, so it is refused.
+std::string with_unit(const JsonNode& node, const char* example) {
+  if (plan::split_unit(scalar(node)).unit.empty())
+    throw UsageError(fmt::format("'{0}' needs a unit, as in \"{0} {1}\"", scalar(node), example));
+  return scalar(node);
+}
+
+void read_fact(Rule& rule, const std::string& key, const JsonNode& node) {
+  if (key == "model") rule.models = scalars(node);
+  if (key == "driver") rule.drivers = scalars(node);
+  if (key == "min_driver") rule.min_driver = scalar(node);
+  if (key == "min_driver" && rule.min_driver.find_first_not_of("0123456789.") != std::string::npos)
+    throw UsageError("expected a release such as \"550.54\"");
+  if (key == "min_memory") rule.min_memory_bytes = plan::parse_bytes(with_unit(node, "GiB"));
+  if (key == "ecc") rule.ecc = boolean(node);
+  if (key == "min_power_limit") rule.min_power_watts = plan::parse_watts(with_unit(node, "W"));
 }
 
 /// A bare number could be in any unit, so it is refused.
@@ -79,7 +117,13 @@ void read_key(Rule& rule, const std::string& key, const JsonNode& node) {
   if (key == "name") rule.name = scalar(node);
   if (key == "statistic")
     rule.by_best = bench::choose("statistic", scalar(node), {"median", "best"}) == "best";
-  if (key == "min") read_minimum(rule, scalar(node));
+  if (key == "counter") rule.counter = scalar(node);
+  if (key == "min" && rule.counter.empty()) read_minimum(rule, scalar(node));
+  if (key == "min" && !rule.counter.empty()) rule.min = plain_number(node);
+  if (key == "max" && rule.counter.empty())
+    throw UsageError("it limits a counter, and the rule names none; a time's limit is max_time");
+  if (key == "max") rule.max = plain_number(node);
+  if (key == "max_time") rule.max_seconds = plan::parse_seconds(with_unit(node, "ms"));
   if (key == "max_spread") rule.max_spread = plan::parse_share(scalar(node));
   if (key == "devices") rule.devices = count();
   if (key == "hosts") rule.hosts = count();
@@ -89,10 +133,9 @@ void read_key(Rule& rule, const std::string& key, const JsonNode& node) {
     rule.min_cache_multiple = bench::to_number(scalar(node));
     if (!(rule.min_cache_multiple > 0)) throw UsageError("expected a number above 0");
   }
-  if (key == "together") {
-    if (node.kind != Kind::boolean) throw UsageError("expected true or false");
-    rule.together = node.text == "true";
-  }
+  if (key == "together") rule.together = boolean(node);
+  if (key == "allow_cache") rule.allows_cache = boolean(node);
+  read_fact(rule, key, node);
   if (key == "param") {
     if (node.kind != Kind::object) throw UsageError("expected an object in { }");
     for (const JsonNode& param : node.children)
@@ -118,15 +161,19 @@ void for_each_member(const JsonNode& object, const std::string& source, const st
 }
 
 Rule read_rule(const JsonNode& node, const std::string& source, std::size_t index) {
-  Names known{"name", "description", "statistic", "cache_size", "param"};
+  Names known{"name", "description", "statistic", "cache_size", "allow_cache", "counter", "param"};
   known.insert(known.end(), axes.begin(), axes.end());
   known.insert(known.end(), limits.begin(), limits.end());
   const std::string path = fmt::format("rules[{}] (rule {}): ", index, index + 1);
   Rule rule{.name = fmt::format("rule {}", index + 1)};
+  for (const JsonNode& member : node.children) {  // it decides how `min` is read
+    if (bench::lower_case(member.key) == "counter") rule.counter = member.text;
+  }
   bool has_limit = false;
   for_each_member(node, source, path, known, [&](const std::string& key, const JsonNode& value) {
     read_key(rule, key, value);
-    has_limit = has_limit || (bench::contains(limits, key) && value.text != "false");
+    has_limit =
+        has_limit || (bench::contains(limits, key) && (key == "ecc" || value.text != "false"));
   });
   if (!has_limit)
     throw UsageError(fmt::format("{}:{}: {}it sets no limit; give one of {}", source, node.line,
@@ -134,10 +181,10 @@ Rule read_rule(const JsonNode& node, const std::string& source, std::size_t inde
   return rule;
 }
 
-std::string value_of(const std::string& axis, const Reading& reading) {
+std::string axis_value(const std::string& axis, const Reading& reading) {
   const bench::Case& spec = reading.spec();
   const auto number = [](std::optional<int> value) { return value ? std::to_string(*value) : ""; };
-  if (axis == "kernel") return spec.kernel;
+  if (axis == "kernel") return bench::lower_case(spec.kernel.empty() ? spec.id : spec.kernel);
   if (axis == "backend") return spec.backend;
   if (axis == "impl") return spec.impl;
   if (axis == "type") return spec.type;
@@ -150,13 +197,23 @@ std::string value_of(const std::string& axis, const Reading& reading) {
   return param == spec.params.end() ? "" : param->second;
 }
 
+}  // namespace
+
 bool fits_any(const Names& patterns, const std::string& text) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
     return pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
   });
 }
 
-}  // namespace
+bool Rule::names_size_of(const Reading& reading) const {
+  const std::string& size = reading.spec().size;
+  if (size == "auto") return false;
+  const auto holds_size = [&](const std::string& id) {
+    return id.find("size=" + size) != std::string::npos;
+  };
+  return selection.contains("size") ||
+         (selection.contains("id") && std::ranges::any_of(selection.at("id"), holds_size));
+}
 
 bool Rule::selects_host(const Reading& reading) const {
   const auto patterns = selection.find("host");
@@ -166,9 +223,9 @@ bool Rule::selects_host(const Reading& reading) const {
 bool Rule::selects(const Reading& reading) const {
   return std::ranges::all_of(selection, [&](const auto& entry) {
     const auto& [axis, values] = entry;
-    if (axis == "id" || axis == "host")
-      return fits_any(values, axis == "id" ? reading.spec().id : reading.host());
-    return bench::contains(values, value_of(axis, reading));
+    if (axis == "host") return fits_any(values, reading.host());
+    if (axis == "id") return fits_any(values, reading.spec().id) || fits_any(values, reading.key());
+    return bench::contains(values, axis_value(axis, reading));
   });
 }
 
@@ -178,9 +235,11 @@ Specification parse_specification(const std::string& text, const std::string& so
   const JsonNode* rules = nullptr;
   if (std::ranges::count(document.children, "format", &JsonNode::key) > 0)
     throw UsageError(source + " is a result; the specification comes first");
-  for_each_member(document, source, "", {"name", "description", "$schema", "rules"},
+  for_each_member(document, source, "", {"name", "description", "$schema", "hosts", "rules"},
                   [&](const std::string& key, const JsonNode& value) {
                     if (key == "name") specification.name = scalar(value);
+                    if (key == "hosts")
+                      specification.hosts = plan::parse_count(scalar(value), 1, INT32_MAX);
                     if (key == "rules") rules = &value;
                   });
   if (rules == nullptr || rules->kind != Kind::array || rules->children.empty())

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "portbench/analysis/likeness.hpp"
 #include "portbench/analysis/statistics.hpp"
 
 namespace portbench::analysis {
@@ -66,24 +67,47 @@ std::vector<std::string> headline_cases(const std::vector<Platform>& platforms) 
   return cases;
 }
 
-Lead lead_of(const Platform& first, const Platform& second, const std::vector<std::string>& cases) {
+double weight_of(const Figure& figure, const Weights& weights) {
+  const auto own =
+      weights.find(figure.spec().kernel.empty() ? figure.spec().id : figure.spec().kernel);
+  if (own != weights.end()) return own->second;
+  return std::ranges::any_of(weights, [](const auto& entry) { return entry.second > 0; }) ? 0 : 1;
+}
+
+Lead lead_of(const Platform& first, const Platform& second, const std::vector<std::string>& cases,
+             const Weights& weights) {
   Lead lead;
-  std::vector<double> logarithms;
+  double sum = 0;
+  double total_weight = 0;
   for (const std::string& description : cases) {
     const Figure* const ours = first.find(description);
     const Figure* const theirs = second.find(description);
-    if (ours == nullptr || theirs == nullptr || ours->unit != theirs->unit) continue;
+    if (ours == nullptr && theirs == nullptr) continue;
+    const Figure& either = ours != nullptr ? *ours : *theirs;
+    const double weight = weight_of(either, weights);
+    if (weight == 0) continue;
+    if (ours == nullptr || theirs == nullptr) {
+      if (!weights.empty() || (ours == nullptr ? first : second).nearest_to(either) != nullptr)
+        lead.unlike.push_back(description);
+      continue;
+    }
     if (ours->result().is_host_only() || theirs->result().is_host_only()) continue;
+    if (!is_same_work(*ours, *theirs)) {
+      lead.unlike.push_back(description);
+      continue;
+    }
     lead.margins.push_back({description, ours->rate / theirs->rate});
-    logarithms.push_back(std::log(lead.margins.back().ratio));
+    sum += weight * std::log(lead.margins.back().ratio);
+    total_weight += weight;
   }
-  if (!logarithms.empty()) lead.overall = std::exp(mean(logarithms));
+  if (total_weight > 0) lead.overall = std::exp(sum / total_weight);
   std::ranges::stable_sort(lead.margins, std::greater(), &Lead::Margin::ratio);
   return lead;
 }
 
 std::vector<const Platform*> ranking(const std::vector<Platform>& platforms,
-                                     const std::vector<std::string>& cases) {
+                                     const std::vector<std::string>& cases,
+                                     const Weights& weights) {
   std::vector<const Platform*> ranked;
   for (const Platform& platform : platforms) {
     const auto has_threads = [&](const Platform& other) {
@@ -92,10 +116,13 @@ std::vector<const Platform*> ranking(const std::vector<Platform>& platforms,
     if (platform.backend != "serial" || std::ranges::none_of(platforms, has_threads))
       ranked.push_back(&platform);
   }
-  std::map<const Platform*, double> scores;
+  std::map<const Platform*, std::pair<bool, double>> scores;
   for (const Platform* platform : ranked) {
-    for (const Platform* other : ranked)
-      scores[platform] += std::log(lead_of(*platform, *other, cases).overall);
+    for (const Platform* other : ranked) {
+      const Lead lead = lead_of(*platform, *other, cases, weights);
+      scores[platform].first |= other != platform && !lead.margins.empty();
+      scores[platform].second += std::log(lead.overall);
+    }
   }
   std::ranges::stable_sort(ranked, std::greater(),
                            [&](const Platform* platform) { return scores[platform]; });

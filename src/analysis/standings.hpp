@@ -10,24 +10,33 @@ namespace portbench::analysis {
 /// that declare a headline come first, in that order.
 std::vector<std::string> headline_cases(const std::vector<Platform>& platforms);
 
-/// One platform against another, over the headline cases that both have. A GPU is not judged by
-/// work that only its host does.
+/// How much each kernel counts in an overall speed. Once one has a weight above 0, those without a
+/// weight do not count; until then they count alike.
+using Weights = std::map<std::string, double>;
+
+double weight_of(const Figure& figure, const Weights& weights);
+
+/// One platform against another, over the headline cases in which both did the same work. A GPU is
+/// not judged by work that only its host does.
 struct Lead {
   struct Margin {
     std::string description;
     double ratio;  ///< of the first's speed to the second's
   };
 
-  double overall = 1;           ///< the geometric mean
-  std::vector<Margin> margins;  ///< largest first
+  double overall = 1;               ///< the weighted geometric mean
+  std::vector<Margin> margins;      ///< largest first
+  std::vector<std::string> unlike;  ///< cases that are left out, since their work differs
 };
 
-Lead lead_of(const Platform& first, const Platform& second, const std::vector<std::string>& cases);
+Lead lead_of(const Platform& first, const Platform& second, const std::vector<std::string>& cases,
+             const Weights& weights = {});
 
-/// Fastest first, by their leads over all others. A machine's serial back end does not run against
-/// its threads.
+/// Fastest first, by their leads over all others; one that compares with none comes last. A
+/// machine's serial back end does not run against its threads.
 std::vector<const Platform*> ranking(const std::vector<Platform>& platforms,
-                                     const std::vector<std::string>& cases);
+                                     const std::vector<std::string>& cases,
+                                     const Weights& weights = {});
 
 /// Pennycook, Sewall and Lee's: the harmonic mean, and 0 if any platform is unsupported.
 double performance_portability(std::span<const double> efficiencies);

@@ -31,6 +31,16 @@ bool Policy::fails(Verdict verdict) const {
          (verdict == Verdict::inconclusive && strict);
 }
 
+const Finding* Comparison::largest_doubt() const {
+  const Finding* largest = nullptr;
+  for (const Finding& finding : findings) {
+    if (finding.verdict == Verdict::inconclusive && finding.ratio &&
+        finding.ratio->value > (largest == nullptr ? 1 + policy.threshold : largest->ratio->value))
+      largest = &finding;
+  }
+  return largest;
+}
+
 void sort_worst_first(std::vector<Finding>& findings) {
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::tuple(finding.verdict, !finding.wrong, finding.ratio ? -finding.ratio->value : 0);

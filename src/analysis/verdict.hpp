@@ -72,6 +72,8 @@ struct Comparison {
   std::string new_name;
   std::vector<Difference> differences;  ///< between the machines or builds
   std::vector<std::string> notes;
+  std::vector<std::string> unread;  ///< parts of the input that may bear on it, with the reasons
+  std::string gate_command;         ///< that would settle `largest_doubt`
   std::vector<Finding> findings;
   bool complete = true;
   bool higher_is_better = false;  ///< of the findings' values
@@ -79,6 +81,9 @@ struct Comparison {
   std::string started;  ///< as in a result
   std::string base_commit;
   std::string new_commit;
+
+  /// The inconclusive case that looks slowest, if it looks slower than the threshold allows.
+  const Finding* largest_doubt() const;
 };
 
 void sort_worst_first(std::vector<Finding>& findings);

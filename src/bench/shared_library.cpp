@@ -1,12 +1,29 @@
 #include "portbench/bench/shared_library.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <cstdlib>
+#include <filesystem>
+#include <map>
 
 #include "portbench/bench/errors.hpp"
 
 namespace portbench::bench {
+namespace {
+
+std::map<std::string, std::string>& recorded_libraries() {
+  static std::map<std::string, std::string> libraries;
+  return libraries;
+}
+
+}  // namespace
+
+void record_library(const std::string& impl, std::string description) {
+  recorded_libraries()[impl] = std::move(description);
+}
+
+std::string recorded_library(const std::string& impl) { return recorded_libraries()[impl]; }
 
 SharedLibrary::SharedLibrary(std::vector<std::string> names, const char* variable,
                              const std::string& symbol, const std::string& advice,
@@ -23,6 +40,12 @@ SharedLibrary::SharedLibrary(std::vector<std::string> names, const char* variabl
     throw Unavailable(std::string(variable) + "=" + chosen + " is no library with " + symbol);
   }
   throw Unavailable(advice + ", or set " + variable + " to its path");
+}
+
+std::string SharedLibrary::file_name() const {
+  const link_map* map = nullptr;
+  if (dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) return name_;
+  return std::filesystem::weakly_canonical(map->l_name).filename();
 }
 
 bool SharedLibrary::has(const std::string& name) const {

@@ -20,6 +20,9 @@ class SharedLibrary {
   /// Throws Unavailable if it has none.
   void* address_of(const std::string& name) const;
 
+  /// The name of the file that was loaded, with its links followed.
+  std::string file_name() const;
+
   template <class Function>
   Function* function(const std::string& name) const {
     return reinterpret_cast<Function*>(address_of(name));
@@ -29,5 +32,10 @@ class SharedLibrary {
   void* handle_ = nullptr;
   std::string name_;
 };
+
+/// Tells which library, in which version, this process has loaded for an implementation.
+void record_library(const std::string& impl, std::string description);
+/// Empty if it has loaded none.
+std::string recorded_library(const std::string& impl);
 
 }  // namespace portbench::bench

@@ -15,6 +15,12 @@ std::string_view trim(std::string_view text);
 
 /// The trimmed parts between separators; at least one.
 std::vector<std::string> split(std::string_view text, char separator);
+/// The runs of letters and digits, in lower case. The characters in `more` count as letters.
+std::vector<std::string> words_in(std::string_view text, std::string_view more = "");
+/// With `to` in place of each `from`, which is not empty.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+/// As one word for the shell.
+std::string shell_word(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 template <class Values, class Value>

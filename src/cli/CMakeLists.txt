@@ -17,6 +17,7 @@ portbench_module(cli
     request.cpp
     resume.cpp
     run.cpp
+    spec.cpp
     trend.cpp
     validate.cpp
     verdicts.cpp

@@ -1,6 +1,5 @@
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
-#include "portbench/plan/numbers.hpp"
 #include "portbench/report/acceptance.hpp"
 #include "portbench/results/import.hpp"
 
@@ -10,48 +9,60 @@ namespace {
 /// With a reference, the specification may be left out.
 bool starts_with_specification(const Arguments& arguments) {
   if (!arguments.has("reference")) return true;
+  const std::string& first = arguments.operands.front();
+  std::error_code ignored;
+  if (arguments.operands.size() == 1 || std::filesystem::is_directory(first, ignored)) return false;
   try {
-    results::import_result(results::files_at(arguments.operands.front()).front());
+    results::import_result(first);
     return false;
   } catch (const bench::UsageError&) {
-    return arguments.operands.size() > 1;
+    return true;
   }
+}
+
+ExitCode exit_code_of(const analysis::Acceptance& acceptance, bool is_strict) {
+  ExitCode code = acceptance.failed() ? ExitCode::not_met : ExitCode::passed;
+  if (is_strict && !acceptance.passed()) code = graver(code, ExitCode::inconclusive);
+  for (const analysis::Failure& failure : acceptance.failures)
+    code = graver(code, failure.status == results::Status::wrong ? ExitCode::wrong_answer
+                                                                 : ExitCode::could_not_run);
+  return code;
 }
 
 ExitCode accept(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   if (arguments.has("within") && !arguments.has("reference"))
     throw bench::UsageError("--within needs --reference FILE");
-  const double within = arguments.option("within", plan::parse_share, 0.1);
-  if (within >= 1) throw bench::UsageError("--within: at 100% nothing could fail");
+  const double within = read_within(arguments);
   const VerdictOutput output(arguments, arguments.flags);
   std::vector<std::string> files = arguments.operands;
+  std::vector<std::string> own_files;
+  for (const plan::Value& out : arguments.all("out")) own_files.push_back(out.text);
   analysis::Specification specification{.name = "the reference"};
   if (starts_with_specification(arguments)) {
     specification = analysis::read_specification(files.front());
+    own_files.push_back(files.front());
     files.erase(files.begin());
   }
+  specification.hosts = std::max(specification.hosts, read_hosts(arguments, 0));
   if (files.empty()) throw bench::UsageError("accept needs result files after the specification");
 
   std::vector<std::string> bids;
   for (const plan::Value& file : arguments.all("reference")) bids.push_back(file.text);
-  const analysis::Fleet bid = analysis::read_fleet(bids);
-  const analysis::Fleet fleet = analysis::read_fleet(files);
+  const analysis::Fleet bid = analysis::read_fleet(bids, own_files);
+  const analysis::Fleet fleet = analysis::read_fleet(files, own_files);
   for (const std::string& repeat : fleet.repeats()) tell("warning: " + repeat);
-  const analysis::Acceptance acceptance = analysis::accept(
+  analysis::Acceptance acceptance = analysis::accept(
       specification, fleet,
       bids.empty() ? std::nullopt : std::optional(analysis::Reference{bid, within}));
+  acceptance.allows_missing = arguments.has("allow-missing");
 
   const bool written = output.write([&](const std::string& format, bool colour) {
     if (format == "json") return report::acceptance_json(acceptance);
-    if (format == "junit") return report::acceptance_junit(acceptance);
+    if (format == "junit") return report::acceptance_junit(acceptance, arguments.has("strict"));
     return render(report::acceptance_table(acceptance), format, colour);
   });
-  ExitCode code = graver(acceptance.passed() ? ExitCode::passed : ExitCode::not_met,
-                         written ? ExitCode::passed : ExitCode::could_not_run);
-  for (const analysis::Reading& failure : acceptance.failures)
-    code = graver(code, failure.result->status == results::Status::wrong ? ExitCode::wrong_answer
-                                                                         : ExitCode::could_not_run);
-  return code;
+  return graver(exit_code_of(acceptance, arguments.has("strict")),
+                written ? ExitCode::passed : ExitCode::could_not_run);
 }
 
 }  // namespace
@@ -59,15 +70,18 @@ ExitCode accept(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
 Command accept_command() {
   return {.name = "accept",
           .summary = "Judge machines against a specification",
-          .examples = {"accept spec.json nodes/", "accept spec.json babelstream.txt",
+          .examples = {"accept spec.json nodes/ --strict", "accept spec.json babelstream.txt",
                        "accept spec.json nodes/ --reference bid.json --within 10%"},
           .operands = {{"SPEC", "The rules, as JSON; with --reference it may be left out"},
-                       {"FILE", "Result files, folders of them, or BabelStream's output",
+                       {"FILE", "Results, ours or another tool's, or folders of them",
                         Operand::Count::any}},
           .options = {{"reference", "FILE", "The bid's results, which each device must come near",
                        true},
                       {"within", "PERCENT",
                        "How far below the reference a device may be (default: 10%)"},
+                      {"hosts", "N", "Fail unless this many hosts have reported"},
+                      {"strict", "", "Exit with 5 if a part of the input was not read"},
+                      {"allow-missing", "", "Judge an incomplete run by the cases that it has"},
                       VerdictOutput::option()},
           .formats = verdict_formats,
           .run = accept};

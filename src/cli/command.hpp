@@ -76,6 +76,7 @@ Command bisect_command();
 Command compare_command();
 Command trend_command();
 Command accept_command();
+Command spec_command();
 Command report_command();
 Command export_command();
 

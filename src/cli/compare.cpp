@@ -4,12 +4,73 @@
 
 #include <future>
 
+#include "portbench/bench/text.hpp"
 #include "portbench/cli/verdicts.hpp"
+#include "portbench/gate/harness.hpp"
 #include "portbench/plan/numbers.hpp"
 #include "portbench/results/import.hpp"
+#include "portbench/results/programs.hpp"
+#include "portbench/results/readers/google_benchmark.hpp"
 
 namespace portbench::cli {
 namespace {
+
+/// The runs of one side. Each is a repeat of the others, so a damaged one is refused.
+struct StoredSide {
+  std::vector<results::Result> runs;
+  std::vector<std::string> unread;
+
+  StoredSide(const std::string& path, const Arguments& arguments) {
+    using Kind = results::Input::Kind;
+    const auto is_output = [&](const results::Input& input) {
+      std::error_code ignored;
+      return std::ranges::any_of(arguments.all("out"), [&](const plan::Value& out) {
+        return std::filesystem::equivalent(out.text, input.file, ignored);
+      });
+    };
+    results::import_each({path}, [&](results::Input input) {
+      if (input.kind == Kind::damaged) throw bench::UsageError(input.complaint());
+      if (input.kind == Kind::unknown && !is_output(input)) unread.push_back(input.complaint());
+      for (const std::string& part : input.result.unread)
+        unread.push_back(input.file.string() + ": " + part);
+      if (input.kind == Kind::result) runs.push_back(std::move(input.result));
+    });
+    if (runs.empty()) throw bench::UsageError("the folder " + path + " holds no results");
+  }
+
+  std::vector<results::Result*> pointers() {
+    std::vector<results::Result*> all;
+    all.reserve(runs.size());
+    for (results::Result& run : runs) all.push_back(&run);
+    return all;
+  }
+};
+
+/// OLD and NEW stand for the folders of the two builds, which the results do not know.
+std::string gate_command_for(const std::string& id, const StoredSide& now) {
+  using bench::shell_word;
+  for (const results::Result& run : now.runs) {
+    const auto found =
+        std::ranges::find(run.cases, id, [](const auto& each) { return each.spec.id; });
+    if (found == run.cases.end()) continue;
+    const bench::Case& spec = found->spec;
+    if (run.run.tool.empty())
+      return fmt::format(
+          "portbench gate --baseline OLD/portbench --candidate NEW/portbench --backend {} --kernel "
+          "{}",
+          shell_word(spec.backend), shell_word(spec.kernel));
+    const std::string program = results::program_of(run);
+    if (run.run.tool != results::google_benchmark_tool)
+      return "portbench gate --harness command --baseline 'OLD COMMAND' --candidate 'NEW COMMAND'";
+    const std::size_t after_program = program.empty() ? std::string::npos : id.find(program + "/");
+    const std::string name =
+        after_program == std::string::npos ? id : id.substr(after_program + program.size() + 1);
+    return fmt::format(
+        "portbench gate --harness gbench --baseline OLD/{0} --candidate NEW/{0} --filter {1}",
+        shell_word(program.empty() ? "bench" : program), shell_word(gate::exact_pattern(name)));
+  }
+  return {};
+}
 
 ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   const analysis::Policy policy = read_policy(
@@ -19,16 +80,22 @@ ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/) 
   const std::string& base_path = arguments.operands[0];
   const std::string& new_path = arguments.operands[1];
 
-  auto reading = std::async(std::launch::async, results::import_results, new_path);
-  const std::vector<results::Result> base = results::import_results(base_path);
-  const std::vector<results::Result> now = reading.get();
-  analysis::Comparison comparison = bench::at_place(
-      base_path + " and " + new_path, [&] { return analysis::compare(base, now, policy, noise); });
+  auto reading = std::async(std::launch::async, [&] { return StoredSide(new_path, arguments); });
+  StoredSide base(base_path, arguments);
+  StoredSide now = reading.get();
+  results::tell_programs_apart({base.pointers(), now.pointers()});
+  analysis::Comparison comparison = bench::at_place(base_path + " and " + new_path, [&] {
+    return analysis::compare(base.runs, now.runs, policy, noise);
+  });
   const auto name = [](const std::string& path, std::size_t files) {
     return files > 1 ? fmt::format("{} ({} files)", path, files) : path;
   };
-  comparison.base_name = name(base_path, base.size());
-  comparison.new_name = name(new_path, now.size());
+  comparison.base_name = name(base_path, base.runs.size());
+  comparison.new_name = name(new_path, now.runs.size());
+  comparison.unread = base.unread;
+  comparison.unread.insert(comparison.unread.end(), now.unread.begin(), now.unread.end());
+  if (const analysis::Finding* const doubt = comparison.largest_doubt())
+    comparison.gate_command = gate_command_for(doubt->id, now);
   return conclude(comparison, output);
 }
 
@@ -37,7 +104,7 @@ ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/) 
 Command compare_command() {
   return {
       .name = "compare",
-      .summary = "Judge stored results, ours or Google Benchmark's",
+      .summary = "Judge stored results, ours or another tool's",
       .examples = {"compare before.json after.json",
                    "compare main-runs/ branch-runs/ --format markdown"},
       .operands = {{"BASE", "A result file, or a folder of repeated runs"}, {"NEW", "The same"}},

@@ -41,6 +41,8 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
       .waiting = [&] { progress.redraw(); },
       .finished =
           [&](const plan::Group& group, results::CaseResult finished) {
+            if (!finished.library.empty())
+              result.build.libraries[finished.spec.impl] = finished.library;
             record(group, std::move(finished));
             progress.finish_one();
           }};

@@ -1,9 +1,11 @@
+#include <fmt/format.h>
+
 #include "portbench/bench/text.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/report/csv.hpp"
-#include "portbench/results/google_benchmark.hpp"
 #include "portbench/results/import.hpp"
+#include "portbench/results/readers/google_benchmark.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -23,6 +25,9 @@ ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*cata
   for (const std::string& file : arguments.operands) {
     if (!all.emplace_back(results::import_result(file)).complete)
       tell(file + " holds an incomplete run");
+    for (const std::string& part : all.back().unread)
+      tell(fmt::format("not read: {}: {}", file, part));
+    for (const std::string& note : all.back().notes) tell(fmt::format("{}: {}", file, note));
   }
   if (arguments.has("compact")) results::drop_samples(all.front());
   if (format == "p3") {
@@ -43,10 +48,8 @@ Command export_command() {
       .summary = "Print stored results, ours or a peer's, in another format",
       .examples = {"export run.json --format csv", "export run.json --format gbench --rows case",
                    "export a100.json h200.json --format p3"},
-      .operands =
-          {{"FILE",
-            "A result file, Google Benchmark's JSON or BabelStream's output; several for p3",
-            Operand::Count::many}},
+      .operands = {{"FILE", "A result, ours or another tool's; several for p3",
+                    Operand::Count::many}},
       .options = {{"rows", "KIND",
                    "For gbench: a row for each repetition (the default), or for each case"},
                   {"compact", "", "Leave out the samples and the skipped cases"}},

@@ -11,9 +11,9 @@
 #include "portbench/report/case_table.hpp"
 #include "portbench/report/csv.hpp"
 #include "portbench/report/junit.hpp"
-#include "portbench/results/google_benchmark.hpp"
 #include "portbench/results/import.hpp"
 #include "portbench/results/output_file.hpp"
+#include "portbench/results/readers/google_benchmark.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::cli {

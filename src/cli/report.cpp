@@ -9,26 +9,23 @@
 namespace portbench::cli {
 namespace {
 
-report::html::Prices read_prices(const Arguments& arguments, const analysis::Fleet& fleet) {
-  std::set<std::string> labels;
-  for (const results::Result& run : fleet.runs()) labels.insert(run.machine.label);
-  report::html::Prices prices;
-  for (const plan::Value& given : arguments.all("price")) {
+/// The values of an option of the form NAME=NUMBER. `what` is the kind of the names.
+std::map<std::string, double> read_amounts(const Arguments& arguments, const std::string& option,
+                                           const char* what, const std::vector<std::string>& names,
+                                           const char* form, double least) {
+  std::map<std::string, double> amounts;
+  for (const plan::Value& given : arguments.all(option)) {
     given.read([&](const std::string& text) {
       const std::size_t equals = text.rfind('=');
       const auto amount = equals == std::string::npos
                               ? std::nullopt
                               : bench::to_number(bench::trim(text.substr(equals + 1)));
-      if (!(amount > 0))
-        throw bench::UsageError("'" + text +
-                                "' should read LABEL=AMOUNT, with a plain number such as 31500");
-      const std::string label = text.substr(0, equals);
-      prices[labels.contains(label)
-                 ? label
-                 : bench::choose("label", label, {labels.begin(), labels.end()})] = *amount;
+      if (!(amount >= least)) throw bench::UsageError("'" + text + "' should read " + form);
+      const std::string name = text.substr(0, equals);
+      amounts[bench::contains(names, name) ? name : bench::choose(what, name, names)] = *amount;
     });
   }
-  return prices;
+  return amounts;
 }
 
 ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
@@ -38,13 +35,22 @@ ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalo
   if (out.ends_with(".json"))
     throw bench::UsageError("--out: " + out + " is named like a result; the page is FILE.html");
   results::require_writable(out);
-  const analysis::Fleet fleet = analysis::read_fleet(arguments.operands);
-  const report::html::Prices prices = read_prices(arguments, fleet);
+  const analysis::Fleet fleet = analysis::read_fleet(arguments.operands, {out});
+  std::set<std::string> labels;
+  for (const results::Result& run : fleet.runs()) labels.insert(run.machine.label);
+  const auto prices = read_amounts(arguments, "price", "label", {labels.begin(), labels.end()},
+                                   "LABEL=AMOUNT, with a plain number such as 31500",
+                                   std::numeric_limits<double>::min());
+  const auto weights = read_amounts(arguments, "weight", "kernel", fleet.kernels(),
+                                    "KERNEL=WEIGHT, with a plain number such as 2.5", 0);
+  for (const auto* parts : {&fleet.damaged(), &fleet.unread()}) {
+    for (const analysis::Remark& part : *parts) tell("not read: " + part.line());
+  }
   for (const std::string& repeat : fleet.repeats()) tell("warning: " + repeat);
   if (const auto& files = fleet.incomplete(); !files.empty())
     tell(files.front() + " holds an incomplete run" +
          (files.size() > 1 ? ", as do " + std::to_string(files.size() - 1) + " more" : ""));
-  results::write_file(out, report::html::page(fleet, prices));
+  results::write_file(out, report::html::page(fleet, prices, weights));
   tell("the report is in " + out);
   return ExitCode::passed;
 }
@@ -57,11 +63,13 @@ Command report_command() {
       .summary = "Write one page that compares machines and implementations",
       .examples = {"report offer-a.json offer-b.json --out report.html",
                    "report offers/ --price offer-a=31500 --price offer-b=27000 --out report.html"},
-      .operands = {{"FILE", "Result files, folders of them, or BabelStream's output",
+      .operands = {{"FILE", "Results, ours or another tool's, or folders of them",
                     Operand::Count::many}},
-      .options = {{"out", "FILE", "The page to write"},
-                  {"price", "LABEL=AMOUNT",
-                   "What one node with this label costs; may be repeated"}},
+      .options =
+          {{"out", "FILE", "The page to write"},
+           {"price", "LABEL=AMOUNT", "What one node with this label costs; may be repeated"},
+           {"weight", "KERNEL=W",
+            "Base the overall speed on the kernels so named, with these weights; may be repeated"}},
       .run = write_report};
 }
 

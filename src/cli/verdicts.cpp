@@ -4,6 +4,7 @@
 
 #include "portbench/bench/text.hpp"
 #include "portbench/cli/output.hpp"
+#include "portbench/plan/numbers.hpp"
 #include "portbench/report/comparison.hpp"
 #include "portbench/results/output_file.hpp"
 
@@ -53,6 +54,19 @@ analysis::Policy read_policy(const Arguments& arguments, double threshold) {
           arguments.has("strict")};
 }
 
+double read_within(const Arguments& arguments) {
+  const double within = arguments.option("within", plan::parse_share, 0.1);
+  if (within >= 1) throw bench::UsageError("--within: at 100% nothing could fail");
+  return within;
+}
+
+std::size_t read_hosts(const Arguments& arguments, std::size_t otherwise) {
+  const auto count = [](const std::string& text) {
+    return static_cast<std::size_t>(plan::parse_count(text, 1, INT32_MAX));
+  };
+  return arguments.option("hosts", count, otherwise);
+}
+
 ExitCode conclude(const analysis::Comparison& comparison, const VerdictOutput& output) {
   const bool written = output.write([&](const std::string& format, bool colour) {
     if (format == "json") return report::comparison_json(comparison);
@@ -60,6 +74,8 @@ ExitCode conclude(const analysis::Comparison& comparison, const VerdictOutput& o
     return render(report::comparison_table(comparison, format == "markdown"), format, colour);
   });
   ExitCode code = written ? ExitCode::passed : ExitCode::could_not_run;
+  if (comparison.policy.strict && !comparison.unread.empty())
+    code = graver(code, ExitCode::inconclusive);
   for (const analysis::Finding& finding : comparison.findings) {
     if (!comparison.policy.fails(finding.verdict)) continue;
     const ExitCode failure = finding.wrong ? ExitCode::wrong_answer : ExitCode::could_not_run;

@@ -34,4 +34,8 @@ analysis::Policy read_policy(const Arguments& arguments, double threshold);
 
 ExitCode conclude(const analysis::Comparison& comparison, const VerdictOutput& output);
 
+/// `--within`, as a share.
+double read_within(const Arguments& arguments);
+std::size_t read_hosts(const Arguments& arguments, std::size_t otherwise);
+
 }  // namespace portbench::cli

@@ -26,14 +26,8 @@ constexpr double warm_sample_seconds = 0.01;
 /// In a small suite, no easy benchmarks leave their time to a noisy one.
 constexpr double least_budget_seconds = 10;
 
-/// Matches this name alone. Google Benchmark takes POSIX's extended syntax.
 std::string exact_filter(const std::string& name) {
-  std::string pattern = "^";
-  for (const char c : name) {
-    if (std::string_view(R"(.[\()*+?{|^$)").find(c) != std::string_view::npos) pattern += '\\';
-    pattern += c;
-  }
-  return "--benchmark_filter=" + pattern + "$";
+  return "--benchmark_filter=" + exact_pattern(name);
 }
 
 /// The two executables.
@@ -200,6 +194,15 @@ class BenchmarkContest final : public Contest {
 };
 
 }  // namespace
+
+std::string exact_pattern(const std::string& name) {
+  std::string pattern = "^";
+  for (const char c : name) {
+    if (std::string_view(R"(.[\()*+?{|^$)").find(c) != std::string_view::npos) pattern += '\\';
+    pattern += c;
+  }
+  return pattern + "$";
+}
 
 Harness gbench_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
                        const std::optional<std::string>& filter) {

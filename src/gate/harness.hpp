@@ -30,6 +30,9 @@ Harness portbench_harness(const plan::Request& request, const bench::Catalog& ca
 Harness gbench_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
                        const std::optional<std::string>& filter);
 
+/// Matches this name alone, in POSIX's extended syntax, which Google Benchmark takes.
+std::string exact_pattern(const std::string& name);
+
 struct CommandOptions {
   std::optional<std::string> metric;  ///< a regular expression; without it, wall time counts
   bool higher_is_better = false;

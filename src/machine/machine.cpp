@@ -29,7 +29,9 @@ Gpu describe_gpu(const CudaDevice& device, int driver_version) {
   };
   const double peak = 2 * device.memory_clock_hertz * device.bus_bits / 8;
   if (peak > 0) gpu.peak_bytes_per_second = peak;
-  if (const std::optional<Nvml> nvml = Nvml::open(gpu.uuid)) {
+  const std::optional<Nvml> nvml = Nvml::open(gpu.uuid);
+  mark_if_mig(gpu, nvml && nvml->is_in_mig_mode());
+  if (nvml) {
     gpu.driver_release = Nvml::driver_version();
     gpu.core_hertz = nvml->most_core_hertz();
     gpu.memory_hertz = nvml->most_memory_hertz();
@@ -39,6 +41,11 @@ Gpu describe_gpu(const CudaDevice& device, int driver_version) {
 }
 
 }  // namespace
+
+void mark_if_mig(Gpu& gpu, bool is_in_mig_mode) {
+  gpu.is_mig = is_in_mig_mode || gpu.name.find(" MIG ") != std::string::npos;
+  if (gpu.is_mig) gpu.peak_bytes_per_second.reset();
+}
 
 int Cpu::default_threads() const {
   const int allowed = quota_cores ? static_cast<int>(std::min<double>(*quota_cores, cores)) : cores;

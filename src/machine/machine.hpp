@@ -54,6 +54,10 @@ struct Gpu {
   std::optional<double> core_hertz;  ///< the highest
   std::optional<double> memory_hertz;
   std::optional<double> power_limit_watts;
+  bool is_mig = false;  ///< it is one instance of a divided GPU, and has no peak
+
+  /// A file that gives the multiprocessors gives `ecc` too.
+  bool tells_ecc() const { return multiprocessors > 0; }
 };
 
 struct Machine {
@@ -68,6 +72,9 @@ struct Machine {
   std::string obstacle_for_gpu(int index) const;
   const Gpu* find_gpu(int index) const;
 };
+
+/// CUDA gives an instance the memory clock of the whole GPU, so this also drops the peak.
+void mark_if_mig(Gpu& gpu, bool is_in_mig_mode);
 
 Machine describe_machine();
 

@@ -1,5 +1,7 @@
 #include "portbench/machine/nvml.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "portbench/bench/errors.hpp"
@@ -72,19 +74,35 @@ std::optional<double> Nvml::joules() const {
 }
 
 std::vector<std::string> Nvml::throttle_reasons() const {
-  constexpr std::array<std::pair<unsigned, const char*>, 4> meanings{
-      {{0x4, "its power limit"},
-       {0x8, "a hardware slowdown"},
-       {0x60, "heat"},
-       {0x80, "the power supply's brake"}}};
   unsigned long long bits = 0;
+  const bool is_known = call("nvmlDeviceGetCurrentClocksEventReasons", device_, &bits) ||
+                        call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &bits);
+  return throttle_reasons_in(is_known ? bits : 0);
+}
+
+bool Nvml::is_in_mig_mode() const {
+  unsigned current = 0;
+  unsigned pending = 0;
+  return call("nvmlDeviceGetMigMode", device_, &current, &pending) && current == 1;
+}
+
+std::vector<std::string> throttle_reasons_in(std::uint64_t bits) {
+  constexpr std::uint64_t idle = 0x1;
+  constexpr std::array<std::pair<std::uint64_t, const char*>, 7> meanings{
+      {{0x2, "a clock setting"},
+       {0x4, "its power limit"},
+       {0x8, "a hardware slowdown"},
+       {0x10, "a slower GPU in its sync boost group"},
+       {0x60, "heat"},
+       {0x80, "the power supply's brake"},
+       {0x100, "its display clock"}}};
   std::vector<std::string> reasons;
-  if (!call("nvmlDeviceGetCurrentClocksEventReasons", device_, &bits) &&
-      !call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &bits))
-    return reasons;
+  bits &= ~idle;
   for (const auto& [mask, meaning] : meanings) {
     if ((bits & mask) != 0) reasons.emplace_back(meaning);
+    bits &= ~mask;
   }
+  if (bits != 0) reasons.push_back(fmt::format("an unknown reason (NVML's mask {:#x})", bits));
   return reasons;
 }
 

@@ -21,12 +21,16 @@ class Nvml {
   std::optional<double> power_limit_watts() const;
   /// Since the driver was loaded. It moves in steps, some tens of milliseconds apart.
   std::optional<double> joules() const;
-  /// What holds the clocks down now, apart from idleness and the user's settings.
+  /// What holds the clocks down now, apart from idleness.
   std::vector<std::string> throttle_reasons() const;
+  bool is_in_mig_mode() const;
 
  private:
   explicit Nvml(void* device) : device_(device) {}
   void* device_;
 };
+
+/// The words for NVML's mask of clock events. A bit that is not known is given by its value.
+std::vector<std::string> throttle_reasons_in(std::uint64_t bits);
 
 }  // namespace portbench::machine

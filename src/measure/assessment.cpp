@@ -86,8 +86,11 @@ void add_power(results::CaseResult& result, double watts, double run_seconds) {
 void assess(results::CaseResult& result, const bench::Traffic& traffic, const bench::Fault& fault,
             const machine::Machine& machine) {
   result.host = machine.host;
-  if (const machine::Gpu* gpu = machine.find_gpu(result.spec.device.value_or(-1)))
+  if (const machine::Gpu* gpu = machine.find_gpu(result.spec.device.value_or(-1))) {
     result.gpu_uuid = gpu->uuid;
+    if (gpu->is_mig)
+      result.warnings.push_back({"mig", "it ran on a MIG instance, which is only part of a GPU"});
+  }
   if (fault.kind != bench::Fault::Kind::none && result.status != results::Status::skipped) {
     result.injected_fault = fault.text();
     result.warnings.push_back({"injected_fault", "made with --inject-fault " + fault.text()});

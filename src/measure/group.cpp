@@ -239,6 +239,7 @@ class GroupRun {
   void check(Track& track) {
     const Reply reply = call({&track}, {.op = Op::check, .impl = track.planned->spec.impl}).reply;
     track.result.check = reply.outcome;
+    track.result.library = reply.library;
     track.result.metrics.insert(reply.metrics.begin(), reply.metrics.end());
     if (!reply.outcome) {
       track.close(Status::error, "the worker gave no verdict");

@@ -67,6 +67,7 @@ std::string to_line(const Reply& reply) {
   if (reply.outcome) json["check"] = results::encode(*reply.outcome);
   if (!reply.broken.empty()) json["broken"] = reply.broken;
   if (!reply.metrics.empty()) json["metrics"] = reply.metrics;
+  if (!reply.library.empty()) json["library"] = reply.library;
   return results::to_text(json) + "\n";
 }
 
@@ -86,6 +87,7 @@ Reply parse_reply(const std::string& line) {
   if (json.contains("check")) results::decode(json["check"], reply.outcome.emplace());
   reply.broken = json.value("broken", "");
   reply.metrics = json.value("metrics", reply.metrics);
+  reply.library = json.value("library", "");
   return reply;
 }
 

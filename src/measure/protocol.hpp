@@ -52,6 +52,7 @@ struct Reply {
   // check
   std::optional<bench::Outcome> outcome;
   bench::Metrics metrics;
+  std::string library;  ///< that the implementation loaded
 
   // verify
   std::string broken;  ///< how the rule is broken; empty if it holds

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "portbench/bench/errors.hpp"
+#include "portbench/bench/shared_library.hpp"
 #include "portbench/bench/text.hpp"
 #include "portbench/machine/affinity.hpp"
 #include "portbench/machine/limits.hpp"
@@ -171,6 +172,7 @@ Reply Worker::check(const Request& request) {
   needs_reset_ = true;
   Reply reply{.outcome = workload_->check(request.impl, run)};
   reply.metrics = workload_->metrics(request.impl);
+  reply.library = bench::recorded_library(request.impl);
   return reply;
 }
 

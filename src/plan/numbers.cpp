@@ -175,7 +175,8 @@ std::string bytes_text(std::int64_t bytes) {
 }
 
 double parse_seconds(std::string_view text) {
-  return parse_positive(text, {{"s", 1}, {"ms", 1e-3}, {"min", 60}, {"h", 3600}}, 1, 1e7);
+  return parse_positive(
+      text, {{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}, {"min", 60}, {"h", 3600}}, 1, 1e7);
 }
 
 double parse_share(std::string_view text) {
@@ -190,6 +191,10 @@ double parse_bytes_per_second(std::string_view text) {
   const Units<double> units{{"GB/s", 1e9},     {"TB/s", 1e12},    {"MB/s", 1e6},    {"B/s", 1},
                             {"GiB/s", 0x1p30}, {"TiB/s", 0x1p40}, {"MiB/s", 0x1p20}};
   return parse_positive(text, units, 1e9, 1e15);
+}
+
+double parse_watts(std::string_view text) {
+  return parse_positive(text, {{"W", 1}, {"kW", 1e3}}, 1, 1e6);
 }
 
 double parse_flops_per_second(std::string_view text) {

@@ -37,6 +37,9 @@ double parse_bytes_per_second(std::string_view text);
 /// `20 G items/s`.
 double parse_items_per_second(std::string_view text);
 
+/// `700 W`.
+double parse_watts(std::string_view text);
+
 /// `30 TFLOP/s`.
 double parse_flops_per_second(std::string_view text);
 

@@ -10,6 +10,7 @@ portbench_module(report
     html/answer.cpp
     html/charts.cpp
     html/conditions.cpp
+    html/headlines.cpp
     html/history.cpp
     html/markup.cpp
     html/page.cpp
@@ -22,6 +23,7 @@ portbench_module(report
     machine_summary.cpp
     markdown.cpp
     progress.cpp
+    specification.cpp
     terminal.cpp
     trends.cpp
     validation_table.cpp

@@ -25,17 +25,58 @@ const char* word_for(bool passed) { return passed ? "passed" : "failed"; }
 
 Cell cell_for(bool passed) { return {word_for(passed), passed ? Tone::good : Tone::bad}; }
 
-std::string remark_on(const DeviceVerdict& device) {
+std::string value_text(double value, const RuleVerdict& verdict) {
+  return verdict.counter.empty() ? analysis::rate_text(value, verdict.unit)
+                                 : fmt::format("{:.6g}", value);
+}
+
+std::string remark_on(const DeviceVerdict& device, const RuleVerdict& verdict) {
+  constexpr std::size_t most_runs_listed = 8;
   std::vector<std::string> parts = device.problems;
+  if (device.runs.size() > 1) {
+    std::vector<std::string> runs;
+    for (std::size_t k = 0; k < std::min(device.runs.size(), most_runs_listed); ++k)
+      runs.push_back(value_text(device.runs[k], verdict));
+    parts.push_back(fmt::format("the worst of {} runs counts: {}{}", device.runs.size(),
+                                bench::join(runs, ", "),
+                                runs.size() < device.runs.size() ? ", ..." : ""));
+  }
   if (device.off_median)
     parts.push_back(fmt::format("outlier: {:+.1f}% from the median", 100 * *device.off_median));
   return bench::join(parts, "; ");
 }
 
-std::string failure_text(const analysis::Reading& failure) {
-  return fmt::format("{} on {} {}: {}: {}", failure.spec().id, failure.host(),
-                     failure.device_name(), results::name_of(failure.result->status),
-                     failure.result->reason);
+std::string subject_of(const analysis::Failure& failure) {
+  return failure.id.empty() ? failure.host
+                            : fmt::format("{} on {} {}", failure.id, failure.host, failure.device);
+}
+
+const char* outcome_of(const Acceptance& acceptance) {
+  return acceptance.failed() ? "failed" : (acceptance.passed() ? "passed" : "inconclusive");
+}
+
+std::string heading_of(const Acceptance& acceptance) {
+  const auto failed = std::ranges::count(acceptance.verdicts, false, &RuleVerdict::passed);
+  const char* const otherwise = acceptance.passed() ? "Accepted" : "Inconclusive";
+  std::string heading =
+      fmt::format("{}: {} of {} checks failed", acceptance.failed() ? "Not accepted" : otherwise,
+                  failed, acceptance.verdicts.size());
+  if (!acceptance.failures.empty())
+    heading += fmt::format("; wrong or failed cases: {}", acceptance.failures.size());
+  if (!acceptance.complete) heading += "; a run is incomplete";
+  if (!acceptance.unread.empty())
+    heading += fmt::format("; parts of the input that were not read: {}", acceptance.unread.size());
+  return heading + ".";
+}
+
+/// The first of `items`, and how many more there are.
+template <class Item, class Describe>
+void add_notes(Document& document, const std::vector<Item>& items, const Describe& describe) {
+  for (std::size_t k = 0; k < std::min(items.size(), most_listed); ++k)
+    document.notes.push_back({describe(items[k])});
+  if (items.size() > most_listed)
+    document.notes.push_back(
+        {fmt::format("{} more of these; --format json has all.", items.size() - most_listed)});
 }
 
 std::string title_of(const RuleVerdict& verdict) {
@@ -44,10 +85,12 @@ std::string title_of(const RuleVerdict& verdict) {
 
 void add_rows(Document& document, const RuleVerdict& verdict) {
   const auto rate = [&](std::optional<double> value) {
-    return value ? analysis::rate_text(*value, verdict.unit) : "";
+    return value ? value_text(*value, verdict) : "";
   };
   const std::string section =
-      fmt::format("{}, by the {}", title_of(verdict), verdict.by_best ? "best time" : "median");
+      fmt::format("{}, by the {}", title_of(verdict),
+                  !verdict.counter.empty() ? "counter " + verdict.counter
+                                           : (verdict.by_best ? "best time" : "median"));
   const auto& summary = verdict.summary;
   const auto measured = std::ranges::count_if(
       verdict.devices, [](const DeviceVerdict& device) { return !device.device.empty(); });
@@ -78,7 +121,7 @@ void add_rows(Document& document, const RuleVerdict& verdict) {
     document.rows.push_back(
         {{{device->name()}, {rate(device->rate)}, {}, {}, {}, cell_for(device->passed())},
          section,
-         remark_on(*device)});
+         remark_on(*device, verdict)});
 }
 
 Json json_of(const RuleVerdict& verdict) {
@@ -89,40 +132,36 @@ Json json_of(const RuleVerdict& verdict) {
     devices.push_back({{"host", device.host},
                        {"device", or_null(device.device)},
                        {"value", or_null(device.rate)},
+                       {"runs", device.runs},
                        {"verdict", word_for(device.passed())},
                        {"problems", device.problems}});
     if (device.off_median)
       outliers.push_back(
           {{"host", device.host}, {"device", device.device}, {"off_median", *device.off_median}});
   }
-  return {{"rule", verdict.rule},
-          {"id", or_null(verdict.id)},
-          {"verdict", word_for(verdict.passed())},
-          {"statistic", verdict.by_best ? "best" : "median"},
-          {"unit", bench::merit_names[static_cast<std::size_t>(verdict.unit)]},
-          {"required", or_null(verdict.required)},
-          {"min", summary ? Json(summary->min) : Json()},
-          {"mean", summary ? Json(summary->mean) : Json()},
-          {"max", summary ? Json(summary->max) : Json()},
-          {"spread", summary ? Json(summary->spread()) : Json()},
-          {"problems", verdict.problems},
-          {"outliers", std::move(outliers)},
-          {"devices", std::move(devices)}};
+  return {
+      {"rule", verdict.rule},
+      {"id", or_null(verdict.id)},
+      {"verdict", word_for(verdict.passed())},
+      {"statistic", verdict.by_best ? "best" : "median"},
+      {"unit", verdict.counter.empty() ? bench::merit_names[static_cast<std::size_t>(verdict.unit)]
+                                       : verdict.counter},
+      {"required", or_null(verdict.required)},
+      {"min", summary ? Json(summary->min) : Json()},
+      {"mean", summary ? Json(summary->mean) : Json()},
+      {"max", summary ? Json(summary->max) : Json()},
+      {"spread", summary ? Json(summary->spread()) : Json()},
+      {"problems", verdict.problems},
+      {"outliers", std::move(outliers)},
+      {"devices", std::move(devices)}};
 }
 
 }  // namespace
 
 Document acceptance_table(const Acceptance& acceptance) {
-  const auto failed = std::ranges::count(acceptance.verdicts, false, &RuleVerdict::passed);
   Document document{
       .facts = {{"Specification", acceptance.name}, {"Hosts", std::to_string(acceptance.hosts)}},
-      .heading = fmt::format(
-          "{}: {} of {} checks failed{}{}.", acceptance.passed() ? "Accepted" : "Not accepted",
-          failed, acceptance.verdicts.size(),
-          acceptance.failures.empty()
-              ? ""
-              : fmt::format("; wrong or failed cases: {}", acceptance.failures.size()),
-          acceptance.complete ? "" : "; a run is incomplete"),
+      .heading = heading_of(acceptance),
       .columns = {{"device"},
                   {"minimum", true},
                   {"mean", true},
@@ -130,28 +169,41 @@ Document acceptance_table(const Acceptance& acceptance) {
                   {"spread", true},
                   {"verdict"}}};
   for (const RuleVerdict& verdict : acceptance.verdicts) add_rows(document, verdict);
-  for (std::size_t k = 0; k < std::min(acceptance.failures.size(), most_listed); ++k)
-    document.notes.push_back({failure_text(acceptance.failures[k])});
+  add_notes(document, acceptance.failures, [](const analysis::Failure& failure) {
+    return fmt::format("{}: {}: {}", subject_of(failure), results::name_of(failure.status),
+                       failure.reason);
+  });
+  add_notes(document, acceptance.unread,
+            [](const analysis::Remark& part) { return "Not read: " + part.line(); });
   for (const std::string& note : acceptance.notes) document.notes.push_back({note});
   return document;
 }
 
 std::string acceptance_json(const Acceptance& acceptance) {
-  Json json{{"name", acceptance.name},         {"passed", acceptance.passed()},
-            {"complete", acceptance.complete}, {"notes", acceptance.notes},
-            {"failures", Json::array()},       {"rules", Json::array()}};
-  for (const analysis::Reading& failure : acceptance.failures) {
-    json["failures"].push_back({{"id", failure.spec().id},
-                                {"host", failure.host()},
-                                {"device", failure.device_name()},
-                                {"status", results::name_of(failure.result->status)},
-                                {"reason", failure.result->reason}});
+  Json json{{"name", acceptance.name},
+            {"passed", acceptance.passed()},
+            {"verdict", outcome_of(acceptance)},
+            {"hosts", acceptance.hosts},
+            {"complete", acceptance.complete},
+            {"notes", acceptance.notes},
+            {"failures", Json::array()},
+            {"unread", Json::array()},
+            {"unselected", acceptance.unselected},
+            {"rules", Json::array()}};
+  for (const analysis::Failure& failure : acceptance.failures) {
+    json["failures"].push_back({{"id", or_null(failure.id)},
+                                {"host", failure.host},
+                                {"device", or_null(failure.device)},
+                                {"status", results::name_of(failure.status)},
+                                {"reason", failure.reason}});
   }
+  for (const analysis::Remark& part : acceptance.unread)
+    json["unread"].push_back({{"file", part.file}, {"reason", part.text}});
   for (const RuleVerdict& verdict : acceptance.verdicts) json["rules"].push_back(json_of(verdict));
   return results::to_text(json, 2) + "\n";
 }
 
-std::string acceptance_junit(const Acceptance& acceptance) {
+std::string acceptance_junit(const Acceptance& acceptance, bool is_strict) {
   using State = TestCase::State;
   const auto state = [](bool passed) { return passed ? State::passed : State::failure; };
   std::vector<TestCase> tests;
@@ -161,17 +213,20 @@ std::string acceptance_junit(const Acceptance& acceptance) {
                      bench::join(verdict.problems, "; ")});
     for (const DeviceVerdict& device : verdict.devices)
       tests.push_back({verdict.rule, fmt::format("{} on {}", title, device.name()), 0,
-                       state(device.passed()), remark_on(device)});
+                       state(device.passed()), remark_on(device, verdict)});
   }
-  for (const analysis::Reading& failure : acceptance.failures) {
-    tests.push_back(
-        {"answers",
-         fmt::format("{} on {} {}", failure.spec().id, failure.host(), failure.device_name()), 0,
-         failure.result->status == results::Status::wrong ? State::failure : State::error,
-         failure.result->reason});
+  for (const analysis::Failure& failure : acceptance.failures) {
+    tests.push_back({"answers", subject_of(failure), 0,
+                     failure.status == results::Status::wrong ? State::failure : State::error,
+                     failure.reason});
   }
+  for (const analysis::Remark& part : acceptance.unread)
+    tests.push_back({"input", part.file, 0, is_strict ? State::failure : State::skipped,
+                     "not read: " + part.text});
   if (!acceptance.complete)
-    tests.push_back({"answers", "complete", 0, State::skipped, "a run is incomplete"});
+    tests.push_back({"answers", "complete", 0,
+                     acceptance.allows_missing ? State::skipped : State::failure,
+                     "a run is incomplete"});
   return to_junit(tests);
 }
 

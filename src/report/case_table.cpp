@@ -106,9 +106,11 @@ Document case_table(const results::Result& result) {
   drop_empty_columns(document);
   add_axes(document, specs, ranks);
   document.notes = std::move(footnotes.notes);
-  document.notes.push_back(
-      {verdict_counts(result) + (result.complete ? "" : " The run is incomplete.") +
-       (result.complete || result.run.is_together() ? "" : " --resume finishes it.")});
+  document.notes.push_back({verdict_counts(result) +
+                            (result.complete ? "" : " The run is incomplete.") +
+                            (result.complete || result.run.is_together() || !result.run.tool.empty()
+                                 ? ""
+                                 : " --resume finishes it.")});
   return document;
 }
 

@@ -23,10 +23,26 @@ constexpr std::size_t most_brief_rows = 200;
 constexpr std::size_t most_brief_rows_with_same = 30;
 
 bool passes(const Comparison& comparison) {
-  return comparison.complete &&
+  return comparison.complete && (comparison.unread.empty() || !comparison.policy.strict) &&
          std::ranges::none_of(comparison.findings, [&](const Finding& finding) {
            return comparison.policy.fails(finding.verdict);
          });
+}
+
+/// A comparison that nothing fails has passed only if it has shown something, and left no doubt.
+std::string outcome_of(const Comparison& comparison) {
+  if (!comparison.complete) return "interrupted";
+  const auto fails_outright = [&](const Finding& finding) {
+    return finding.verdict != Verdict::inconclusive && comparison.policy.fails(finding.verdict);
+  };
+  const auto is_shown = [](const Finding& finding) {
+    return finding.verdict == Verdict::same || finding.verdict == Verdict::faster;
+  };
+  if (std::ranges::any_of(comparison.findings, fails_outright)) return "failed";
+  const bool is_sure = passes(comparison) && comparison.largest_doubt() == nullptr &&
+                       comparison.unread.empty() &&
+                       std::ranges::any_of(comparison.findings, is_shown);
+  return is_sure ? "passed" : "inconclusive";
 }
 
 std::vector<std::string> names_of(const std::vector<Finding>& findings) {
@@ -58,10 +74,20 @@ std::string summary_of(const Comparison& comparison) {
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts)
     parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
-  const char* const result = passes(comparison) ? "Passed" : "Failed";
-  return fmt::format("{}: {}. The threshold is {:g}%.",
-                     comparison.complete ? result : "Interrupted", bench::join(parts, ", "),
-                     100 * comparison.policy.threshold);
+  static const std::map<std::string, const char*> titles{{"passed", "Passed"},
+                                                         {"failed", "Failed"},
+                                                         {"inconclusive", "Cannot tell"},
+                                                         {"interrupted", "Interrupted"}};
+  const std::string outcome = outcome_of(comparison);
+  if (!comparison.unread.empty())
+    parts.push_back(fmt::format("{} not read", comparison.unread.size()));
+  std::string doubt;
+  if (const Finding* const finding = comparison.largest_doubt();
+      finding != nullptr && outcome == "inconclusive")
+    doubt = fmt::format(" {} looks {:.1f}% slower, but that may be noise.", finding->id,
+                        100 * (finding->ratio->value - 1));
+  return fmt::format("{}: {}.{} The threshold is {:g}%.", titles.at(outcome),
+                     bench::join(parts, ", "), doubt, 100 * comparison.policy.threshold);
 }
 
 std::optional<double> detectable_in_all(const Comparison& comparison) {
@@ -116,7 +142,11 @@ Document comparison_table(const Comparison& comparison, bool brief) {
         "cases, about 95 times in 100. To catch one of that size, set --threshold to half of it.",
         100 * *detectable)});
   }
+  for (const std::string& part : comparison.unread) document.notes.push_back({"Not read: " + part});
   for (const std::string& note : comparison.notes) document.notes.push_back({note});
+  if (!comparison.gate_command.empty())
+    document.notes.push_back(
+        {"To settle it, sample the two builds in turn:", comparison.gate_command});
   return document;
 }
 
@@ -148,6 +178,7 @@ std::string comparison_json(const Comparison& comparison) {
     differences.push_back(
         {{"what", difference.what}, {"base", difference.base}, {"new", difference.now}});
   Json json{{"passed", passes(comparison)},
+            {"verdict", outcome_of(comparison)},
             {"complete", comparison.complete},
             {"threshold", comparison.policy.threshold},
             {"base", comparison.base_name},
@@ -156,7 +187,9 @@ std::string comparison_json(const Comparison& comparison) {
             {"base_commit", or_null(comparison.base_commit)},
             {"new_commit", or_null(comparison.new_commit)},
             {"differences", differences},
+            {"unread", comparison.unread},
             {"notes", comparison.notes}};
+  if (!comparison.gate_command.empty()) json["gate_command"] = comparison.gate_command;
   if (const auto detectable = detectable_in_all(comparison)) json["detectable"] = *detectable;
   json["cases"] = std::move(cases);
   return results::to_text(json, 2) + "\n";
@@ -183,6 +216,12 @@ std::string comparison_junit(const Comparison& comparison) {
                      .state = comparison.policy.fails(finding.verdict) ? failure : otherwise,
                      .message = message});
   }
+  for (const std::string& part : comparison.unread)
+    tests.push_back(
+        {.group = "input",
+         .name = part,
+         .state = comparison.policy.strict ? TestCase::State::failure : TestCase::State::skipped,
+         .message = "it was not read"});
   if (!comparison.complete)
     tests.push_back({.group = "gate",
                      .name = "complete",

@@ -129,11 +129,14 @@ std::string to_p3(const std::vector<results::Result>& all) {
   for (const results::Result& result : all) {
     for (const CaseResult& each : result.cases) {
       if (!each.seconds) continue;
+      // Each machine and implementation gives its own meaning to these sizes.
+      const bool is_relative = each.spec.size == "auto" || each.spec.size.ends_with('%');
       Record record;
-      record.add("problem", results::problem_of(each.spec));
+      record.add("problem", results::problem_of(each));
       record.add("platform", results::platform_of(result, each.spec));
       record.add("application", each.spec.impl.empty() ? std::string("default") : each.spec.impl);
-      record.add("fom", std::optional(each.seconds->median));
+      record.add("fom",
+                 std::optional(each.seconds->median / (is_relative ? each.work(each.merit()) : 1)));
       text += record.line();
     }
   }

@@ -33,7 +33,8 @@ std::string cpu_text(const machine::Cpu& cpu) {
 
 std::string gpu_text(const machine::Gpu& gpu) {
   if (gpu.multiprocessors == 0) return gpu.name;
-  return listed({gpu.name, fmt::format("{} SMs", gpu.multiprocessors),
+  return listed({gpu.name, gpu.is_mig ? "a MIG instance" : "",
+                 fmt::format("{} SMs", gpu.multiprocessors),
                  format_bytes(gpu.cache_bytes) + " cache",
                  format_bytes(gpu.memory_bytes) + " memory", peak_text(gpu.peak_bytes_per_second)});
 }
@@ -71,6 +72,7 @@ std::vector<Fact> machine_summary(const machine::Machine& machine, const results
 
 std::vector<Fact> result_facts(const results::Result& result) {
   std::vector<Fact> facts = machine_summary(result.machine, result.build);
+  if (!result.run.tool.empty()) facts.push_back({"Tool", result.run.tool});
   if (result.run.mpi_ranks > 1) facts.push_back({"MPI", ranks_text(result)});
   if (!result.run.injected_fault.empty()) {
     facts.push_back(

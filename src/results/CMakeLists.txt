@@ -18,15 +18,28 @@ configure_file(build_info.cpp.in build_info.cpp @ONLY)
 
 portbench_module(results
   SOURCES
-    babelstream.cpp
     codec.cpp
     columns.cpp
-    google_benchmark.cpp
     history.cpp
     history_table.cpp
     import.cpp
     migration.cpp
     output_file.cpp
+    programs.cpp
+    readers/babelstream.cpp
+    readers/babelstream_csv.cpp
+    readers/gathering.cpp
+    readers/google_benchmark.cpp
+    readers/hyperfine.cpp
+    readers/log.cpp
+    readers/log_lines.cpp
+    readers/nvbandwidth.cpp
+    readers/nvbandwidth_text.cpp
+    readers/nvbench.cpp
+    readers/stream.cpp
+    readers/stream_log.cpp
+    readers/stream_run.cpp
+    recognition.cpp
     result.cpp
     result_file.cpp
     result_store.cpp

@@ -167,7 +167,7 @@ void get(const Json& json, machine::Gpu& gpu) {
   members("memory_bytes", gpu.memory_bytes)("cache_bytes", gpu.cache_bytes);
   members("peak_bytes_per_second", gpu.peak_bytes_per_second)("unavailable", gpu.obstacle);
   members("driver_release", gpu.driver_release)("power_limit_watts", gpu.power_limit_watts);
-  members("core_hertz", gpu.core_hertz)("memory_hertz", gpu.memory_hertz);
+  members("core_hertz", gpu.core_hertz)("memory_hertz", gpu.memory_hertz)("mig", gpu.is_mig);
 }
 
 Json encode_gpu(const machine::Gpu& gpu) {
@@ -180,6 +180,7 @@ Json encode_gpu(const machine::Gpu& gpu) {
           {"memory_bytes", gpu.memory_bytes},
           {"cache_bytes", gpu.cache_bytes},
           {"ecc", gpu.ecc},
+          {"mig", gpu.is_mig},
           {"peak_bytes_per_second", or_null(gpu.peak_bytes_per_second)},
           {"driver_release", or_null(gpu.driver_release)},
           {"core_hertz", or_null(gpu.core_hertz)},
@@ -372,6 +373,7 @@ Json encode(const Run& run) {
   return {{"started", run.started},
           {"command", run.command},
           {"commit", or_null(run.commit)},
+          {"tool", or_null(run.tool)},
           {"seed", run.seed},
           {"injected_fault", or_null(run.injected_fault)},
           {"environment", run.environment},
@@ -382,7 +384,8 @@ Json encode(const Run& run) {
 
 void decode(const Json& json, Run& run) {
   const Members members(json);
-  members("together", run.together)("mpi_ranks", run.mpi_ranks)("commit", run.commit);
+  members("together", run.together)("mpi_ranks", run.mpi_ranks)("commit", run.commit)("tool",
+                                                                                      run.tool);
   members("started", run.started)("command", run.command)("seed", run.seed);
   members("injected_fault", run.injected_fault)("environment", run.environment)("sweeps",
                                                                                 run.sweeps);
@@ -395,6 +398,8 @@ Json encode(const SelfTest& faults) {
 void decode(const Json& json, SelfTest& faults) {
   Members{json}("planted", faults.planted)("caught", faults.caught);
 }
+
+void decode(const Json& json, std::vector<std::string>& texts) { get(json, texts); }
 
 Json encode(const CaseResult& result) {
   Json warnings = Json::array();
@@ -421,6 +426,10 @@ Json encode(const CaseResult& result) {
   if (!result.gpu_uuid.empty()) json["gpu_uuid"] = result.gpu_uuid;
   if (!result.injected_fault.empty()) json["injected_fault"] = result.injected_fault;
   if (!result.stands_for.empty()) json["stands_for"] = result.stands_for;
+  if (result.is_device_assumed) json["device_assumed"] = true;
+  if (!result.device_model.empty()) json["device_model"] = result.device_model;
+  if (result.iterations) json["iterations"] = *result.iterations;
+  if (!result.library.empty()) json["library"] = result.library;
   if (!result.repeat.empty()) json["repeat"] = result.repeat;
   return json;
 }
@@ -434,7 +443,9 @@ void decode(const Json& json, CaseResult& result) {
   members("fraction_of_peak", result.fraction_of_peak)("check", result.check);
   members("binding", result.binding)("warnings", result.warnings)("repeat", result.repeat);
   members("gpu_uuid", result.gpu_uuid)("injected_fault", result.injected_fault);
-  members("stands_for", result.stands_for);
+  members("stands_for", result.stands_for)("device_assumed", result.is_device_assumed);
+  members("device_model", result.device_model)("iterations", result.iterations);
+  members("library", result.library);
   read_description(members, result.about);
   members.visit("metrics", [&](const Json& metrics) {
     require(metrics.is_object(), "an object");

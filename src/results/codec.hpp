@@ -33,6 +33,7 @@ void decode(const Json& json, machine::Machine& machine);
 void decode(const Json& json, Run& run);
 void decode(const Json& json, SelfTest& faults);
 void decode(const Json& json, CaseResult& result);
+void decode(const Json& json, std::vector<std::string>& texts);
 
 /// Strict JSON, on one line unless it is indented. Bytes that are no UTF-8 are replaced.
 std::string to_text(const Json& json, int indent = -1);

@@ -20,10 +20,8 @@ using Reading = std::vector<std::optional<double>>;
 
 /// Marks between groups of three digits may be `grouping`, spaces, or apostrophes.
 std::optional<double> read_number(std::string text, char decimal, char grouping) {
-  for (const std::string_view mark : {"\u2019", " ", "'"}) {
-    for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;)
-      text.replace(at, mark.size(), 1, grouping);
-  }
+  for (const std::string_view mark : {"\u2019", " ", "'"})
+    text = bench::replaced(text, mark, {&grouping, 1});
   if (text.starts_with('+')) text.erase(0, 1);
   for (std::size_t at = text.find(grouping); at != std::string::npos;
        at = text.find(grouping, at)) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -11,11 +10,10 @@
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/input_file.hpp"
 #include "portbench/bench/text.hpp"
-#include "portbench/results/babelstream.hpp"
 #include "portbench/results/codec.hpp"
 #include "portbench/results/columns.hpp"
 #include "portbench/results/import.hpp"
-#include "portbench/results/result_file.hpp"
+#include "portbench/results/programs.hpp"
 
 namespace portbench::results {
 namespace {
@@ -25,20 +23,33 @@ using bench::UsageError;
 /// A file that does not say when it ran has this time, until `read_history` orders it.
 constexpr double undated = -1;
 
+/// An iteration of Google Benchmark that outlasts its usual sample, or whose count is fixed, may be
+/// of fixed length. A slowdown then shows only in its work.
+double varying_work(const CaseResult& result) {
+  const bool may_be_of_fixed_length =
+      result.iterations &&
+      (result.seconds->median >= 0.5 || result.spec.id.find("/iterations:") != std::string::npos);
+  return may_be_of_fixed_length
+             ? result.work(result.merit())
+             : static_cast<double>(std::max<std::int64_t>(result.spec.elements(), 1));
+}
+
 History history_of(const Result& result, const std::string& file) {
   const double time = read_time(result.run.started).value_or(undated);
-  History history;
+  History history{.program = program_of(result)};
+  for (const std::string& part : result.unread)
+    history.notes.push_back(file + ": not read: " + part);
+  if (!result.complete) history.notes.push_back(file + " holds an incomplete run");
   if (!result.run.injected_fault.empty())
     history.notes.push_back(file + " was made with an injected fault");
   const std::vector<std::string> names = distinct_names(result.cases);
   for (std::size_t i = 0; i < names.size(); ++i) {
     const auto& seconds = result.cases[i].seconds;
-    if (result.cases[i].status == Status::wrong || result.cases[i].status == Status::error)
+    if (result.cases[i].has_failed())
       history.series.push_back({.id = names[i], .is_seconds = true, .last_failure = time});
     if (!seconds || seconds->median <= 0) continue;
-    const Point point{
-        time, result.commit().empty() ? file : result.commit(), seconds->median,
-        static_cast<double>(std::max<std::int64_t>(result.cases[i].spec.elements(), 1))};
+    const Point point{time, result.commit().empty() ? file : result.commit(), seconds->median,
+                      varying_work(result.cases[i])};
     history.series.push_back({.id = names[i], .is_seconds = true, .points = {point}});
   }
   return history;
@@ -70,22 +81,22 @@ History history_of_verdicts(const Json& verdicts, const std::string& file) {
   return history;
 }
 
-History read_one(const std::filesystem::path& file, const HistoryColumns& given) {
-  if (has_journal(file) || file.extension() == journal_extension)
-    return history_of(import_result(file), file.string());
-  const std::string text = bench::read_input(file, "history", max_result_bytes);
-  return bench::at_place(file.string(), [&] {
-    if (!looks_like_json(text) && !looks_like_babelstream(text) &&
-        bench::lower_case(file.extension().string()) != ".json")
-      return parse_history(text, given);
-    if (looks_like_json(text) && text.find(R"("threshold")") != std::string::npos &&
-        text.find(R"("portbench-result")") == std::string::npos) {
-      const Json json = from_text(text);
-      if (json.contains("threshold") && json.value("cases", Json()).is_array())
-        return history_of_verdicts(json, file.string());
-    }
-    return history_of(parse_any_result(text), file.string());
-  });
+History read_one(const Input& input, const HistoryColumns& given) {
+  using Kind = Input::Kind;
+  const std::string file = input.file.string();
+  if (input.kind == Kind::result) return history_of(input.result, file);
+  const bool is_json = looks_like_json(input.text);
+  if (is_json && input.text.find(R"("threshold")") != std::string::npos) {
+    const Json json = bench::at_place(file, [&] { return from_text(input.text); });
+    if (json.contains("threshold") && json.value("cases", Json()).is_array())
+      return bench::at_place(file, [&] { return history_of_verdicts(json, file); });
+  }
+  if (input.kind == Kind::harmless) return {};
+  if (input.kind == Kind::unknown) return {.notes = {"not read: " + input.complaint()}};
+  if (is_json || input.text.empty() ||
+      bench::lower_case(input.file.extension().string()) == ".json")
+    throw UsageError(input.complaint());
+  return bench::at_place(file, [&] { return parse_history(input.text, given); });
 }
 
 /// Puts the points of a file without a date in this place of the order. Gives whether it had none.
@@ -102,16 +113,25 @@ bool order_undated(History& history, double place) {
   return any;
 }
 
-/// A folder's files come with their numbers in order, so that run9 is before run10.
-std::vector<std::filesystem::path> files_in_order(const std::vector<std::string>& paths) {
-  std::vector<std::filesystem::path> files;
-  for (const std::string& path : paths) {
-    std::vector<std::filesystem::path> found = files_at(path);
-    std::ranges::sort(
-        found, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-    std::ranges::move(found, std::back_inserter(files));
+/// Puts the program before each name that two programs have. One that wrote a single file may be a
+/// build of another, so it does not count.
+void tell_series_apart(std::vector<History>& parts) {
+  std::map<std::string, int> files;
+  for (const History& part : parts) ++files[part.program];
+  const auto counts = [&](const History& part) {
+    return !part.program.empty() && files[part.program] > 1;
+  };
+  std::map<std::string, std::set<std::string>> owners;
+  for (const History& part : parts) {
+    for (const Series& series : part.series) {
+      if (counts(part)) owners[series.id].insert(part.program);
+    }
   }
-  return files;
+  for (History& part : parts) {
+    for (Series& series : part.series) {
+      if (counts(part) && owners[series.id].size() > 1) series.id = part.program + "/" + series.id;
+    }
+  }
 }
 
 }  // namespace
@@ -120,11 +140,15 @@ History read_history(const std::vector<std::string>& paths, const HistoryColumns
   History all;
   std::map<std::string, std::size_t> places;
   std::set<std::tuple<std::size_t, double, std::string, double>> seen;  // a file may be given twice
-  const std::vector<std::filesystem::path> files = files_in_order(paths);
+  std::vector<History> files;
   std::vector<std::string> without_date;
-  for (const std::filesystem::path& file : files) {
-    History one = read_one(file, given);
-    if (order_undated(one, static_cast<double>(&file - files.data()))) without_date.push_back(file);
+  import_each(paths, [&](const Input& input) {
+    History& one = files.emplace_back(read_one(input, given));
+    if (order_undated(one, static_cast<double>(files.size() - 1)))
+      without_date.push_back(input.file);
+  });
+  tell_series_apart(files);
+  for (History& one : files) {
     all.notes.insert(all.notes.end(), one.notes.begin(), one.notes.end());
     decltype(seen) fresh;
     for (Series& series : one.series) {
@@ -145,8 +169,11 @@ History read_history(const std::vector<std::string>& paths, const HistoryColumns
       }
     }
     seen.merge(fresh);
+    one = {};
   }
-  if (seen.empty()) throw UsageError("these files hold no times");
+  if (seen.empty())
+    throw UsageError("these files hold no times" +
+                     (all.notes.empty() ? "" : "; " + all.notes.front()));
   const auto is_dated = [&](const auto& point) {
     return std::get<1>(point) >= static_cast<double>(files.size());
   };

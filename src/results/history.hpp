@@ -32,6 +32,7 @@ struct Series {
 struct History {
   std::vector<Series> series;
   std::vector<std::string> notes;  ///< on what was left out
+  std::string program;             ///< that wrote another tool's file
 };
 
 /// What the user says of a CSV whose header does not settle it. Columns go by their names.
@@ -42,6 +43,9 @@ struct HistoryColumns {
   std::vector<std::string> values;  ///< the only ones to read
   bool higher_is_better = false;    ///< for all of them
 };
+
+/// Whether a column or a counter of this name is a rate, so that higher is better.
+bool names_a_rate(const std::string& name);
 
 /// A table with a time and a commit in each row, and either a column for each series or a column
 /// that names the row's series. Throws UsageError.

@@ -31,27 +31,10 @@ const Header cost_words{"time",   "latency", "duration", "ns",     "us",    "ms"
 const Header count_words{"count",  "num",    "allocations", "allocs",  "errors", "warnings",
                          "misses", "faults", "leaks",       "retries", "calls"};
 
-/// The runs of letters and digits in a name, in lower case.
-Header words_in(const std::string& name) {
-  std::string spaced = bench::lower_case(name);
-  std::ranges::replace_if(
-      spaced, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, ' ');
-  Header words = bench::split(spaced, ' ');
-  std::erase(words, "");
-  return words;
-}
-
 bool has_word(const std::string& name, const Header& wanted) {
-  return std::ranges::any_of(
-      words_in(name), [&](const std::string& word) { return bench::contains(wanted, word); });
-}
-
-bool names_a_rate(const std::string& name) {
-  if (has_word(name, cost_words)) return false;
-  const std::string joined = bench::join(words_in(name), "_");
-  return has_word(name, rate_words) || joined.find("per_sec") != std::string::npos ||
-         joined.ends_with("per_s") ||
-         dimension_of_unit(name.substr(0, name.find_last_not_of(")]") + 1)) == Dimension::rate;
+  return std::ranges::any_of(bench::words_in(name), [&](const std::string& word) {
+    return bench::contains(wanted, word);
+  });
 }
 
 /// The column that the user named, or else the first of the usual ones.
@@ -59,7 +42,8 @@ std::optional<std::size_t> find_column(const Header& header, const std::string& 
                                        const Header& usual) {
   for (const std::string& name : given.empty() ? usual : Header{given}) {
     const auto found = std::ranges::find_if(header, [&](const std::string& title) {
-      return title == name || (!words_in(name).empty() && words_in(title) == words_in(name));
+      return title == name ||
+             (!bench::words_in(name).empty() && bench::words_in(title) == bench::words_in(name));
     });
     if (found != header.end()) return found - header.begin();
   }
@@ -234,7 +218,7 @@ class HistoryTable {
 
   /// By its name, as `build` or `run_id`, and by whole numbers that never fall as time goes on.
   bool counts_runs(const Column& column) const {
-    const Header words = words_in(column.name);
+    const Header words = bench::words_in(column.name);
     if (!std::ranges::all_of(
             words, [](const std::string& word) { return bench::contains(counter_words, word); }))
       return false;
@@ -305,6 +289,14 @@ class HistoryTable {
 };
 
 }  // namespace
+
+bool names_a_rate(const std::string& name) {
+  if (has_word(name, cost_words)) return false;
+  const std::string joined = bench::join(bench::words_in(name), "_");
+  return has_word(name, rate_words) || joined.find("per_sec") != std::string::npos ||
+         joined.ends_with("per_s") ||
+         dimension_of_unit(name.substr(0, name.find_last_not_of(")]") + 1)) == Dimension::rate;
+}
 
 History parse_history(std::string_view text, const HistoryColumns& given) {
   if (bench::trim(text).empty()) throw bench::UsageError("the file is empty");

@@ -1,98 +1,127 @@
 #include "portbench/results/import.hpp"
 
+#include <cstring>
 #include <future>
-#include <nlohmann/json.hpp>
-#include <set>
 
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/input_file.hpp"
 #include "portbench/bench/text.hpp"
-#include "portbench/results/babelstream.hpp"
-#include "portbench/results/google_benchmark.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::results {
-
-namespace fs = std::filesystem;
-
 namespace {
 
-bool is_text(const std::string& extension) {
-  return extension == ".txt" || extension == ".out" || extension == ".log";
+namespace fs = std::filesystem;
+using Kind = Input::Kind;
+
+/// Settles what needs no reading.
+Input sort_out(const fs::path& file) {
+  const std::string extension = bench::lower_case(file.extension().string());
+  std::error_code error;
+  const auto as = [&](Kind kind, const char* why) { return Input{file, kind, {}, why}; };
+  if (file.filename().string().starts_with('.')) return as(Kind::harmless, "it is hidden");
+  if (extension.starts_with(".earlier-") || extension.starts_with(".unfinished-"))
+    return as(Kind::harmless, "a later run has set it aside");
+  if (has_journal(file) || extension == ".json") return {file};
+  if (fs::is_directory(file, error))
+    return as(Kind::unknown, "it is a folder; name it to have it read");
+  if (!fs::is_regular_file(file, error)) return as(Kind::unknown, "it is no regular file");
+  if (fs::file_size(file, error) > 0) return {file};
+  // A job that went well leaves its standard error empty, in NAME.err or NAME.eNUMBER.
+  const bool is_errors = extension == ".err" || extension == ".stderr" ||
+                         (extension.starts_with(".e") && bench::to_number(extension.substr(2)));
+  return as(is_errors ? Kind::harmless : Kind::unknown, "the file is empty");
 }
 
-/// A folder of results may hold notes and logs too.
-bool holds_babelstream(const fs::path& file) {
-  return looks_like_babelstream(bench::read_input(file, "result file", max_result_bytes));
+std::string why_unknown(std::string_view text) {
+  try {
+    return bench::trim(bench::utf8_text(text)).empty() ? "the file is empty" : unknown_format;
+  } catch (const bench::UsageError& error) {
+    return error.what();
+  }
+}
+
+Input read_any(const fs::path& file, bool is_named) {
+  Input input = is_named ? Input{file} : sort_out(file);
+  if (input.kind != Kind::result) return input;
+  input.kind = Kind::damaged;
+  try {
+    if (has_journal(file) || file.extension() == journal_extension)
+      return {file, Kind::result, read_result(file)};
+    std::string text = bench::read_input(file, "result file", max_result_bytes);
+    if (auto result = parse_known_result(text)) return {file, Kind::result, std::move(*result)};
+    const bool is_json = bench::lower_case(file.extension().string()) == ".json";
+    if (!is_named && (!is_json || looks_like_json(text))) input.kind = Kind::unknown;
+    input.problem = why_unknown(text);
+    input.text = std::move(text);
+  } catch (const bench::UsageError& error) {
+    input.problem = error.what();
+  }
+  return input;
+}
+
+/// With their numbers in order, so that run9 is before run10.
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    fs::path& file = files.emplace_back(entry.path());
+    if (file.extension() == journal_extension && has_journal(folder / file.stem()))
+      file.replace_extension();
+  }
+  if (error)
+    throw bench::UsageError("cannot read the folder " + folder.string() + ": " + error.message());
+  if (files.empty()) throw bench::UsageError("the folder " + folder.string() + " holds no results");
+  std::ranges::sort(
+      files, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  files.erase(std::ranges::unique(files).begin(), files.end());
+  return files;
 }
 
 }  // namespace
 
-bool looks_like_json(std::string_view text) {
-  const std::size_t first = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  return first != std::string_view::npos && text[first] == '{';
+std::string Input::reason() const {
+  const std::string start = file.string() + ": ";
+  return problem.starts_with(start) ? problem.substr(start.size()) : problem;
 }
 
-Result parse_any_result(std::string_view text) {
-  if (!looks_like_json(text)) {
-    if (bench::trim(bench::utf8_text(text)).empty()) throw bench::UsageError("the file is empty");
-    if (looks_like_babelstream(text)) return from_babelstream(text);
-    throw bench::UsageError(
-        "it is not a portbench result, Google Benchmark's JSON or BabelStream's output");
+std::string Input::complaint() const {
+  const bool names_file = problem.starts_with(file.string()) || problem.starts_with("cannot read");
+  return names_file ? problem : file.string() + ": " + problem;
+}
+
+void import_each(const std::vector<std::string>& paths, const std::function<void(Input)>& take) {
+  // Parsing is most of a fleet's time. Each file's text is in memory meanwhile.
+  constexpr std::size_t files_read_at_once = 4;
+  std::vector<std::pair<fs::path, bool>> files;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!fs::exists(path, error) && !has_journal(path))
+      throw bench::UsageError(read_any(path, true).complaint());
+    if (!fs::is_directory(path, error))
+      files.emplace_back(path, true);
+    else
+      for (fs::path& file : files_in(path)) files.emplace_back(std::move(file), false);
   }
-  if (text.find(R"("portbench-result")") != std::string_view::npos) return parse_result(text);
-  const Json json = from_text(text);
-  return json.contains("benchmarks") ? from_google_benchmark(json) : parse_result(text);
+  std::vector<std::future<Input>> inputs;
+  for (std::size_t n = 0; n < files.size(); ++n) {
+    while (inputs.size() < std::min(n + files_read_at_once, files.size())) {
+      const auto& [file, is_named] = files[inputs.size()];
+      inputs.push_back(std::async(std::launch::async, read_any, file, is_named));
+    }
+    take(inputs[n].get());
+  }
 }
 
-Result import_result(const fs::path& path) {
-  if (has_journal(path) || path.extension() == journal_extension) return read_result(path);
-  const std::string text = bench::read_input(path, "result file", max_result_bytes);
-  return bench::at_place(path.string(), [&] { return parse_any_result(text); });
+Result import_result(const fs::path& file) {
+  Input input = read_any(file, true);
+  if (input.kind != Kind::result) throw bench::UsageError(input.complaint());
+  return std::move(input.result);
 }
 
 bool is_read_from_folders(const fs::path& file) {
-  const std::string extension = bench::lower_case(file.extension().string());
-  return !file.filename().string().starts_with('.') &&
-         (extension == ".json" || (is_text(extension) && holds_babelstream(file)));
-}
-
-std::vector<fs::path> files_at(const fs::path& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return {path};
-  std::set<fs::path> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-    fs::path file = entry.path();
-    if (file.extension() == journal_extension && has_journal(path / file.stem()))
-      file.replace_extension();
-    if (is_read_from_folders(file)) files.insert(file);
-  }
-  if (error)
-    throw bench::UsageError("cannot read the folder " + path.string() + ": " + error.message());
-  if (files.empty()) throw bench::UsageError("the folder " + path.string() + " holds no results");
-  return {files.begin(), files.end()};
-}
-
-void import_each(const std::vector<std::string>& paths,
-                 const std::function<void(Result, const fs::path&)>& take) {
-  // Parsing is most of a fleet's time. Each file's text is in memory meanwhile.
-  constexpr std::size_t files_read_at_once = 4;
-  std::vector<fs::path> files;
-  for (const std::string& path : paths)
-    std::ranges::move(files_at(path), std::back_inserter(files));
-  std::vector<std::future<Result>> runs;
-  for (std::size_t n = 0; n < files.size(); ++n) {
-    while (runs.size() < std::min(n + files_read_at_once, files.size()))
-      runs.push_back(std::async(std::launch::async, import_result, files[runs.size()]));
-    take(runs[n].get(), files[n]);
-  }
-}
-
-std::vector<Result> import_results(const fs::path& file_or_folder) {
-  std::vector<Result> results;
-  import_each({file_or_folder},
-              [&](Result run, const fs::path&) { results.push_back(std::move(run)); });
-  return results;
+  const Kind kind = read_any(file, false).kind;
+  return kind == Kind::result || (kind != Kind::harmless && file.extension() == ".json");
 }
 
 }  // namespace portbench::results

@@ -2,32 +2,42 @@
 
 #include <filesystem>
 #include <functional>
-#include <string_view>
+#include <string>
 #include <vector>
 
-#include "portbench/results/result.hpp"
+#include "portbench/results/recognition.hpp"
 
-// Results of any known kind: ours, Google Benchmark's JSON and BabelStream's text. All throw
-// UsageError.
+// Files and folders of results, ours or another tool's.
 namespace portbench::results {
 
-bool looks_like_json(std::string_view text);
+/// What became of one file. Every file that is named, or lies in a named folder, has one.
+struct Input {
+  enum class Kind {
+    result,
+    damaged,   ///< it should hold a result, by its text or because the user named it
+    unknown,   ///< it lies in a folder and holds no result, as the log of a dead node does
+    harmless,  ///< it cannot bear on a verdict, as a hidden file
+  };
 
-Result parse_any_result(std::string_view text);
+  std::filesystem::path file;
+  Kind kind = Kind::result;
+  Result result;
+  std::string problem;  ///< why it has no result
+  std::string text;     ///< if that is whole, and only of no known tool
 
-/// For a run of ours that was killed, it finds the journal.
-Result import_result(const std::filesystem::path& path);
+  /// The problem without the file's name before it, and with it.
+  std::string reason() const;
+  std::string complaint() const;
+};
 
-/// Whether naming its folder makes this file an input.
+/// Hands over each in order, a folder's files by name. For a run of ours that was killed, it finds
+/// the journal. Throws UsageError for a path that is not there, and for an empty folder.
+void import_each(const std::vector<std::string>& paths, const std::function<void(Input)>& take);
+
+/// Throws UsageError unless the file holds a result.
+Result import_result(const std::filesystem::path& file);
+
+/// Whether naming its folder makes this file an input that holds results.
 bool is_read_from_folders(const std::filesystem::path& file);
-
-/// The path itself or, for a folder, the results in it, by name.
-std::vector<std::filesystem::path> files_at(const std::filesystem::path& path);
-
-/// Hands over each result in these files and folders, in order, with its file.
-void import_each(const std::vector<std::string>& paths,
-                 const std::function<void(Result, const std::filesystem::path&)>& take);
-
-std::vector<Result> import_results(const std::filesystem::path& file_or_folder);
 
 }  // namespace portbench::results

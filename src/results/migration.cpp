@@ -5,7 +5,7 @@
 #include <map>
 
 #include "portbench/bench/text.hpp"
-#include "portbench/results/babelstream.hpp"
+#include "portbench/results/readers/stream_run.hpp"
 
 // These tables describe files that exist, so they stay as they are when a kernel changes.
 namespace portbench::results {
@@ -116,7 +116,7 @@ void describe_first_release_case(CaseResult& result) {
   }
   about.array_bytes = std::min(about.array_bytes, about.footprint_bytes);
   describe_implementation(result);
-  if (spec.impl == babelstream_impl) describe_babelstream_case(result);
+  if (spec.impl == babelstream_impl) describe_stream_case(result);
 }
 
 }  // namespace portbench::results

@@ -64,7 +64,11 @@ void drop_samples(Result& result) {
   }
 }
 
-std::string problem_of(const bench::Case& spec) {
+std::string problem_of(const CaseResult& result) {
+  const bench::Case& spec = result.spec;
+  const std::string ours = fmt::format("{}/{}/tuned", spec.kernel, spec.backend);
+  if (result.stands_for.starts_with(ours))
+    return spec.kernel + result.stands_for.substr(ours.size());
   const std::string start = fmt::format("{}/{}/{}", spec.kernel, spec.backend, spec.impl);
   return spec.id.starts_with(start) ? spec.kernel + spec.id.substr(start.size()) : spec.id;
 }

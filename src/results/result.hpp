@@ -24,6 +24,9 @@ inline const std::string& name_of(Status status) {
   return status_names[static_cast<std::size_t>(status)];
 }
 
+/// Stands for the last-level cache of a device whose file does not give it. Few devices have more.
+inline constexpr std::int64_t large_cache_bytes = std::int64_t{256} << 20U;
+
 struct Warning {
   std::string code;
   std::string message;
@@ -49,6 +52,11 @@ struct CaseResult {
   std::string injected_fault;  ///< an MPI rank may have been given one that the run was not
   /// For another tool's case: the id of our own case that measures the same.
   std::string stands_for;
+  /// Another tool's log did not say which GPU it used, so `spec.device` identifies none.
+  bool is_device_assumed = false;
+  std::string device_model;                ///< as that log names it for this run
+  std::optional<std::int64_t> iterations;  ///< in each sample of Google Benchmark
+  std::string library;                     ///< that a baseline loaded, with its version
 
   /// The declared figure of merit, if the case has work of that kind.
   bench::Merit merit() const;
@@ -62,6 +70,7 @@ struct CaseResult {
   std::optional<double> items_per_second() const;
   std::optional<double> flops_per_second() const;
 
+  bool has_failed() const { return status == Status::wrong || status == Status::error; }
   bool has_warning(std::string_view code) const;
 };
 
@@ -88,6 +97,7 @@ struct Run {
   bool together = false;      ///< all GPUs ran at once
   std::optional<int> mpi_ranks;
   std::string commit;  ///< of the code that was measured, where the user gave it
+  std::string tool;    ///< that made the file, unless portbench did
 
   bool is_together() const { return together || mpi_ranks > 1; }
 };
@@ -105,6 +115,9 @@ struct Result {
   std::optional<SelfTest> self_test;
   std::vector<CaseResult> cases;
   std::vector<machine::Machine> nodes;  ///< of an MPI job, one a host
+  /// Parts of another tool's file that may bear on a verdict and were not read, with the reasons.
+  std::vector<std::string> unread;
+  std::vector<std::string> notes;  ///< on parts that cannot
 
   /// Of the code that was measured: the user's if it was given, and else portbench's own.
   const std::string& commit() const { return run.commit.empty() ? build.commit : run.commit; }
@@ -116,8 +129,8 @@ std::string describe(const bench::Mismatch& mismatch);
 /// Keeps their count and all that was derived from them. Skipped cases go too.
 void drop_samples(Result& result);
 
-/// The id without the back end and the implementation.
-std::string problem_of(const bench::Case& spec);
+/// The id without the back end and the implementation; that of our case, if it stands for one.
+std::string problem_of(const CaseResult& result);
 /// The machine's label and the back end.
 std::string platform_of(const Result& result, const bench::Case& spec);
 

@@ -27,6 +27,8 @@ Json header_of(const Result& result) {
               {"run", encode(result.run)}};
   if (result.self_test) header["self_test"] = encode(*result.self_test);
   for (const machine::Machine& node : result.nodes) header["nodes"].push_back(encode(node));
+  if (!result.unread.empty()) header["unread"] = result.unread;
+  if (!result.notes.empty()) header["notes"] = result.notes;
   return header;
 }
 
@@ -52,6 +54,8 @@ Result decode_header(const Json& json) {
   part("machine", result.machine);
   part("run", result.run);
   if (json.contains("self_test")) part("self_test", result.self_test.emplace());
+  if (json.contains("unread")) part("unread", result.unread);
+  if (json.contains("notes")) part("notes", result.notes);
   for (const Json& node : json.value("nodes", Json()))
     at_place("nodes", [&] { decode(node, result.nodes.emplace_back()); });
   return result;

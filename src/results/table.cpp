@@ -50,13 +50,8 @@ class Rows {
       }
     }
     fields_ = row.size();
-    for (std::string& field : row) {
-      for (const std::string_view no_break : {"\u00A0", "\u202F"}) {
-        for (std::size_t at = 0; (at = field.find(no_break, at)) != std::string::npos;)
-          field.replace(at, no_break.size(), " ");
-      }
-      field = std::string(bench::trim(field));
-    }
+    for (std::string& field : row)
+      field = bench::trim(bench::replaced(bench::replaced(field, "\u00A0", " "), "\u202F", " "));
     while (!row.empty() && row.back().empty()) row.pop_back();
     return row;
   }

@@ -1,4 +1,4 @@
-#include "portbench/results/google_benchmark.hpp"
+#include "portbench/results/readers/google_benchmark.hpp"
 
 #include "portbench/results/import.hpp"
 #include "portbench/results/result_file.hpp"

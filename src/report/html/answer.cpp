@@ -15,8 +15,7 @@ using analysis::Lead;
 using analysis::Platform;
 using results::Status;
 
-constexpr std::size_t most_rows = 60;
-constexpr std::size_t most_columns = 12;
+constexpr std::size_t most_leads = 12;
 /// Closer than this is a tie.
 constexpr double clear_lead = 1.02;
 
@@ -28,8 +27,9 @@ std::string margin_text(const Lead::Margin& margin, bool inverted) {
 std::string title_of(const std::vector<const Platform*>& ranked, const Subject& subject) {
   if (ranked.empty()) return "No case has a time";
   const Platform& first = *ranked.front();
-  const Lead lead =
-      ranked.size() > 1 ? analysis::lead_of(first, *ranked[1], subject.headlines) : Lead{};
+  const Lead lead = ranked.size() > 1
+                        ? analysis::lead_of(first, *ranked[1], subject.headlines, subject.weights)
+                        : Lead{};
   if (lead.margins.empty()) {
     const auto own = std::ranges::find_if(
         subject.headlines, [&](const std::string& each) { return first.find(each) != nullptr; });
@@ -41,12 +41,12 @@ std::string title_of(const std::vector<const Platform*>& ranked, const Subject& 
   }
   if (lead.overall < clear_lead)
     return fmt::format("{} and {} are about as fast", first.name, ranked[1]->name);
-  return fmt::format("{} is the fastest, at {}× the speed of {}", first.name,
+  return fmt::format("{} is the fastest{}, at {}× the speed of {}", first.name,
+                     subject.weights.empty() ? "" : " for this mix of kernels",
                      number_text(lead.overall), ranked[1]->name);
 }
 
-std::string lead_text(const Platform& first, const Platform& other, const Subject& subject) {
-  const Lead lead = analysis::lead_of(first, other, subject.headlines);
+std::string margins_text(const Platform& first, const Platform& other, const Lead& lead) {
   if (lead.margins.empty())
     return fmt::format("{} and {} have no case that compares them.", other.name, first.name);
   std::string sentence =
@@ -62,6 +62,22 @@ std::string lead_text(const Platform& first, const Platform& other, const Subjec
     sentence += fmt::format(" {} is faster in {}, most in {}.", other.name, losses,
                             margin_text(lead.margins.back(), true));
   return sentence;
+}
+
+std::string lead_text(const Platform& first, const Platform& other, const Subject& subject) {
+  const Lead lead = analysis::lead_of(first, other, subject.headlines, subject.weights);
+  std::string sentences = margins_text(first, other, lead);
+  if (!lead.unlike.empty())
+    sentences +=
+        " Left out, since they did not do the same work: " + bench::join(lead.unlike, "; ") + ".";
+  for (const Platform* platform : {&first, &other}) {
+    const auto is_unchecked = [&](const Lead::Margin& margin) {
+      return platform->find(margin.description)->unchecked != nullptr;
+    };
+    if (std::ranges::any_of(lead.margins, is_unchecked))
+      sentences += fmt::format(" portbench did not check the figures of {}.", platform->name);
+  }
+  return sentences;
 }
 
 std::vector<std::string> slow_hosts(const Subject& subject) {
@@ -96,7 +112,7 @@ Html status_of(const Subject& subject) {
     const results::CaseResult& result = *reading.result;
     ++counts[result.status];
     throttled += result.has_warning("throttled") ? 1 : 0;
-    if (result.status == Status::wrong || result.status == Status::error)
+    if (result.has_failed())
       failures.push_back(fmt::format("{} on {} {}: {}: {}", result.spec.id, reading.host(),
                                      reading.device_name(), results::name_of(result.status),
                                      result.reason));
@@ -107,13 +123,16 @@ Html status_of(const Subject& subject) {
   }
   for (const std::string& file : subject.fleet.incomplete())
     doubts.insert(file + " holds an incomplete run.");
+  for (const analysis::Remark& file : subject.fleet.damaged()) failures.push_back(file.line());
+  for (const analysis::Remark& part : subject.fleet.unread())
+    doubts.insert("Not read: " + part.line());
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [status, count] : counts)
     parts.push_back(fmt::format("{} {}", count, results::name_of(status)));
   const std::vector<std::string> slow = slow_hosts(subject);
 
-  const bool all_passed = counts.size() == 1 && counts.contains(Status::passed);
+  const bool all_passed = counts.size() == 1 && counts.contains(Status::passed) && failures.empty();
   const std::string verdict =
       all_passed
           ? fmt::format("All {} cases passed their checks.", counts[Status::passed])
@@ -124,71 +143,23 @@ Html status_of(const Subject& subject) {
                text(throttled > 0
                         ? fmt::format(" A GPU was throttled in {}; see the conditions.", throttled)
                         : ""));
-  content += list({doubts.begin(), doubts.end()}, 10) + list(failures, 20) + list(slow, 10) +
+  content += list({doubts.begin(), doubts.end()}, 20) + list(failures, 20) + list(slow, 10) +
              list(subject.fleet.repeats(), 5);
   const bool is_clean = failures.empty() && doubts.empty() && slow.empty();
   return element("div", content, is_clean ? R"(class="status")" : R"(class="status bad")");
-}
-
-/// A figure, and its share of the best of its row.
-Html contest_cell(const Figure& figure, const Figure& best) {
-  const Html number = text(number_text(value_of(figure).middle));
-  if (&figure == &best) return element("strong", number) + element("small", {});
-  const double share = figure.rate / best.rate;
-  return number + element("small", text(fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0)));
-}
-
-Html headline_table(const Subject& subject, std::vector<const Platform*> columns) {
-  for (const Platform& platform : subject.platforms) {
-    if (!bench::contains(columns, &platform)) columns.push_back(&platform);
-  }
-  columns.resize(std::min(columns.size(), most_columns));
-  std::vector<std::string> titles{"Case", "Unit"};
-  for (const Platform* platform : columns) titles.push_back(platform->name);
-  std::vector<std::vector<Html>> rows;
-  for (const std::string& description : subject.headlines) {
-    const Figure* best = nullptr;
-    for (const Platform* platform : columns) {
-      const Figure* const figure = platform->find(description);
-      if (figure != nullptr && (best == nullptr || figure->rate > best->rate)) best = figure;
-    }
-    if (best == nullptr || rows.size() == most_rows) continue;
-    std::vector<Html>& row =
-        rows.emplace_back(std::vector{text(description), text(unit_text(best->unit))});
-    for (const Platform* platform : columns) {
-      const Figure* const figure = platform->find(description);
-      if (figure == nullptr) {
-        row.emplace_back();
-      } else {
-        row.push_back(columns.size() == 1 ? text(number_text(value_of(*figure).middle))
-                                          : contest_cell(*figure, *best));
-      }
-    }
-  }
-  if (rows.empty()) return {};
-  const bool is_cut =
-      rows.size() < subject.headlines.size() || columns.size() < subject.platforms.size();
-  return table(titles, rows, columns.size() == 1 ? "figures" : "figures shares") +
-         element("p",
-                 text(std::string("One case of each kernel: the median for one device, and its "
-                                  "share of the best. Overall speeds are geometric means of these "
-                                  "rows, for a GPU without those that only its host runs. The "
-                                  "figures are STREAM-like, and no STREAM results.") +
-                      (is_cut ? " Further rows or platforms are left out." : "")),
-                 R"(class="note")");
 }
 
 }  // namespace
 
 Html answer(const Subject& subject) {
   const std::vector<const Platform*> ranked =
-      analysis::ranking(subject.platforms, subject.headlines);
+      analysis::ranking(subject.platforms, subject.headlines, subject.weights);
   std::vector<std::string> leads;
   for (std::size_t k = 1; k < ranked.size(); ++k)
     leads.push_back(lead_text(*ranked.front(), *ranked[k], subject));
   return element("header", element("p", text("portbench report"), R"(class="kicker")") +
                                element("h1", text(title_of(ranked, subject))) + status_of(subject) +
-                               list(leads, most_columns) + headline_table(subject, ranked));
+                               list(leads, most_leads) + headline_table(subject, ranked));
 }
 
 }  // namespace portbench::report::html

@@ -50,12 +50,12 @@ Facts facts_of(const analysis::Reading& reading) {
   const char* const company = run.together ? "all GPUs at once" : "each device alone";
   return {{"Hosts", reading.host()},
           {"System", reading.node->os},
-          {"GPU", of_gpu(gpu.name)},
+          {"GPU", of_gpu(gpu.is_mig ? gpu.name + ", a MIG instance" : gpu.name)},
           {"GPU memory", of_gpu(bytes_text(gpu.memory_bytes))},
           {"GPU cache", of_gpu(bytes_text(gpu.cache_bytes))},
           {"Driver", of_gpu(gpu.driver_release)},
           {"Driver's CUDA", of_gpu(gpu.driver)},
-          {"ECC", of_gpu(gpu.multiprocessors == 0 ? "" : (gpu.ecc ? "on" : "off"))},
+          {"ECC", of_gpu(gpu.tells_ecc() ? (gpu.ecc ? "on" : "off") : "")},
           {"Top core clock", of_gpu(scaled(gpu.core_hertz, 1e6, "MHz"))},
           {"Top memory clock", of_gpu(scaled(gpu.memory_hertz, 1e6, "MHz"))},
           {"Power limit", of_gpu(scaled(gpu.power_limit_watts, 1, "W"))},
@@ -73,6 +73,10 @@ Facts facts_of(const analysis::Reading& reading) {
           {"Cgroup limits", limits_text(cpu)},
           {"Build",
            std::string(bench::trim(reading.run->build.version + " " + reading.run->build.commit))},
+          {"Measured by", run.tool.empty() ? "portbench" : run.tool},
+          {"Libraries", assignments(reading.run->build.libraries, ": ").empty()
+                            ? "–"
+                            : assignments(reading.run->build.libraries, ": ")},
           {"Compilers", assignments(reading.run->build.compilers, ": ")},
           {"Flags", assignments(reading.run->build.flags, ": ")},
           {"Environment", run.environment.empty() && !run.command.empty()

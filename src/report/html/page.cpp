@@ -30,6 +30,9 @@ tbody th { font-weight: normal; }
 .figures td, .figures thead th + th { text-align: right; }
 .figures td { white-space: nowrap; }
 .shares small { display: inline-block; width: 46px; }
+.aside { display: block; font-size: .8em; color: #555d66; }
+.shares .aside { padding-right: 46px; }
+.aside.unlike { color: #a34700; }
 .shares thead th:nth-child(n+3) { padding-right: 56px; }
 .spread td:not(:last-child) { white-space: nowrap; }
 .spread td:last-child { min-width: 16em; }
@@ -75,8 +78,9 @@ std::string document_with(const std::string& title, const Html& body) {
          element("body", element("main", body)).source + "\n</html>\n";
 }
 
-std::string page(const analysis::Fleet& fleet, const Prices& prices) {
-  const Subject subject{fleet};
+std::string page(const analysis::Fleet& fleet, const Prices& prices,
+                 const analysis::Weights& weights) {
+  const Subject subject{fleet, weights};
   Html body;
   for (const auto part : {answer, size_sweeps, thread_scaling, layouts_and_ranks, trait_costs,
                           families, fleet_spread, portability})

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "portbench/analysis/fleet.hpp"
+#include "portbench/analysis/standings.hpp"
 #include "portbench/analysis/trend.hpp"
 #include "portbench/report/html/markup.hpp"
 
@@ -13,7 +13,8 @@ namespace portbench::report::html {
 using Prices = std::map<std::string, double>;
 
 /// One page that needs no other file and runs no script.
-std::string page(const analysis::Fleet& fleet, const Prices& prices);
+std::string page(const analysis::Fleet& fleet, const Prices& prices,
+                 const analysis::Weights& weights = {});
 
 /// The same kind of page for a history: a chart for each series, in their order.
 std::string history_page(const std::vector<analysis::Trend>& trends, double threshold);

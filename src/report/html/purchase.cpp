@@ -141,28 +141,31 @@ Html value_for_money(const Subject& subject, const Prices& prices) {
   std::vector<Bar> bars;
   std::vector<std::vector<Html>> rows;
   analysis::Unit unit{};
+  const Figure* yardstick = nullptr;
   for (const auto& [label, price] : prices) {
     const Platform* best = nullptr;
     double rate = 0;
     for (const Platform& platform : subject.platforms) {
       const Figure* const figure = platform.find(description);
       if (figure == nullptr || node_rate(*figure, label) <= rate) continue;
+      if (yardstick == nullptr) yardstick = figure;
+      if (!analysis::is_same_work(*figure, *yardstick)) continue;
       best = &platform;
       rate = node_rate(*figure, label);
       unit = figure->unit;
     }
     rows.push_back({text(label), text(fmt::format("{}", price))});
     if (best == nullptr) {
-      rows.back().insert(rows.back().end(), {text("did not run it"), {}, {}});
+      rows.back().insert(rows.back().end(), {text("did not run the same work"), {}, {}});
       continue;
     }
     const Figure& figure = *best->find(description);
     const double value = shown(rate, unit) / price * 1000;
-    bars.push_back({label,
+    bars.push_back({marked(label, figure),
                     subject.style_of(*best),
                     {value, value * figure.low / figure.rate, value * figure.high / figure.rate}});
     rows.back().insert(rows.back().end(),
-                       {text(best->hardware), text(analysis::rate_text(rate, unit)),
+                       {text(best->hardware), text(marked(analysis::rate_text(rate, unit), figure)),
                         element("strong", text(number_text(value)))});
   }
   std::ranges::stable_sort(bars, std::greater(), [](const Bar& bar) { return bar.value.middle; });

@@ -152,7 +152,7 @@ Html families(const Subject& subject) {
     std::vector<Html> charts;
     for (const Platform& platform : subject.platforms) {
       add_charts(charts, platform, contests_in(platform, family), [&](const Figure& figure) {
-        return Bar{figure.spec().impl, cast.style_of(figure), value_of(figure)};
+        return Bar{marked(figure.spec().impl, figure), cast.style_of(figure), value_of(figure)};
       });
     }
     sections += section(family.empty() ? "Other kernels" : "The " + family + " family", cast.note(),

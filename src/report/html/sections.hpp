@@ -1,5 +1,6 @@
 #pragma once
 
+#include "portbench/analysis/likeness.hpp"
 #include "portbench/analysis/standings.hpp"
 #include "portbench/report/html/charts.hpp"
 #include "portbench/report/html/page.hpp"
@@ -9,6 +10,7 @@ namespace portbench::report::html {
 
 struct Subject {
   const analysis::Fleet& fleet;
+  analysis::Weights weights;
   std::vector<analysis::Platform> platforms = analysis::platforms_of(fleet);
   std::vector<std::string> headlines = analysis::headline_cases(platforms);
 
@@ -38,8 +40,16 @@ inline Value value_of(const analysis::Figure& figure) {
           shown(figure.high, figure.unit)};
 }
 
+/// A label in a chart, with a mark if portbench did not check the figure.
+inline std::string marked(const std::string& label, const analysis::Figure& figure) {
+  return figure.unchecked == nullptr ? label : label + " (unchecked)";
+}
+
 // answer.cpp
 Html answer(const Subject& subject);
+
+// headlines.cpp
+Html headline_table(const Subject& subject, std::vector<const analysis::Platform*> columns);
 
 // sweeps.cpp
 Html size_sweeps(const Subject& subject);

@@ -29,7 +29,8 @@ std::vector<Line> lines_along(const Platform& platform, analysis::Axis axis,
       if (place(*figure) > 0) points.emplace(place(*figure), value_of(*figure));
     }
     if (points.size() >= least_points && lines.size() < most_lines)
-      lines.push_back({name, lines.size(), {points.begin(), points.end()}});
+      lines.push_back(
+          {marked(name, *figures.front()), lines.size(), {points.begin(), points.end()}});
   }
   return lines;
 }

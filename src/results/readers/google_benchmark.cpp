@@ -1,4 +1,4 @@
-#include "portbench/results/google_benchmark.hpp"
+#include "portbench/results/readers/google_benchmark.hpp"
 
 #include <fmt/format.h>
 
@@ -10,33 +10,13 @@
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/input_file.hpp"
 #include "portbench/bench/text.hpp"
+#include "portbench/results/readers/gathering.hpp"
+#include "portbench/results/readers/json_fields.hpp"
 
 namespace portbench::results {
 namespace {
 
 using bench::UsageError;
-
-std::string text_at(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
-}
-
-std::optional<double> number_at(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  if (found == object.end() || !found->is_number()) return std::nullopt;
-  return found->get<double>();
-}
-
-bool flag_at(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && *found == true;
-}
-
-template <class T>
-std::optional<T> count_of(std::optional<double> number) {
-  const bool fits = number >= 0 && number < static_cast<double>(std::numeric_limits<T>::max());
-  return fits ? std::optional(static_cast<T>(std::llround(*number))) : std::nullopt;
-}
 
 std::optional<double> seconds_at(const Json& row, const char* key) {
   static const std::map<std::string, double> units{
@@ -78,10 +58,13 @@ std::pair<std::string, std::string> name_and_aggregate(const Json& row,
   return is_aggregate ? std::pair(stem, suffix) : std::pair(name, std::string());
 }
 
-/// Files without a `family_index` show a second benchmark of one name only by starting again.
-bool starts_another(const Json& row, const Benchmark& earlier) {
-  return !row.contains("family_index") && row.contains("repetition_index") &&
-         number_at(row, "repetition_index") == 0 && !earlier.repetitions.empty();
+/// Whether this row is of a second benchmark with the name of `earlier`. Repetitions are numbered,
+/// or counted, or at least followed by their aggregates.
+bool starts_another(const Json& row, const Benchmark& earlier, bool has_aggregates) {
+  if (row.contains("repetition_index"))
+    return number_at(row, "repetition_index") == 0 && !row.contains("family_index");
+  if (row.contains("family_index") || number_at(row, "repetitions") > 1) return false;
+  return !has_aggregates || !earlier.aggregates.empty();
 }
 
 std::vector<Benchmark> gather(const Json& rows) {
@@ -92,15 +75,23 @@ std::vector<Benchmark> gather(const Json& rows) {
       throw UsageError("each of benchmarks should be an object with a name");
     if (!row.contains("run_type")) names.insert(text_at(row, "name"));
   }
+  std::set<std::string> aggregated;
+  for (const Json& row : rows) {
+    if (const auto [name, aggregate] = name_and_aggregate(row, names); !aggregate.empty())
+      aggregated.insert(name);
+  }
   std::vector<Benchmark> benchmarks;
-  std::map<std::pair<std::string, std::optional<double>>, std::size_t> places;
+  std::map<std::tuple<std::string, std::optional<double>, std::optional<double>>, std::size_t>
+      places;
   std::map<std::string, int> uses;  // two families may register one name
   for (const Json& row : rows) {
     const auto [name, aggregate] = name_and_aggregate(row, names);
     if (aggregate == "BigO" || aggregate == "RMS") continue;
-    auto [place, is_new] =
-        places.try_emplace({name, number_at(row, "family_index")}, benchmarks.size());
-    if (!is_new && aggregate.empty() && starts_another(row, benchmarks[place->second])) {
+    auto [place, is_new] = places.try_emplace(
+        {name, number_at(row, "family_index"), number_at(row, "per_family_instance_index")},
+        benchmarks.size());
+    if (!is_new && aggregate.empty() &&
+        starts_another(row, benchmarks[place->second], aggregated.contains(name))) {
       place->second = benchmarks.size();
       is_new = true;
     }
@@ -113,26 +104,33 @@ std::vector<Benchmark> gather(const Json& rows) {
   return benchmarks;
 }
 
-void add_counters(const Json& row, CaseResult& result) {
-  static const std::set<std::string, std::less<>> known{
-      "family_index",     "per_family_instance_index",
-      "repetitions",      "repetition_index",
-      "threads",          "iterations",
-      "real_time",        "cpu_time",
-      "bytes_per_second", "items_per_second"};
-  for (const auto& [name, value] : row.items()) {
-    if (value.is_number() && !known.contains(name)) result.metrics[name] = value.get<double>();
-  }
+/// Each is the median over the repetitions.
+void add_counters(const std::vector<const Json*>& rows, CaseResult& result) {
+  static const std::set<std::string, std::less<>> known{"family_index", "per_family_instance_index",
+                                                        "repetitions",  "repetition_index",
+                                                        "threads",      "real_time",
+                                                        "cpu_time"};
   const bool by_real_time = result.spec.id.find("/real_time") != std::string::npos ||
                             result.spec.id.find("/manual_time") != std::string::npos;
-  const double seconds = seconds_at(row, by_real_time ? "real_time" : "cpu_time").value_or(0);
-  const auto work = [&](const char* key) {
-    const std::optional<double> rate = number_at(row, key);
-    return rate ? count_of<std::int64_t>(*rate * seconds) : std::nullopt;
+  std::map<std::string, std::vector<double>> values;
+  for (const Json* row : rows) {
+    const double seconds = seconds_at(*row, by_real_time ? "real_time" : "cpu_time").value_or(0);
+    for (const auto& [name, value] : row->items()) {
+      if (!value.is_number() || known.contains(name)) continue;
+      const bool is_work = name == "bytes_per_second" || name == "items_per_second";
+      values[name].push_back(value.get<double>() * (is_work ? seconds : 1));
+    }
+  }
+  for (auto& [name, each] : values) result.metrics[name] = summarise({std::move(each)}).median;
+  const auto take = [&](const char* name) {
+    const auto counter = result.metrics.extract(name);
+    return counter ? count_of<std::int64_t>(counter.mapped()) : std::nullopt;
   };
-  result.bytes = work("bytes_per_second");
-  result.items = work("items_per_second");
-  if (number_at(row, "threads") > 1) result.spec.threads = count_of<int>(number_at(row, "threads"));
+  result.bytes = take("bytes_per_second");
+  result.items = take("items_per_second");
+  result.iterations = take("iterations");
+  if (const auto threads = number_at(*rows.front(), "threads"); threads > 1)
+    result.spec.threads = count_of<int>(threads);
 }
 
 CaseResult case_of(const Benchmark& benchmark) {
@@ -151,13 +149,15 @@ CaseResult case_of(const Benchmark& benchmark) {
           text_at(*row, result.status == Status::error ? "error_message" : "skip_message");
       return result;
     }
-    if (const auto seconds = seconds_at(*row, "real_time")) samples.push_back(*seconds);
+    const std::optional<double> seconds = seconds_at(*row, "real_time");
+    if (!seconds) return result;
+    samples.push_back(*seconds);
   }
   if (samples.empty()) return result;
   result.status = Status::unchecked;
   result.reason.clear();
   result.seconds = summarise({std::move(samples)});
-  add_counters(*rows.front(), result);
+  add_counters(rows, result);
   return result;
 }
 
@@ -190,6 +190,9 @@ void read_context(const Json& context, Result& result) {
   if (context.contains("library_build_type"))
     result.build.flags["library"] = text_at(context, "library_build_type");
   result.run.injected_fault = text_at(context, "injected_fault");
+  result.complete = member_at(context, "complete") != false;
+  if (const auto failed = number_at(context, "failed_cases"); failed > 0)
+    result.unread.push_back(fmt::format("its export left out {:g} cases that failed", *failed));
 }
 
 Json context_of(const Result& result) {
@@ -202,20 +205,27 @@ Json context_of(const Result& result) {
       {"caches", Json::array()}};
   if (!result.commit().empty()) context["commit"] = result.commit();
   if (!result.run.injected_fault.empty()) context["injected_fault"] = result.run.injected_fault;
+  if (!result.complete) context["complete"] = false;
+  const auto failed = std::ranges::count_if(result.cases, &CaseResult::has_failed);
+  if (failed > 0) context["failed_cases"] = failed;
   return context;
 }
 
 }  // namespace
 
 Result from_google_benchmark(const Json& json) {
-  Result result{.complete = true};
+  Gathering gathering;
+  Result& result = gathering.result;
+  result.run.tool = google_benchmark_tool;
   if (const Json context = json.value("context", Json()); context.is_object())
     read_context(context, result);
   for (const Benchmark& benchmark : gather(json["benchmarks"])) {
-    result.cases.push_back(bench::at_place(benchmark.name, [&] { return case_of(benchmark); }));
-    result.cases.back().host = result.machine.host;
+    CaseResult each = bench::at_place(benchmark.name, [&] { return case_of(benchmark); });
+    each.host = result.machine.host;
+    gathering.add(std::move(each));
   }
-  return result;
+  gathering.machine_of(result.machine.host) = result.machine;
+  return std::move(gathering).finish();
 }
 
 std::string to_google_benchmark(const Result& result, bool row_for_each_sample) {

@@ -6,6 +6,8 @@
 
 namespace portbench::results {
 
+inline constexpr std::string_view google_benchmark_tool = "Google Benchmark";
+
 /// A case for each benchmark, `unchecked`, whose samples are the repetitions' real times. Throws
 /// UsageError.
 Result from_google_benchmark(const Json& json);

@@ -1,0 +1,160 @@
+#include "portbench/analysis/contract.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "portbench/analysis/acceptance.hpp"
+#include "portbench/analysis/platforms.hpp"
+#include "portbench/analysis/statistics.hpp"
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/results/history.hpp"
+
+namespace portbench::analysis {
+namespace {
+
+/// What a tool that stops sampling by itself takes at the least.
+constexpr std::int64_t fewest_adaptive_samples = 3;
+/// The memory that a driver or a kernel reports moves by a percent or so between its releases.
+constexpr double reported_memory_share = 0.97;
+
+std::string as_pattern(std::string text) {
+  for (const std::string_view mark : {"\\", "*", "?", "["})
+    text = bench::replaced(text, mark, "\\" + std::string(mark));
+  return text;
+}
+
+void require_sound(const Fleet& bid) {
+  const auto refuse = [](const std::string& why) {
+    throw bench::UsageError("the bid could pass no specification: " + why);
+  };
+  if (!bid.damaged().empty()) refuse(bid.damaged().front().line());
+  if (!bid.incomplete().empty()) refuse(bid.incomplete().front() + " holds an incomplete run");
+  for (const Reading& reading : bid.readings()) {
+    if (reading.result->has_failed())
+      refuse(fmt::format("{} on {}: {}: {}", reading.spec().id, reading.host(),
+                         results::name_of(reading.result->status), reading.result->reason));
+    if (!reading.injected_fault().empty()) refuse("it was made with an injected fault");
+  }
+}
+
+/// The count that was asked for, which a delivery can be asked for too.
+std::int64_t samples_to_ask(const Reading& reading) {
+  const results::Run& run = reading.run->run;
+  const std::int64_t count = reading.result->seconds->sample_count();
+  const auto fixes_it = [&](const results::Sweep& sweep) {
+    return sweep.contains("samples") && bench::contains(sweep.at("samples"), std::to_string(count));
+  };
+  const bool is_fixed = !reading.result->stands_for.empty() || reading.result->iterations ||
+                        std::ranges::any_of(run.sweeps, fixes_it);
+  return is_fixed ? count : std::min(count, fewest_adaptive_samples);
+}
+
+void add_facts(const Readings& readings, Rule& rule) {
+  std::set<std::string> models;
+  std::int64_t memory = INT64_MAX;
+  bool has_ecc = true;
+  for (const Reading* reading : readings) {
+    const machine::Gpu* const gpu = reading->gpu();
+    models.insert(as_pattern(reading->model()));
+    memory = std::min(memory, reading->spec().device ? (gpu == nullptr ? 0 : gpu->memory_bytes)
+                                                     : reading->node->cpu.memory_bytes);
+    has_ecc = has_ecc && gpu != nullptr && gpu->tells_ecc() && gpu->ecc;
+  }
+  if (!models.contains("")) rule.models.assign(models.begin(), models.end());
+  const auto gibibytes =
+      static_cast<std::int64_t>(reported_memory_share * static_cast<double>(memory) / 0x1p30);
+  if (gibibytes > 0) rule.min_memory_bytes = gibibytes << 30U;
+  if (has_ecc) rule.ecc = true;
+}
+
+/// The median less `within`, or the bid's worst value if that is lower still.
+std::optional<double> least_value(const Readings& readings, const Rule& rule, double within,
+                                  Contract& contract) {
+  std::vector<double> values;
+  for (const Reading* reading : readings) {
+    const std::optional<double> value = value_of(*reading, rule);
+    if (!(value > 0)) return std::nullopt;
+    values.push_back(*value);
+  }
+  const double worst = std::ranges::min(values);
+  const double middle = median(values);
+  if (worst < middle * (1 - within))
+    contract.notes.push_back(
+        fmt::format("{}: the bid's own slowest run is {:.1f}% below its median, and sets the limit",
+                    rule.name, 100 * (1 - worst / middle)));
+  return std::min(worst, middle * (1 - within));
+}
+
+Rule selecting(const std::string& key, const Readings& readings) {
+  const results::CaseResult& first = *readings.front()->result;
+  const std::string where = first.spec.backend.empty() ? "" : " on " + first.spec.backend;
+  // STREAM and its kin report their best run, and the time of that alone has all its digits.
+  return {.name = describe(first) + where,
+          .selection = {{"id", {as_pattern(key)}}},
+          .by_best = !first.stands_for.empty() && first.about.array_bytes};
+}
+
+void add_counts(const Readings& readings, Rule& rule) {
+  std::map<std::string_view, Readings> by_host;
+  std::int64_t samples = INT64_MAX;
+  for (const Reading* reading : readings) {
+    by_host[reading->host()].push_back(reading);
+    samples = std::min(samples, samples_to_ask(*reading));
+    rule.allows_cache =
+        rule.allows_cache || (rule.min && rule.min_unit == Unit::bytes_per_second &&
+                              reading->fits_in_cache() && !rule.names_size_of(*reading));
+  }
+  if (samples > 1) rule.min_samples = samples;
+  std::int64_t devices = INT64_MAX;
+  for (const auto& host : by_host) devices = std::min(devices, count_devices(host.second));
+  if (devices > 1 || readings.front()->spec().device) rule.devices = devices;
+  rule.together = std::ranges::all_of(
+      readings, [](const Reading* each) { return each->run->run.is_together(); });
+}
+
+}  // namespace
+
+Contract contract_from(const Fleet& bid, double within, const std::vector<std::string>& kernels) {
+  require_sound(bid);
+  Contract contract;
+  std::vector<Rule>& rules = contract.specification.rules;
+  std::set<bool> described;  // GPUs, and CPUs
+  std::set<std::string_view> hosts;
+  Rule wanted;
+  for (const std::string& kernel : kernels)
+    wanted.selection["kernel"].push_back(bench::lower_case(kernel));
+  for (const auto& [key, readings] : cases_of(wanted, bid)) {
+    const results::CaseResult& first = *readings.front()->result;
+    const Rule bare = selecting(key, readings);
+    Rule rule = bare;
+    const std::optional<double> least = least_value(readings, rule, within, contract);
+    if (!least) {
+      contract.notes.push_back(rule.name + ": it has no time, and gets no rule");
+      continue;
+    }
+    rule.min_unit = first.merit();
+    if (rule.min_unit == Unit::runs_per_second)
+      rule.max_seconds = 1 / *least;
+    else
+      rule.min = least;
+    add_counts(readings, rule);
+    if (described.insert(first.spec.device.has_value()).second) add_facts(readings, rule);
+    rules.push_back(std::move(rule));
+    for (const Reading* reading : readings) hosts.insert(reading->host());
+
+    for (const auto& metric : first.metrics) {
+      if (!first.iterations || !results::names_a_rate(metric.first)) continue;
+      Rule counted = bare;
+      counted.counter = metric.first;
+      counted.min = least_value(readings, counted, within, contract);
+      if (counted.min) rules.push_back(std::move(counted));
+    }
+  }
+  if (rules.empty()) throw bench::UsageError("the bid has no case with a time");
+  contract.specification.hosts = hosts.size();
+  return contract;
+}
+
+}  // namespace portbench::analysis

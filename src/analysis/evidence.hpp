@@ -1,0 +1,17 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "portbench/analysis/acceptance.hpp"
+
+namespace portbench::analysis {
+
+/// Adds all that the fleet holds and the rules' verdicts do not show, so that nothing is passed
+/// over without a word. `judged` are the readings that some rule has selected.
+void account_for_the_rest(const Fleet& fleet, const std::vector<Rule>& rules,
+                          const std::unordered_set<const Reading*>& judged, Acceptance& acceptance);
+
+/// Adds what keeps a part of the reference from setting a limit.
+void account_for_reference(const Fleet& reference, Acceptance& acceptance);
+
+}  // namespace portbench::analysis

@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "portbench/analysis/limits.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/report/html/sections.hpp"
+
+// The table that sets the platforms side by side, with one case of each kernel.
+namespace portbench::report::html {
+namespace {
+
+using analysis::Figure;
+using analysis::Platform;
+
+constexpr std::size_t most_rows = 60;
+constexpr std::size_t most_columns = 12;
+
+Html aside(const std::string& words, bool is_unlike = false) {
+  if (words.empty()) return {};
+  return element("span", text(words), is_unlike ? R"(class="aside unlike")" : R"(class="aside")");
+}
+
+/// One case on the platforms that have it.
+class HeadlineRow {
+ public:
+  HeadlineRow(const std::vector<const Platform*>& columns, const std::string& description)
+      : description_(description), is_contest_(columns.size() > 1) {
+    std::vector<const Figure*> figures;
+    for (const Platform* platform : columns) {
+      if (const Figure* const figure = platform->find(description)) figures.push_back(figure);
+    }
+    // The best of the work that most platforms did.
+    const auto standing = [&](const Figure* figure) {
+      const auto is_alike = [&](const Figure* other) {
+        return analysis::is_same_work(*figure, *other);
+      };
+      return std::pair(std::ranges::count_if(figures, is_alike), figure->rate);
+    };
+    if (!figures.empty()) best_ = std::ranges::max(figures, {}, standing);
+    sizes_differ_ = std::ranges::any_of(figures, [&](const Figure* figure) {
+      return analysis::work_of(*figure->smallest->result) !=
+                 analysis::work_of(*best_->largest->result) ||
+             analysis::work_of(*figure->largest->result) !=
+                 analysis::work_of(*best_->smallest->result);
+    });
+  }
+
+  /// Null if no platform has it.
+  const Figure* best() const { return best_; }
+
+  /// Where the platform lacks the case, another of its kernel stands in, and is not compared.
+  Html cell(const Platform& platform) const {
+    const Figure* const own = platform.find(description_);
+    const Figure* const figure = own != nullptr ? own : platform.nearest_to(*best_);
+    if (figure == nullptr) return {};
+    const bool compares = own != nullptr && analysis::is_same_work(*own, *best_);
+    Html number =
+        text(figure->unit == best_->unit ? number_text(value_of(*figure).middle)
+                                         : analysis::rate_text(figure->rate, figure->unit));
+    if (is_contest_ && figure == best_) number = element("strong", number);
+    const double share = figure->rate / best_->rate;
+    const bool has_share = compares && figure != best_;
+    if (is_contest_)
+      number +=
+          element("small",
+                  text(has_share ? fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0) : ""));
+    if (compares)
+      number += aside(sizes_differ_ ? analysis::size_text(*figure) : "");
+    else
+      number += aside("other work: " + (own != nullptr ? analysis::size_text(*figure)
+                                                       : analysis::describe(figure->result())),
+                      true);
+    return number + aside(analysis::check_text(*figure));
+  }
+
+ private:
+  std::string description_;
+  bool is_contest_;
+  const Figure* best_ = nullptr;
+  bool sizes_differ_ = false;
+};
+
+}  // namespace
+
+Html headline_table(const Subject& subject, std::vector<const Platform*> columns) {
+  for (const Platform& platform : subject.platforms) {
+    if (!bench::contains(columns, &platform)) columns.push_back(&platform);
+  }
+  columns.resize(std::min(columns.size(), most_columns));
+  std::vector<std::string> titles{"Case", "Unit"};
+  for (const Platform* platform : columns) titles.push_back(platform->name);
+  std::vector<std::vector<Html>> rows;
+  for (const std::string& description : subject.headlines) {
+    const HeadlineRow row(columns, description);
+    if (row.best() == nullptr || rows.size() == most_rows) continue;
+    const std::string weight =
+        subject.weights.empty()
+            ? ""
+            : fmt::format("weight {:g}", analysis::weight_of(*row.best(), subject.weights));
+    rows.push_back({text(description) + aside(weight), text(unit_text(row.best()->unit))});
+    for (const Platform* platform : columns) rows.back().push_back(row.cell(*platform));
+  }
+  if (rows.empty()) return {};
+  const bool is_cut =
+      rows.size() < subject.headlines.size() || columns.size() < subject.platforms.size();
+  return table(titles, rows, columns.size() == 1 ? "figures" : "figures shares") +
+         element("p",
+                 text(std::string("Each row is one case of a kernel: the median for one device, "
+                                  "and its share of the best. "
+                                  "Rates over different sizes are compared only where both stream "
+                                  "through memory, past the caches. "
+                                  "An overall speed is the geometric mean of the compared rows, "
+                                  "for a GPU without those that only its host runs. "
+                                  "portbench counts bytes as STREAM does, but its figures are not "
+                                  "results of the STREAM benchmark.") +
+                      (is_cut ? " Further rows or platforms are left out." : "")),
+                 R"(class="note")");
+}
+
+}  // namespace portbench::report::html

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "portbench/analysis/specification.hpp"
+
+namespace portbench::report {
+
+/// The keys that `contract_from` sets, as JSON with one rule to a paragraph. Limits have four
+/// digits, and are rounded so that what met them still does.
+std::string specification_text(const analysis::Specification& specification,
+                               const std::string& description);
+
+}  // namespace portbench::report

@@ -1,0 +1,123 @@
+#include "portbench/results/readers/log.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "portbench/bench/errors.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/results/readers/nvbandwidth.hpp"
+#include "portbench/results/readers/stream_log.hpp"
+
+namespace portbench::results {
+namespace {
+
+const std::vector<std::string_view> tool_landmarks{
+    "Implementation: ", "Function ",         "function,num_times",  "Using CUDA device",
+    "Array size: ",     "This system uses ", "nvbandwidth Version", "memcpy CE "};
+
+/// A name and then several measured figures, as in a row that has lost its table.
+bool looks_like_a_row(const LogLine& line) {
+  const std::vector<std::string> names = bench::words_in(line.text, ".");
+  const auto is_figure = [](const std::string& name) {
+    return decimals_of(name) >= 3 && bench::to_number(name);
+  };
+  const bool names_kernel =
+      std::ranges::any_of(names, is_stream_kernel) || bench::contains(names, "scale");
+  return std::ranges::count_if(names, is_figure) >= (names_kernel ? 2 : 3) ||
+         line.holds("(column)");
+}
+
+struct Speaker {
+  explicit Speaker(Gathering& gathering) : stream(gathering) {}
+
+  StreamLog stream;
+  NvbandwidthLog nvbandwidth;
+  int last_line = 0;
+  std::string last_words;
+};
+
+std::string name_of(const Origin& origin) {
+  const std::string rank = origin.rank ? fmt::format("rank {}", *origin.rank) : "";
+  return std::string(bench::trim(origin.host + " " + rank));
+}
+
+/// One word before every line, such as a job's name, is no evidence that two files are of one host.
+bool is_mere_tag(const std::string& label) {
+  return label.find_first_of("0123456789") == std::string::npos;
+}
+
+}  // namespace
+
+bool may_be_a_log(std::string_view text) {
+  static const std::vector<std::string_view> signs{
+      "babelstream",       "gpu-stream", "$revision",         "min time",
+      "min (sec)",         "sizeof",     "nvbandwidth vers",  "validation failed",
+      "failed validation", "(column)",   "using cuda device", "cuda driver:"};
+  const std::string lower = bench::lower_case(text);
+  return text.substr(0, 1024).find('\0') == std::string_view::npos &&
+         std::ranges::any_of(signs,
+                             [&](auto sign) { return lower.find(sign) != std::string::npos; });
+}
+
+bool tells_of_trouble(std::string_view line) {
+  static const std::set<std::string> words{
+      "error",  "fatal",     "failed",     "failure",   "fault",     "abort",   "aborted",
+      "killed", "terminate", "terminated", "cancelled", "exception", "invalid", "cannot",
+      "unable", "refused",   "denied",     "oom",       "assert",    "xid",     "unreachable"};
+  static const std::vector<std::string> phrases{"not found",      "no such",   "timed out",
+                                                "no route",       "exit code", "out of memory",
+                                                "not have enough"};
+  const std::vector<std::string> names = bench::words_in(line, "_");
+  const std::string text = bench::join(names, " ");
+  const auto holds = [&](const std::string& phrase) {
+    return text.find(phrase) != std::string::npos;
+  };
+  return !holds("exit code 0") &&
+         (std::ranges::any_of(names,
+                              [](const std::string& name) { return words.contains(name); }) ||
+          std::ranges::any_of(phrases, holds));
+}
+
+std::optional<Result> from_log(std::string_view text) {
+  if (!may_be_a_log(text)) return std::nullopt;
+  Gathering gathering;
+  std::map<Origin, Speaker> speakers;
+  std::set<std::string> hosts;
+  for_each_log_line(text, tool_landmarks, [&](const LogLine& line) {
+    Speaker& speaker = speakers.try_emplace(line.origin, gathering).first->second;
+    if (speakers.size() > max_imported_cases / 5)
+      throw bench::UsageError("it holds lines from too many hosts or ranks; split it");
+    if (!line.origin.host.empty()) hosts.insert(line.origin.host);
+    speaker.last_line = line.number;
+    speaker.last_words = excerpt(line.text);
+    if (speaker.nvbandwidth.take(line) || speaker.stream.take(line)) return;
+    if (line.starts({"phase"}) || line.holds("init,") || line.holds("read,")) {
+      gathering.note("its Init and Read times are of the set-up, and are no cases");
+    } else if (looks_like_a_row(line)) {
+      gathering.leave_unread(line.number,
+                             "figures that belong to no known table: " + excerpt(line.text));
+    } else if (line.holds("\"benchmarks\":") || line.holds("\"nvbandwidth\"") ||
+               line.holds("\"portbench-result\"")) {
+      gathering.leave_unread(line.number, "results in JSON, which need a file of their own");
+    } else if (tells_of_trouble(line.text)) {
+      gathering.leave_unread(line.number, "it may tell of a failure: " + excerpt(line.text));
+    }
+  });
+  bool any = false;
+  for (auto& [label, speaker] : speakers) {
+    Origin origin = label;
+    if (hosts.size() == 1 && is_mere_tag(origin.host)) origin.host.clear();
+    const bool has_stream = speaker.stream.finish(origin);
+    if (speaker.nvbandwidth.finish(origin, gathering) || has_stream) {
+      any = true;
+    } else if (origin != Origin{}) {
+      gathering.leave_unread(speaker.last_line, fmt::format("{} printed no run, and last {}",
+                                                            name_of(origin), speaker.last_words));
+    }
+  }
+  return any ? std::optional(std::move(gathering).finish()) : std::nullopt;
+}
+
+}  // namespace portbench::results

@@ -1,0 +1,195 @@
+#include "portbench/results/result_file.hpp"
+#include "support/logs.hpp"
+#include "support/process.hpp"
+#include "support/results.hpp"
+
+namespace portbench::test {
+namespace {
+
+class Deliveries : public Program {
+ protected:
+  void SetUp() override {
+    std::filesystem::copy(PORTBENCH_SOURCE "/tests/cli/deliveries", folder.path(),
+                          std::filesystem::copy_options::recursive);
+  }
+
+  struct Expected {
+    const char* arguments;
+    int code;
+    std::vector<const char*> phrases;
+  };
+
+  void expect(const std::vector<Expected>& all) const {
+    for (const Expected& each : all) {
+      const Finished finished = run(each.arguments);
+      EXPECT_EQ(finished.code, each.code) << each.arguments << "\n" << finished.out << finished.err;
+      // A table wraps its remarks.
+      std::vector<std::string> words =
+          bench::split(bench::replaced(finished.out + finished.err, "\n", " "), ' ');
+      std::erase(words, "");
+      for (const char* phrase : each.phrases)
+        EXPECT_THAT(bench::join(words, " "), HasSubstr(phrase)) << each.arguments;
+    }
+  }
+};
+
+TEST_F(Deliveries, WhatShowsTooLittleIsNotAccepted) {
+  expect(
+      {{"accept spec-1500.json validation-labelled.txt", 3, {"wrong or failed cases: 5"}},
+       {"accept spec-1500.json node-died", 0, {"Inconclusive", "Not read: node-died/node02.out"}},
+       {"accept spec-1500.json node-died --strict", 5, {}},
+       {"accept spec-1500.json node-died --hosts 2", 1, {"there are 1 of 2"}},
+       {"accept spec-1500.json node-died/node01.out node-died/node02.out", 4, {"2000.0 GB/s"}},
+       {"accept spec-2-gpus.json one-gpu-two-sizes.txt", 1, {"1 of 2", "2000.0 GB/s, 2010.0 GB/s"}},
+       {"accept spec-cpu-2.json cpu-twice.txt", 1, {"CPU 250.0 GB/s", "1 of 2"}},
+       {"accept spec-median-1900.json babelstream-gigabytes.txt", 1, {"1789.6 GB/s"}},
+       {"accept spec-cpu.json in-cache.json", 1, {"fits_in_cache"}},
+       {"accept spec-cpu.json interrupted.json", 1, {"Not accepted"}},
+       {"accept spec-cpu.json interrupted.json --allow-missing", 0, {"incomplete"}},
+       {"accept spec-1500.json babelstream-current-failed.txt", 3, {"wrong: FAILED validation"}},
+       {"accept spec-1500.json run-cut-short",
+        4,
+        {"node01.txt GPU 0 2000.0 GB/s passed", "node02.txt GPU 0 failed error"}},
+       {"accept spec-1500.json mpirun-tagged.txt",
+        1,
+        {"2 devices", "rank 0 2000.0 GB/s passed", "rank 1 1200.0 GB/s failed"}}});
+}
+
+TEST_F(Deliveries, EachFormOfASoundLogIsAccepted) {
+  expect({{"accept spec-100-samples.json babelstream-current.txt --strict",
+           0,
+           {"Accepted", "2000.0 GB/s"}},
+          {"accept spec-1500.json hip.txt --strict", 0, {"GPU 0 2000.0 GB/s"}},
+          {"accept spec-1500.json timestamped.txt --strict", 0, {"1 device 2000.0 GB/s"}},
+          {"accept spec-1500.json triad-only.txt --strict", 0, {"2000.0 GB/s"}},
+          {"accept spec-100-samples.json babelstream.csv --strict", 0, {"2000.0 GB/s"}},
+          {"accept spec-1500.json gpu-stream.txt --strict", 0, {"2000.0 GB/s"}},
+          {"accept spec-cpu.json stream.txt --strict", 0, {"CPU 240.0 GB/s", "mul/openmp/stream"}},
+          {"export nvbandwidth.json", 0, {" 52.5 ", "4 unchecked", "1 skipped"}},
+          {"export hyperfine.json", 0, {"1.25 s", "3 of 3 runs failed"}},
+          {"export text-before-json.json", 0, {"1.00 us", "line 1 lies outside the JSON"}}});
+}
+
+TEST_F(Deliveries, OneBadFileCostsItsOwnNode) {
+  folder.write("nodes/a.json", results::to_json(node_of("a", {4000})));
+  folder.write("nodes/.hidden", "x");
+  folder.write("nodes/job.err", "");
+  folder.write("nodes/spec.json", R"({"rules": [{"kernel": "triad", "min": "1500 GB/s"}]})");
+  const char* const accept = "accept nodes/spec.json nodes --strict --out nodes/verdict.md";
+  expect({{accept, 0, {"nodes/.hidden: not read"}}, {accept, 0, {"Accepted"}}});
+  folder.write("nodes/more/b.txt", babelstream_log(1200));
+  expect({{accept, 5, {"nodes/more: it is a folder"}}});
+  folder.write("nodes/job.o4101", babelstream_csv(1200));
+  expect({{accept, 1, {"1132.1 GB/s is below"}}});
+  folder.write("nodes/c.json", results::to_json(node_of("c", {4000})).substr(0, 500));
+  expect({{accept, 4, {"a GPU 0 4000.0 GB/s passed", "nodes/c.json: error: cut short"}},
+          {"report nodes --out r.html", 0, {"not read: nodes/c.json"}}});
+  folder.write("nodes/job.e4102", "Validation failed on a[]. Average error 1\n");
+  expect({{accept, 3, {"job.e4102"}}});
+}
+
+TEST_F(Deliveries, CompareKeepsBenchmarksApartAndSaysWhenItCannotTell) {
+  expect(
+      {{"compare same-name-base same-name-new",
+        1,
+        {"1 slower", "slower 10.0", "bench_lists/BM_insert"}},
+       {"compare duplicate-base.json duplicate-new.json", 1, {"slower 10.0", "BM_copy (2)"}},
+       {"compare rate-base.json rate-new.json", 1, {"slower 4.000", "judged by bytes_per_second"}},
+       {"compare slower-20-base.json slower-20-new.json",
+        0,
+        {"Cannot tell", "20.0% slower", "portbench gate --harness gbench"}},
+       {"compare nvbench.json nvbench.json", 0, {"250 us", "500 us"}}});
+  // A total of work that does not grow with the iterations says nothing of their speed.
+  const auto total = [](int iterations, double nanoseconds) {
+    return fmt::format(
+        R"({{"benchmarks": [{{"name": "f", "iterations": {0}, "real_time": {1}, "cpu_time": {1}, "items_per_second": {2}}}]}})",
+        iterations, nanoseconds, 1e15 / (iterations * nanoseconds));
+  };
+  folder.write("few.json", total(100, 1000));
+  folder.write("many.json", total(400, 1000));
+  expect({{"compare few.json many.json", 0, {"1.000"}}});
+}
+
+TEST_F(Deliveries, ABidPassesItsSpecificationAndASlowerOrOtherMachineDoesNot) {
+  for (const char* bid : {"babelstream-current.txt", "stream.txt", "mpirun-tagged.txt",
+                          "nvbandwidth.json", "nvbench.json", "rate-base.json", "in-cache.json",
+                          "same-name-base", PORTBENCH_SOURCE "/results/procurement-h200.json"}) {
+    ASSERT_EQ(run(fmt::format("spec '{}' --within 0% --out s.json", bid)).code, 0) << bid;
+    EXPECT_EQ(run(fmt::format("accept s.json '{}' --strict", bid)).code, 0) << bid;
+  }
+  folder.write("bid.txt", "GPU 0\n" + babelstream_log(2000) + "GPU 1\n" + babelstream_log(2000));
+  expect({{"spec bid.txt --within 10% --only triad",
+           0,
+           {R"("min": "1800 GB/s", "min_samples": 100, "devices": 2, "model": "Example GPU")"}},
+          {"spec bid.txt --only triad --out s.json", 0, {}},
+          {"spec validation-labelled.txt", 2, {"could pass no specification"}},
+          {"spec bid.txt --out bid.txt", 2, {"one of the inputs"}}});
+  results::Result other = node_of("a", {4000, 4000});
+  other.machine.gpus[1].name = "Lesser GPU";
+  for (const auto& [node, code] : {std::pair(node_of("a", {1800, 1900}), 0),
+                                   {node_of("a", {1790, 4000}), 1},
+                                   {node_of("a", {4000}), 1},
+                                   {other, 1}}) {
+    folder.write("a.json", results::to_json(node));
+    EXPECT_EQ(run("accept s.json a.json").code, code);
+  }
+}
+
+TEST_F(Deliveries, AReportComparesOnlyLikeWorkAndMarksWhatWasNotChecked) {
+  folder.write("ours.json", results::to_json(node_of("ours", {4000})));
+  folder.write("theirs.txt", babelstream_log(2000));
+  folder.write("small.txt", babelstream_log(9000, "", 8e6));
+  ASSERT_EQ(run("report ours.json theirs.txt small.txt --out r.html").code, 0);
+  EXPECT_THAT(folder.read("r.html"), testing::AllOf(HasSubstr("ours is the fastest, at 2.12×"),
+                                                    HasSubstr("from BabelStream, not checked"),
+                                                    HasSubstr("1.86 GiB arrays"),
+                                                    HasSubstr("other work: triad, 1000000")));
+  folder.write("mixed.txt",
+               bench::replaced(babelstream_log(2000),
+                               "Dot         2000000.000 0.00200     0.00220     0.00212",
+                               "Dot         125000.000  0.03200     0.03520     0.03392"));
+  ASSERT_EQ(run("report theirs.txt mixed.txt --weight triad=3 --weight dot=1 --out r.html").code,
+            0);
+  EXPECT_THAT(folder.read("r.html"), HasSubstr("for this mix of kernels, at 2.00×"));
+  expect({{"report theirs.txt --weight traid=1 --out r.html", 2, {"did you mean 'triad'"}}});
+}
+
+TEST_F(Deliveries, AP3FigureOfARelativeSizeIsATimeForAUnitOfWork) {
+  results::Result small = node_of("small", {4000});
+  *small.cases[0].bytes /= 4;
+  small.cases[0].seconds->median /= 4;
+  folder.write("small.json", results::to_json(small));
+  folder.write("large.json", results::to_json(node_of("large", {4000})));
+  expect({{"export small.json large.json --format p3",
+           0,
+           {"small cuda,tuned,2.5e-13", "large cuda,tuned,2.5e-13"}}});
+}
+
+TEST_F(Deliveries, TheSlurmJobFailsWhenANodeOrItsRunDoes) {
+  folder.write("a.json", results::to_json(node_of("a", {4000})));
+  folder.write("bin/srun",
+               "#!/bin/sh\nmkdir -p portbench-7; cp a.json portbench-7; exit $STATUS\n");
+  ASSERT_EQ(shell("chmod +x bin/srun; ln -s '" PORTBENCH_EXECUTABLE "' bin/portbench").code, 0);
+  const auto job = [&](int nodes, int status) {
+    return shell(fmt::format("PATH=$PWD/bin:$PATH SLURM_JOB_ID=7 SLURM_CPUS_PER_TASK=1 "
+                             "SLURM_JOB_NUM_NODES={} STATUS={} "
+                             "bash '{}/examples/slurm.sh' spec-1500.json",
+                             nodes, status, PORTBENCH_SOURCE))
+        .code;
+  };
+  EXPECT_EQ(job(1, 0), 0);
+  EXPECT_EQ(job(2, 0), 1);
+  EXPECT_EQ(job(1, 9), 9);
+}
+
+TEST_F(Program, AResultNamesTheCblasThatItLoaded) {
+  const results::Result result =
+      run("run --backend serial --kernel dot --impl cblas --size 100 --samples 2 --format json")
+          .result();
+  if (result.cases.at(0).status != results::Status::passed) GTEST_SKIP() << "there is no CBLAS";
+  EXPECT_THAT(result.build.libraries.at("cblas"), testing::ContainsRegex("lib.*\\.so"));
+  EXPECT_EQ(result.cases[0].library, result.build.libraries.at("cblas"));
+}
+
+}  // namespace
+}  // namespace portbench::test
