@@ -118,6 +118,12 @@ TEST(Stream, TheFortranProgramIsReadAsTheCOneIs) {
   EXPECT_DOUBLE_EQ(best_rate(result.cases[3]), 24);
 }
 
+TEST(Stream, ARateThatCountsMoreBytesThanItsArraysHoldIsNotBelieved) {
+  const auto triad = log_result(bench::replaced(stream_log(200), "200000.0", "266666.7")).cases.at(3);
+  EXPECT_NEAR(best_rate(triad), 200, 1e-6);
+  EXPECT_TRUE(triad.has_warning("size_disagrees"));
+}
+
 TEST(Stream, ARunNeedsItsValidation) {
   EXPECT_FALSE(log_result(stream_log(200, "")).complete);
   EXPECT_FALSE(log_result(stream_log(200, "") + stream_log(200)).complete);

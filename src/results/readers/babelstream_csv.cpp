@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <utility>
 
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/text.hpp"

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/text.hpp"
 #include "portbench/results/readers/nvbandwidth.hpp"

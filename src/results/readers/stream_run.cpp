@@ -36,38 +36,42 @@ std::vector<std::string> figures_of(const LogLine& row) {
   return figures;
 }
 
-/// The size that the run gives, unless that is missing or does not fit the row's rate and time.
-double array_bytes_of(const StreamRow& row, CaseResult& result) {
+struct Measured {
+  double array_bytes;
+  double best_seconds;
+};
+
+/// The times have few digits, so the best one comes from the rate. Where the rate, the least time
+/// and the size disagree, as when a changed program counts more bytes, the slower reading counts.
+Measured measured_in(const StreamRow& row, bool is_size_its_own, CaseResult& result) {
   const StreamSetup& setup = row.setup;
+  const double passes = stream_kernels.at(row.kernel).passes;
   const double given =
       setup.elements > 0 ? setup.elements * bench::element_bytes(setup.type) : setup.array_bytes;
-  const double implied = row.bytes_per_second * row.min / stream_kernels.at(row.kernel).passes;
+  const double implied = row.bytes_per_second * row.min / passes;
   if (implied == 0 || std::abs(given / implied - 1) <= 0.02 + row.resolution / row.min)
-    return given;
-  if (setup.elements > 0 || given > 5e6) {
-    result.warnings.push_back({"size_disagrees",
-                               "the rate and the least time do not fit the array size that is "
-                               "printed, so the size is taken from them"});
-  }
-  return implied;
+    return {given, given * passes / row.bytes_per_second};
+  const bool is_precise = setup.elements > 0 || given > 5e6;
+  if (!is_precise || !is_size_its_own) return {implied, row.min};
+  result.warnings.push_back({"size_disagrees",
+                             "the rate and the least time do not fit the array size that is "
+                             "printed, so the slower reading counts"});
+  return {std::min(given, implied), row.min};
 }
 
-/// The times have few digits, so the best one comes from the rate.
-void add_figures(const StreamRow& row, CaseResult& result) {
-  const double array_bytes = array_bytes_of(row, result);
+void add_figures(const StreamRow& row, bool is_size_its_own, CaseResult& result) {
+  const auto [array_bytes, best] = measured_in(row, is_size_its_own, result);
   const double width = bench::element_bytes(row.setup.type);
   if (!(array_bytes >= width && array_bytes <= largest_array_bytes)) {
     result.reason = "the size of its arrays is not given";
     return;
   }
-  const double bytes = std::round(array_bytes * stream_kernels.at(row.kernel).passes);
-  const double best = bytes / row.bytes_per_second;
   result.status = Status::unchecked;
   result.spec.extents = {std::llround(array_bytes / width)};
   // Arrays that a cache may hold do other work than those of our `auto` size.
   if (3 * array_bytes <= large_cache_bytes)
     result.spec.size = std::to_string(result.spec.extents.front());
-  result.bytes = std::llround(bytes);
+  result.bytes = std::llround(array_bytes * stream_kernels.at(row.kernel).passes);
   result.seconds = {.median = std::max(row.average, best),
                     .best = best,
                     .low = best,
@@ -197,7 +201,7 @@ void add_cases(const StreamRun& run, const Origin& origin, Gathering& gathering)
     spec.type = row.setup.type;
     spec.id = bench::join({spec.kernel, spec.backend, spec.impl, spec.type}, "/");
     result.reason = row.problem;
-    if (row.problem.empty()) add_figures(row, result);
+    if (row.problem.empty()) add_figures(row, run.interleaved == 0, result);
     describe_stream_case(result);
     if (!run.failure.empty() && (!run.only_dot_failed || !has_dot || row.kernel == "dot")) {
       result.status = Status::wrong;
