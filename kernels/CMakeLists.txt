@@ -24,6 +24,7 @@ portbench_module(kernels
     support/reference.cpp
     support/sum_check.cpp
     vector/contents.cpp
+    view/dimension_order.cpp
   PUBLIC portbench::portable portbench::bench
   PRIVATE fmt::fmt)
 

@@ -35,6 +35,19 @@ checks=()
 tidy() { xargs -r -P "$(build_jobs)" -I{} clang-tidy-22 --quiet "${checks[@]}" {} -- "${flags[@]}" "$@"; }
 matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
 
+# Most of the time for a small file goes into its headers. So a check of all code takes the files that
+# the build compiles together as one, under a name that makes the analyzer look into each of them.
+if (($# == 0)); then
+  rm -rf build/lint
+  mkdir build/lint
+  for group in build/{src/*,kernels,tests}/CMakeFiles/*.dir/Unity/*.cxx; do
+    joined=build/lint/UnifiedSource-$(basename "$group" .cxx).cpp
+    cp "$group" "$joined"
+    mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -vxFf <(sed -n "s|^#include \"$root/\(.*\)\"|\1|p" "$group"))
+    files=("$joined" "${files[@]}")
+  done
+fi
+
 if [[ -z $toolkit ]]; then
   say "without a CUDA toolkit, clang-tidy leaves out the files that need one"
   matching '\.cpp$' | { xargs -r grep -L 'cuda_runtime_api\.h' || true; } | tidy

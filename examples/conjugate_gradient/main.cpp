@@ -42,10 +42,9 @@ int solve(const Exec& exec, const Grid& x, const Grid& b, double tolerance) {
   dot_into(exec, residual, r);
   const double goal = tolerance * tolerance * dot(exec, b);
 
-  int steps = 0;
-  double left = 2 * goal;
-  while (left > goal && steps < x.size()) {
-    for (int k = 0; k < 10; ++k, ++steps) {
+  // A GPU starts all fifty kernels of these steps for the price of one.
+  const Recording ten_steps = exec.record([=] {
+    for (int k = 0; k < 10; ++k) {
       apply(exec, q, p);
       dot_into(
           exec, alpha, p, q, PORTBENCH_LAMBDA(double pq) {
@@ -62,6 +61,11 @@ int solve(const Exec& exec, const Grid& x, const Grid& b, double tolerance) {
           });
       axpby(exec, 1.0, r, beta, p);
     }
+  });
+
+  int steps = 0;
+  for (double left = 2 * goal; left > goal && steps < x.size(); steps += 10) {
+    ten_steps();
     deep_copy(exec, left, residual);
   }
   return steps;

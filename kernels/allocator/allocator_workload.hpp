@@ -90,20 +90,21 @@ class AllocatorWorkload : public ArrayWorkload {
     return failures_.try_emplace(impl, "failed requests").first->second.data();
   }
 
-  /// No request failed, and the pool has all its blocks back.
-  bench::Outcome verify_books(const std::string& impl) {
+  /// No request failed, and the pool has all its blocks back but those that are `held`.
+  bench::Outcome verify_books(const std::string& impl, Index held = 0) {
     Index failed = 0;
     exec_.copy_bytes(&failed, failures(impl), sizeof(failed));
     exec_.fence();
     metrics_[impl]["failed_requests"] = static_cast<double>(failed);
     bench::Outcome outcome = verify_count("failed requests", 0, failed);
-    outcome.require(verify_no_leak(impl));
+    outcome.require(verify_no_leak(impl, held));
     return outcome;
   }
 
-  bench::Outcome verify_no_leak(const std::string& impl) {
+  bench::Outcome verify_no_leak(const std::string& impl, Index held = 0) {
     if (impl == peer_impl) return verify_count("leaked blocks", 0, peer_pool().live_blocks());
-    return verify_count("leaked blocks", 0, impl == "tuned" ? pool().statistics().live_blocks : 0);
+    return verify_count("leaked blocks", 0,
+                        impl == "tuned" ? pool().statistics().live_blocks - held : 0);
   }
 
   double seconds_of(const bench::Run& run) {

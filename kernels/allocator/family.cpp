@@ -1,3 +1,4 @@
+#include "portbench/kernels/allocator/aged.hpp"
 #include "portbench/kernels/allocator/alloc.hpp"
 #include "portbench/kernels/allocator/churn.hpp"
 #include "portbench/kernels/allocator/free.hpp"
@@ -12,6 +13,7 @@ void add_allocator(bench::Catalog& catalog) {
   add<Alloc, Exec>(catalog);
   add<Free, Exec>(catalog);
   add<Churn, Exec>(catalog);
+  add<Aged, Exec>(catalog);
   add<Refill<true>, Exec>(catalog);
   add<Refill<false>, Exec>(catalog);
   add<Temporaries, Exec>(catalog);

@@ -20,6 +20,12 @@ struct Refill {
     return {larger <= static_cast<Index>(PoolConfig{}.largest_block) ? larger : first.bytes / 4};
   }
 
+  /// What the pool promises: a multiple of 16 bytes, and of an eighth of the next power of two.
+  static Index block_for(Index bytes) {
+    const auto power = static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(bytes)));
+    return detail::round_up(bytes, std::max<Index>(power / 8, 16));
+  }
+
   /// There are slots for a quarter more than can fit, and malloc's heap is as large as the pool if
   /// it can be.
   static Room room(const bench::Case& wanted) {
@@ -64,6 +70,8 @@ struct Refill {
 
     bench::Run bind(const std::string& impl) override {
       capacities_[impl] = this->capacity_bytes(impl);
+      if (impl == "tuned")
+        superblock_bytes_ = static_cast<Index>(this->pool().statistics().superblock_bytes);
       return [this, impl] {
         this->holder_ = impl;
         first_ = fill(this->sizes_);
@@ -127,7 +135,8 @@ struct Refill {
       const auto bytes = static_cast<Index>(capacities_.at(impl));
       const bool exact = impl == "tuned" && sizes.bytes != RequestSizes::mixed;
       const Index due =
-          bytes / (exact ? static_cast<Index>(std::bit_ceil(sizes(0))) : 10 * sizes.mean());
+          exact ? bytes / superblock_bytes_ * (superblock_bytes_ / block_for(sizes.bytes))
+                : bytes / (10 * sizes.mean());
       return verify_count("blocks at the first null", due,
                           exact ? held.blocks : std::min(held.blocks, due));
     }
@@ -163,6 +172,7 @@ struct Refill {
     View<int, 0, typename Exec::memory_space> full_{"a request has failed"};
     std::map<std::string, std::size_t> capacities_;
     std::map<std::string, bench::Outcome> early_nulls_;  ///< of all runs
+    Index superblock_bytes_ = 0;
     int nulls_ = 0;
     Holdings first_;
     Holdings second_;  ///< with the survivors

@@ -119,9 +119,12 @@ class Cub final : public Vendor<T> {
   template <class Iterator, class F>
   void reduce(Iterator input, const F& function, void* sum) {
     with_storage([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceReduce::TransformReduce(storage, bytes, input, static_cast<double*>(sum),
-                                                count_, cuda::std::plus<>{}, function, 0.0,
-                                                exec_.stream());
+      const auto call = [&](auto count) {
+        return cub::DeviceReduce::TransformReduce(storage, bytes, input, static_cast<double*>(sum),
+                                                  count, cuda::std::plus<>{}, function, 0.0,
+                                                  exec_.stream());
+      };
+      return count_ <= INT32_MAX ? call(static_cast<int>(count_)) : call(count_);
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 
 #include "portbench/bench/shared_library.hpp"
 #include "portbench/kernels/baselines/vendor.hpp"
@@ -16,6 +17,7 @@ using Count = std::int64_t;
 
 enum PointerMode : int { on_host = 0, on_device = 1 };
 constexpr int not_transposed = 0;
+constexpr int transposed = 1;
 
 const bench::SharedLibrary& library() {
   static const bench::SharedLibrary loaded = [] {
@@ -51,9 +53,15 @@ class Cublas final : public Vendor<T> {
         count_(rows.elements()),
         step_(rows.count > 1 ? rows.pitch : 1) {}
 
-  void copy(T* out, const T* x) override { check(copy_(handle_, count_, x, step_, out, step_)); }
+  void transpose_x(Index rows, Index columns) override { matrix_ = {rows, columns}; }
+
+  void copy(T* out, const T* x) override {
+    if (matrix_ || prefers_geam()) return multiply(out, 1, x);
+    check(copy_(handle_, count_, x, step_, out, step_));
+  }
 
   void scale(T alpha, T* y) override {
+    if (prefers_geam()) return multiply(y, alpha, y);
     check(set_mode_(handle_, on_host));
     check(scal_(handle_, count_, &alpha, y, step_));
   }
@@ -77,9 +85,18 @@ class Cublas final : public Vendor<T> {
   }
 
  private:
+  /// On long dense arrays, the matrix sum is faster than cuBLAS's own copy and scal.
+  bool prefers_geam() const { return step_ == 1 && count_ >= Count{1} << 22U; }
+
   /// cuBLAS has no axpby, and its matrix sum does the job. On an H100 that runs at memory speed on
   /// columns of 1024, and 4 to 11 times slower on one long column.
   void geam(T* out, const T* alpha, const T* x, const T* beta, const T* y) {
+    if (count_ == 0) return;
+    if (matrix_) {
+      const auto [rows, columns] = *matrix_;
+      return check(geam_(handle_, transposed, not_transposed, columns, rows, alpha, x, rows, beta,
+                         y, columns, out, columns));
+    }
     const auto call = [&](Count first, Count rows, Count columns, Count pitch) {
       if (rows == 0 || columns == 0) return;
       check(geam_(handle_, not_transposed, not_transposed, rows, columns, alpha, x + first, pitch,
@@ -88,6 +105,8 @@ class Cublas final : public Vendor<T> {
     constexpr Count column = 1024;
     if (step_ > 1) {
       call(0, 1, count_, step_);
+    } else if (count_ < 32 * column) {  // a second launch would cost more than one column does
+      call(0, count_, 1, count_);
     } else {
       call(0, column, count_ / column, column);
       call(count_ / column * column, count_ % column, 1, column);
@@ -109,6 +128,7 @@ class Cublas final : public Vendor<T> {
   Handle handle_;
   Count count_;
   Count step_;
+  std::optional<std::pair<Count, Count>> matrix_;
   SetMode* set_mode_ = library().function<SetMode>("cublasSetPointerMode_v2");
   Copy* copy_ = routine<Copy>("copy_v2_64");
   Scal* scal_ = routine<Scal>("scal_v2_64");

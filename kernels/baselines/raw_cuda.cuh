@@ -70,6 +70,33 @@ void raw_for(const Cuda& exec, Index count, const Body& body) {
                  count, body);
 }
 
+template <class Body>
+__global__ void raw_grid_kernel(int nx, int ny, Body body) {
+  const int x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const int y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
+  if (x < nx && y < ny) body(x, y, blockIdx.z);
+}
+
+inline constexpr Index raw_block_x = 64;
+inline constexpr Index raw_block_y = 4;
+
+inline std::string raw_grid_obstacle(const std::array<Index, 3>& counts) {
+  const bool fits =
+      counts[0] < INT32_MAX / 2 && counts[1] <= 65535 * raw_block_y && counts[2] <= 65535;
+  return fits ? "" : "these extents do not fit the grid of a plain kernel";
+}
+
+/// Calls `body(x, y, z)` from a grid of three dimensions.
+template <class Body>
+void raw_grid(const Cuda& exec, const std::array<Index, 3>& counts, const Body& body) {
+  if (std::ranges::min(counts) == 0) return;
+  const dim3 blocks(detail::divide_up(counts[0], raw_block_x),
+                    detail::divide_up(counts[1], raw_block_y), counts[2]);
+  raw_grid_kernel<<<blocks, dim3(raw_block_x, raw_block_y), 0, exec.stream()>>>(
+      static_cast<int>(counts[0]), static_cast<int>(counts[1]), body);
+  detail::check_cuda(cudaGetLastError(), "launching a kernel");
+}
+
 PORTBENCH_FUNCTION Index running_thread() {
 #ifdef __CUDA_ARCH__
   return raw_thread();

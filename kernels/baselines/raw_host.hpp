@@ -50,11 +50,13 @@ PORTBENCH_CLONES double raw_dot_loop(Rows rows, detail::Share share,
                                      std::array<const T*, Count> in) {
   double sum = 0;
   if (rows.count == 1) {
+#pragma omp simd reduction(+ : sum)
     for (Index i = share.begin; i < share.end; ++i) sum += raw_product(in, i);
   } else if (rows.length == 1) {
     for (Index r = share.begin; r < share.end; ++r) sum += raw_product(in, r * rows.pitch);
   } else {
     for (Index r = share.begin; r < share.end; ++r) {
+#pragma omp simd reduction(+ : sum)
       for (Index i = 0; i < rows.length; ++i) sum += raw_product(in, r * rows.pitch + i);
     }
   }
@@ -75,13 +77,25 @@ void raw_dot(const HostBackend& exec, const Rows& rows, const std::array<const T
 }
 
 template <class Body>
+PORTBENCH_CLONES void raw_for_loop(detail::Share share, const Body& __restrict__ body) {
+  for (Index i = share.begin; i < share.end; ++i) body(i);
+}
+
+template <class Body>
 void raw_for(const HostBackend& exec, Index count, const Body& body) {
-  if (!is_threaded(exec)) {
-    for (Index i = 0; i < count; ++i) body(i);
-    return;
-  }
-#pragma omp parallel for num_threads(exec.concurrency()) schedule(static) firstprivate(body)
-  for (Index i = 0; i < count; ++i) body(i);
+  if (!is_threaded(exec)) return raw_for_loop({0, count}, body);
+#pragma omp parallel num_threads(exec.concurrency())
+  raw_for_loop(detail::share_of(count, omp_get_thread_num(), omp_get_num_threads()), body);
+}
+
+inline std::string raw_grid_obstacle(const std::array<Index, 3>& /*counts*/) { return {}; }
+
+/// Calls `body(x, y, z)`. Threads share the rows.
+template <class Body>
+void raw_grid(const HostBackend& exec, const std::array<Index, 3>& counts, const Body& body) {
+  raw_for(exec, counts[1] * counts[2], [counts, body](Index row) {
+    for (Index x = 0; x < counts[0]; ++x) body(x, row % counts[1], row / counts[1]);
+  });
 }
 
 /// Which thread of the back end runs this.

@@ -25,6 +25,12 @@ class Vendor {
   Vendor& operator=(const Vendor&) = delete;
   virtual ~Vendor() = default;
 
+  /// From now on the arrays are matrices of these extents, and `x` lies in left layout while the
+  /// others lie in right. Only cuBLAS can do that, and not for a dot.
+  virtual void transpose_x(Index /*rows*/, Index /*columns*/) {
+    throw bench::RunError("this library cannot transpose");
+  }
+
   virtual void copy(T* out, const T* x) = 0;
   /// y = alpha y
   virtual void scale(T alpha, T* y) = 0;
@@ -57,6 +63,11 @@ inline std::string vendor_obstacle(const bench::Case& wanted) {
   }
   if (is_vendor(wanted.impl) && wanted.special_values) {
     return "the rules for special values do not bind " + wanted.impl;
+  }
+  const bool can_transpose = wanted.impl == "cublas" && wanted.rank == 2 &&
+                             wanted.kernel != "dot" && wanted.kernel != "chain";
+  if (is_vendor(wanted.impl) && wanted.layout == "mixed" && !can_transpose) {
+    return wanted.impl + " has no routine for these mixed layouts";
   }
   // BLAS takes one increment, which covers rank 1.
   const int strided_ranks = is_blas(wanted.impl) ? 1 : 0;

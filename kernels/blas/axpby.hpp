@@ -14,7 +14,8 @@ struct Axpby {
                                       .outputs = 1,
                                       .passes = 3,
                                       .flops = 3,
-                                      .headline = 5};
+                                      .headline = 5,
+                                      .mixes_layouts = true};
   static constexpr std::array names{"y", "x"};
   static constexpr int roundings = 2;
 

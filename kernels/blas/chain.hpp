@@ -17,7 +17,8 @@ struct Chain {
       .outputs = 1,
       .passes = 5,
       .flops = 5,
-      .headline = 9};
+      .headline = 9,
+      .mixes_layouts = true};
   static bench::KernelSpec spec() { return array_spec(kernel); }
 
   template <class Exec, class T>

@@ -35,7 +35,8 @@ struct Dot {
                                       .outputs = 0,
                                       .passes = Arrays,
                                       .flops = 2,
-                                      .headline = self ? 8 : 7};
+                                      .headline = self ? 8 : 7,
+                                      .mixes_layouts = !self};
   static bench::KernelSpec spec() { return array_spec(kernel); }
 
   template <class Exec, class T>

@@ -2,7 +2,9 @@
 #include "portbench/kernels/conformance/copies.hpp"
 #include "portbench/kernels/conformance/dynamic_arrays.hpp"
 #include "portbench/kernels/conformance/loops.hpp"
+#include "portbench/kernels/conformance/orders.hpp"
 #include "portbench/kernels/conformance/pools.hpp"
+#include "portbench/kernels/conformance/recordings.hpp"
 #include "portbench/kernels/conformance/soak.hpp"
 #include "portbench/kernels/conformance/vectors.hpp"
 #include "portbench/kernels/conformance/views.hpp"
@@ -17,6 +19,8 @@ void add_conformance(bench::Catalog& catalog) {
   conformance::add_copy_checks(suite);
   conformance::add_loop_checks(suite);
   conformance::add_blas_checks(suite);
+  conformance::add_order_checks(suite);
+  conformance::add_recording_checks(suite);
   conformance::add_vector_checks(suite);
   conformance::add_pool_checks(suite);
   conformance::add_array_checks(suite);

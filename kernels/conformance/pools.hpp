@@ -117,12 +117,43 @@ void odd_sizes_and_partial_warps(const Exec& exec) {
 }
 
 template <class Exec>
+void sizes_between_powers(const Exec& exec) {
+  const Pool pool(exec, {.bytes = 4 * mib});
+  for (const auto& [bytes, block] : {std::pair<Index, Index>{65, 80},
+                                     {96, 96},
+                                     {100, 112},
+                                     {520, 640},
+                                     {3072, 3072},
+                                     {28'000, 28'672}}) {
+    const Index fitting = 64 * (65536 / block);
+    Holders holders(exec, pool, fitting + 33);
+    for (int round = 0; round < 2; ++round) {
+      expect_count("the blocks of a full pool", holders.ask(bytes), fitting);
+      expect("blocks are apart", holders.are_apart(bytes));
+      expect_count("the live bytes", static_cast<Index>(pool.statistics().live_bytes),
+                   fitting * block);
+      holders.free();
+    }
+  }
+}
+
+template <class Exec>
+void only_powers_of_two(const Exec& exec) {
+  const Pool pool(exec, {.bytes = mib, .powers_of_two = true});
+  Holders holders(exec, pool, 10'000);
+  expect_count("the blocks of 65 bytes", holders.ask(65), mib / 128);
+  holders.free();
+}
+
+template <class Exec>
 void full_pools_give_null_and_recover(const Exec& exec) {
   for (const std::size_t total : {64 * kib, 704 * kib}) {
     const Pool pool(exec, {.bytes = total});
     Holders holders(exec, pool, static_cast<Index>(total / 16 + 77));
     for (const Index bytes : {16, 16, 4096, 16, 65536, 48}) {
-      const Index fitting = static_cast<Index>(total) / (bytes == 48 ? 64 : bytes);
+      // A pool of one superblock admits no size between the powers of two.
+      const Index block = bytes == 48 && total == 64 * kib ? 64 : bytes;
+      const Index fitting = static_cast<Index>(total) / 65536 * (65536 / block);
       const Index failed = pool.statistics().failed_requests;
       expect_count("the blocks of a full pool", holders.ask(bytes), fitting);
       expect("blocks are apart", holders.are_apart(bytes));
@@ -186,7 +217,7 @@ void leaks_are_reported(const Exec& exec) {
     const Pool pool(
         exec, {.bytes = mib, .on_leak = [&](const PoolStatistics& leaked) { last = leaked; }});
     Holders holders(exec, pool, 10);
-    holders.ask(100);
+    holders.ask(120);
     holders.free(5);
   }
   expect_count("the leaked blocks", last.live_blocks, 2);
@@ -214,6 +245,8 @@ void add_pool_checks(Suite<Exec>& suite) {
   suite.add("pool/sizes_that_are_not_served", sizes_that_are_not_served);
   suite.add("pool/odd_sizes_and_partial_warps", odd_sizes_and_partial_warps);
   suite.add("pool/full_pools_give_null_and_recover", full_pools_give_null_and_recover);
+  suite.add("pool/sizes_between_powers", sizes_between_powers);
+  suite.add("pool/powers_of_two", only_powers_of_two);
   suite.add("pool/survivors_leave_the_rest_usable", survivors_leave_the_rest_usable);
   suite.add("pool/no_null_while_there_is_room", no_null_while_there_is_room);
   suite.add("pool/leaks_are_reported", leaks_are_reported);

@@ -61,9 +61,10 @@ struct Blocks {
 template <class T, class Layout, class Block, class Space>
 Run bind_blocks(const Space& space, const PeerLoop& loop) {
   using Body = Blocks<T, Layout, Space, Block>;
-  return loop_over(all_indices<2, Layout>(space, loop.arrays[0]),
-                   Body{view_of<decltype(Body::out)>(loop.arrays[0]),
-                        view_of<decltype(Body::a)>(loop.arrays[1])});
+  return loop_over(
+      all_indices<2, Layout>(space, loop.arrays[0]),
+      in_loop_order<2, Layout, Space>(Body{view_of<decltype(Body::out)>(loop.arrays[0]),
+                                           view_of<decltype(Body::a)>(loop.arrays[1])}));
 }
 
 template <class Output, class Input>

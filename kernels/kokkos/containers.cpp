@@ -17,8 +17,9 @@ class Vector final : public PeerVector {
  public:
   void renew(Index capacity, double growth_factor) override {
     vector_ = {};
-    vector_.set_overallocation(static_cast<float>(growth_factor - 1));
+    vector_.set_overallocation(0);  // which would also enlarge what is reserved
     if (capacity > 0) vector_.reserve(capacity);
+    vector_.set_overallocation(static_cast<float>(growth_factor - 1));
   }
 
   void push_each(const void* values, Index count) override {

@@ -1,7 +1,7 @@
 #include "portbench/kernels/kokkos/ranks.hpp"
 
-// What `deep_copy` and `resize` do, on views of run-time rank. Those forms work on the default
-// instance, and wait.
+// What `deep_copy` and `resize` do. Their forms for views of run-time rank work on the default
+// instance and wait, so the commonest cases use views of fixed rank.
 namespace portbench::kernels::kokkos {
 namespace {
 
@@ -29,19 +29,49 @@ Run resize(const PeerLoop& loop) {
   };
 }
 
+template <class To, class From, class Space>
+Run copy_on(const Space& space, const PeerLoop& loop) {
+  return [space, to = view_of<To>(loop.arrays[0]), from = view_of<From>(loop.arrays[1])] {
+    Kokkos::deep_copy(space, to, from);
+  };
+}
+
+template <class Layout>
+using Opposite = std::conditional_t<std::is_same_v<Layout, Kokkos::LayoutRight>, Kokkos::LayoutLeft,
+                                    Kokkos::LayoutRight>;
+
+/// Nothing for the other cases.
 template <class T, class Layout, class Space>
-Run bind_copy(const PeerLoop& loop) {
+Run bind_fixed_rank(const Space& space, const PeerLoop& loop) {
+  using Line = Kokkos::View<T*, Layout, Space>;
+  const int rank = loop.arrays[0].rank;
+  if (loop.kernel == "copy" && rank == 1) return copy_on<Line, Line>(space, loop);
+  if (loop.kernel == "fill" && rank == 1) {
+    return [space, to = view_of<Line>(loop.arrays[0]), value = static_cast<T>(loop.alpha)] {
+      Kokkos::deep_copy(space, to, value);
+    };
+  }
+  if (loop.kernel == "relayout" && rank == 2)
+    return copy_on<Kokkos::View<T**, Opposite<Layout>, Space>, Kokkos::View<T**, Layout, Space>>(
+        space, loop);
+  if (loop.kernel == "relayout" && rank == 3)
+    return copy_on<Kokkos::View<T***, Opposite<Layout>, Space>, Kokkos::View<T***, Layout, Space>>(
+        space, loop);
+  return {};
+}
+
+template <class T, class Layout, class Space>
+Run bind_copy(const Space& space, const PeerLoop& loop) {
   using View = Elements<T, Layout, Space>;
+  if constexpr (!std::is_same_v<Layout, Kokkos::LayoutStride>) {
+    if (Run run = bind_fixed_rank<T, Layout>(space, loop)) return run;
+  }
   if (loop.kernel == "fill") {
     return [to = view_of<View>(loop.arrays[0]), value = static_cast<T>(loop.alpha)] {
       Kokkos::deep_copy(to, value);
     };
   }
-  if (loop.kernel == "relayout") {
-    using Opposite = std::conditional_t<std::is_same_v<Layout, Kokkos::LayoutRight>,
-                                        Kokkos::LayoutLeft, Kokkos::LayoutRight>;
-    return copy<Elements<T, Opposite, Space>, View>(loop);
-  }
+  if (loop.kernel == "relayout") return copy<Elements<T, Opposite<Layout>, Space>, View>(loop);
   if constexpr (!std::is_same_v<Layout, Kokkos::LayoutStride>) {
     using OnHost = Elements<T, Layout, Kokkos::HostSpace>;
     if (loop.kernel == "transfer")
@@ -60,7 +90,7 @@ Run bind_copies(const PeerSite& site, const PeerLoop& loop) {
     return {};
   return with_space_and_type(site, loop.type, [&](const auto& space, auto value) {
     return with_layout(loop.arrays.back().layout, [&](auto layout) {
-      return bind_copy<decltype(value), decltype(layout), std::decay_t<decltype(space)>>(loop);
+      return bind_copy<decltype(value), decltype(layout)>(space, loop);
     });
   });
 }

@@ -6,6 +6,14 @@ namespace {
 /// With its default of 1, a request fails as soon as it loses a race.
 constexpr int attempts = 100;
 
+/// A request searches the superblocks, so they are large: up to 1 MiB, as far as there are 64 of
+/// them for the sizes to share.
+std::size_t superblock_for(std::size_t bytes, std::size_t largest_block) {
+  std::size_t superblock = std::max<std::size_t>(largest_block, 1U << 16U);
+  while (superblock < 1U << 20U && 128 * superblock <= bytes) superblock *= 2;
+  return superblock;
+}
+
 /// Not private, since nvcc then takes no lambdas in its members.
 template <class Space>
 struct Pool final : PeerPool {
@@ -15,7 +23,7 @@ struct Pool final : PeerPool {
   Pool(const Space& where, std::size_t bytes, std::size_t largest_block)
       : space(where),
         pool(typename Space::memory_space(), bytes, 16, largest_block,
-             std::max<std::size_t>(largest_block, 1U << 16U)) {}
+             superblock_for(bytes, largest_block)) {}
 
   void allocate(void** slots, Index count, RequestSizes sizes, Index* failures) override {
     const auto from = pool;

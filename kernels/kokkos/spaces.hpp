@@ -1,7 +1,9 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "portbench/kernels/baselines/peer.hpp"
 
@@ -66,20 +68,79 @@ auto range(const Space& space, Index count) {
   return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space, 0, count);
 }
 
-/// Over the first `Rank` extents, in the order of the layout, with the default tiles.
+/// Kokkos gives a loop's first index to neighbouring GPU threads, whatever order the policy names.
+/// So a loop over another layout than left takes its indices backwards there.
+template <int Rank, class Layout, class Space>
+inline constexpr bool runs_backwards =
+    Rank > 1 && !std::is_same_v<Layout, Kokkos::LayoutLeft> &&
+    !std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+
+template <std::size_t>
+using Position = Index;
+
+template <class Body, class Dimensions>
+struct Backwards;
+
+template <class Body, std::size_t... D>
+struct Backwards<Body, std::index_sequence<D...>> {
+  Body body;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Position<D>... i) const {
+    const Index indices[] = {i...};
+    body(indices[sizeof...(D) - 1 - D]...);
+  }
+};
+
+template <class Body, class Dimensions>
+struct BackwardsSum;
+
+template <class Body, std::size_t... D>
+struct BackwardsSum<Body, std::index_sequence<D...>> {
+  using value_type = double;
+  Body body;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Position<D>... i, double& sum) const {
+    const Index indices[] = {i...};
+    body(indices[sizeof...(D) - 1 - D]..., sum);
+  }
+};
+
+/// The body for a loop over `all_indices`.
+template <int Rank, class Layout, class Space, template <class, class> class Turned = Backwards,
+          class Body>
+auto in_loop_order(const Body& body) {
+  if constexpr (runs_backwards<Rank, Layout, Space>) {
+    return Turned<Body, std::make_index_sequence<Rank>>{body};
+  } else {
+    return body;
+  }
+}
+
+/// Over the first `Rank` extents, in the order of the layout. A CPU has the default tiles, which
+/// take whole rows. On a GPU a tile has 256 threads, and is as long as it can be in the fastest
+/// dimension.
 template <int Rank, class Layout, class Space>
 auto all_indices(const Space& space, const PeerArray& array) {
   if constexpr (Rank == 1) {
     return range(space, array.extents[0]);
   } else {
-    constexpr auto order =
-        std::is_same_v<Layout, Kokkos::LayoutLeft> ? Kokkos::Iterate::Left : Kokkos::Iterate::Right;
+    constexpr bool backwards = runs_backwards<Rank, Layout, Space>;
+    constexpr auto order = backwards || std::is_same_v<Layout, Kokkos::LayoutLeft>
+                               ? Kokkos::Iterate::Left
+                               : Kokkos::Iterate::Right;
     using Policy =
         Kokkos::MDRangePolicy<Space, Kokkos::Rank<Rank, order, order>, Kokkos::IndexType<Index>>;
     const typename Policy::point_type first{};
     typename Policy::point_type end{};
-    for (int d = 0; d < Rank; ++d) end[d] = array.extents[d];
-    return Policy(space, first, end);
+    typename Policy::tile_type tile{};
+    Index room = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace> ? 0 : 256;
+    for (int d = 0; d < Rank; ++d) {
+      end[d] = array.extents[backwards ? Rank - 1 - d : d];
+      // A block's third dimension takes at most 64 threads.
+      tile[d] = std::min<Index>({room, std::max<Index>(end[d], 1), d < 2 ? room : 64});
+      if (room > 0) room /= tile[d];
+    }
+    return Policy(space, first, end, tile);
   }
 }
 

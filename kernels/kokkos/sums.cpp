@@ -5,9 +5,6 @@
 namespace portbench::kernels::kokkos {
 namespace {
 
-template <std::size_t>
-using Position = Index;
-
 template <class F, bool Self, class Dimensions = std::make_index_sequence<F::rank>>
 struct Product;
 
@@ -49,9 +46,10 @@ Run dot_into(const typename F::Space& space, const PeerLoop& loop) {
   const Body body{view_of<Input>(loop.arrays[0]), view_of<Input>(loop.arrays[Self ? 0 : 1])};
   const Kokkos::View<double, typename F::Space> sum(
       static_cast<double*>(loop.arrays[Self ? 1 : 2].data));
-  return [policy = all_indices<F::rank, typename F::Layout>(space, loop.arrays[0]), body, sum] {
-    Kokkos::parallel_reduce(policy, body, sum);
-  };
+  return
+      [policy = all_indices<F::rank, typename F::Layout>(space, loop.arrays[0]),
+       turned = in_loop_order<F::rank, typename F::Layout, typename F::Space, BackwardsSum>(body),
+       sum] { Kokkos::parallel_reduce(policy, turned, sum); };
 }
 
 template <class F>
@@ -68,7 +66,8 @@ Run chain(const typename F::Space& space, const PeerLoop& loop) {
           policy = all_indices<F::rank, typename F::Layout>(space, loop.arrays[0])] {
     dot();
     Kokkos::parallel_for(range(space, 1), coefficient);
-    Kokkos::parallel_for(policy, step);
+    Kokkos::parallel_for(policy,
+                         in_loop_order<F::rank, typename F::Layout, typename F::Space>(step));
   };
 }
 

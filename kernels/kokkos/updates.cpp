@@ -37,7 +37,8 @@ Run bind_update(const PeerSite& site, const PeerLoop& loop) {
                     static_cast<typename F::Value>(loop.alpha),
                     static_cast<typename F::Value>(loop.beta)};
     return [policy = all_indices<F::rank, typename F::Layout>(space, loop.arrays[0]), body] {
-      Kokkos::parallel_for(policy, body);
+      Kokkos::parallel_for(policy,
+                           in_loop_order<F::rank, typename F::Layout, typename F::Space>(body));
     };
   });
 }

@@ -14,7 +14,8 @@ struct Add {
                                       .passes = 3,
                                       .vendors = Vendors::gpu,
                                       .flops = 1,
-                                      .headline = 4};
+                                      .headline = 4,
+                                      .mixes_layouts = true};
   static constexpr std::array names{"c", "a", "b"};
   static constexpr int roundings = 1;
 

@@ -13,7 +13,8 @@ struct Copy {
                                       .outputs = 1,
                                       .passes = 2,
                                       .integers = true,
-                                      .headline = 2};
+                                      .headline = 2,
+                                      .mixes_layouts = true};
   static constexpr std::array names{"c", "a"};
   static constexpr int roundings = 0;
 

@@ -13,7 +13,8 @@ struct Mul {
                                       .outputs = 1,
                                       .passes = 2,
                                       .flops = 1,
-                                      .headline = 3};
+                                      .headline = 3,
+                                      .mixes_layouts = true};
   static constexpr std::array names{"b", "c"};
   static constexpr int roundings = 1;
   static constexpr float scalar = 0.4375F;

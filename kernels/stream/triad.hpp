@@ -14,7 +14,8 @@ struct Triad {
                                       .passes = 3,
                                       .vendors = Vendors::gpu,
                                       .flops = 2,
-                                      .headline = 1};
+                                      .headline = 1,
+                                      .mixes_layouts = true};
   /// The output first.
   static constexpr std::array names{"a", "b", "c"};
   /// The most that any operand goes through, which sets the tolerance.

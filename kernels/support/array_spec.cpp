@@ -102,7 +102,7 @@ bench::KernelSpec array_spec(const ArrayKernel& kernel) {
       .summary = kernel.summary,
 
       .types = kernel.integers ? bench::type_names : std::vector<std::string>{"f32", "f64"},
-      .layouts = bench::layout_names,
+      .layouts = kernel.mixes_layouts ? bench::case_layout_names : bench::layout_names,
       .ranks = {1, 0, 2, 3, 4, 5, 6, 7},
       .takes_traits = true,
       .arrays = kernel.inputs + kernel.outputs,
@@ -130,6 +130,11 @@ bench::KernelSpec array_spec(const ArrayKernel& kernel) {
   spec.obstacle = vendor_obstacle;
   add_obstacle(spec, [forms = kernel.forms()](const bench::Case& wanted) {
     return view_obstacle(forms, wanted);
+  });
+  add_obstacle(spec, [](const bench::Case& wanted) {
+    return wanted.layout == "mixed" && wanted.impl == "raw"
+               ? "raw takes one layout; the plain loop over two is static"
+               : "";
   });
   if (kernel.headline > 0) spec.headline = kernel.headline;
   return spec;

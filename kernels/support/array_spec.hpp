@@ -46,8 +46,9 @@ struct ArrayKernel {
   Vendors vendors = Vendors::all;
   bool has_tuned = true;
   StaticRanks static_ranks = {};
-  int flops = 0;     ///< for each element; 0 declares none
-  int headline = 0;  ///< its place among the kernels that open a report; 0 is none
+  int flops = 0;               ///< for each element; 0 declares none
+  int headline = 0;            ///< its place among the kernels that open a report; 0 is none
+  bool mixes_layouts = false;  ///< it also takes the layout `mixed`, which `raw` does not
 
   constexpr ViewForms forms() const { return {inputs > 0, outputs > 0, static_ranks}; }
 };

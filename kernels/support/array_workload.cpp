@@ -67,6 +67,11 @@ Array& ArrayWorkload::add_array(const std::string& name, Role role, ArrayForm fo
   const std::size_t ordinal = operands_.size();
   const std::vector<int>& offsets = wanted_.offsets;
   if (role != Role::scalar && !offsets.empty()) form.offset = offsets[ordinal % offsets.size()];
+  if (form.layout == "mixed") {
+    const bool is_first_input =
+        role == Role::input && std::ranges::count(operands_, role, &Operand::role) == 0;
+    form.layout = is_first_input ? "left" : "right";
+  }
   operands_.push_back({Array(where != nullptr ? *where : target_, name, std::move(form), seed_,
                              static_cast<int>(ordinal)),
                        role});

@@ -115,10 +115,10 @@ struct Elementwise {
       });
       if constexpr (Op::kernel.vendors != Vendors::none) {
         for (const char* impl : {"cublas", "cub", "cblas"}) {
-          state.set_up(impl, [=, to = out.data()](const Exec& exec) {
-            return [=, vendor = open_vendor<T>(exec, impl, rows)] {
-              Op::vendor(*vendor, to, from[K]...);
-            };
+          state.set_up(impl, [=, to = out.data(), &wanted = state.wanted()](const Exec& exec) {
+            const auto vendor = open_vendor<T>(exec, impl, rows);
+            if (wanted.layout == "mixed") vendor->transpose_x(wanted.extents[0], wanted.extents[1]);
+            return [=] { Op::vendor(*vendor, to, from[K]...); };
           });
         }
       }

@@ -58,6 +58,7 @@ class TargetOn : public Target {
   void evict_cache(std::int64_t bytes) override;
   int threads() const override;
   std::optional<std::int64_t> free_bytes() const override;
+  bench::Run record(const bench::Run& run) const override { return exec_.record(run); }
   Buffer allocate(const std::string& label, std::size_t bytes) override;
   void fill(const Filling& filling) override;
   const std::byte* read(const std::byte* from, std::size_t bytes) override;

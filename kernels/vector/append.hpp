@@ -82,9 +82,11 @@ struct Append {
           raw_for(exec_, count_, RawPush<T>{out_.data<T>(), counter_.data(), x_.data<T>(), keep_});
         });
       if (impl == "cub") {
-        return on_array([this, cub = open_vendor<T>(exec_, impl, x_.geometry().rows())] {
-          cub->select_below(out_.data<T>(), counter_.data(), x_.data<T>(), keep_.limit);
-        });
+        return on_array(
+            [this, cub = open_vendor<T>(exec_, impl, x_.geometry().rows())] {
+              cub->select_below(out_.data<T>(), counter_.data(), x_.data<T>(), keep_.limit);
+            },
+            false);
       }
       return [this, impl] {
         vector_.clear();
@@ -152,9 +154,9 @@ struct Append {
     }
 
     /// A baseline too starts from no elements, and ends when the host knows how many there are.
-    bench::Run on_array(const bench::Run& select) {
-      return [this, select] {
-        deep_copy(exec_, counter_, Index{0});
+    bench::Run on_array(const bench::Run& select, bool adds_to_count = true) {
+      return [this, select, adds_to_count] {
+        if (adds_to_count) deep_copy(exec_, counter_, Index{0});
         select();
         deep_copy(exec_, size_, counter_);
         result_ = out_.data<T>();

@@ -3,10 +3,12 @@
 #include "portbench/kernels/view/fill.hpp"
 #include "portbench/kernels/view/gather.hpp"
 #include "portbench/kernels/view/handle_copy.hpp"
+#include "portbench/kernels/view/permute.hpp"
 #include "portbench/kernels/view/relayout.hpp"
 #include "portbench/kernels/view/resize.hpp"
 #include "portbench/kernels/view/scatter.hpp"
 #include "portbench/kernels/view/small_matrix.hpp"
+#include "portbench/kernels/view/stencil.hpp"
 #include "portbench/kernels/view/subview.hpp"
 #include "portbench/kernels/view/transfer.hpp"
 
@@ -23,6 +25,20 @@ void add_view(bench::Catalog& catalog) {
             .special_values = true,
             .f32 = relayout<float>,
             .f64 = relayout<double>},
+           {.name = "permute",
+            .summary = "a copy into another order of dimensions",
+            .ranks = {2, 1, 3, 4, 5, 6, 7},
+            .layouts = {"right"},
+            .special_values = true,
+            .f32 = permute<float>,
+            .f64 = permute<double>,
+            .i32 = permute<std::int32_t>,
+            .u8 = permute<std::uint8_t>},
+           {.name = "stencil",
+            .summary = "the 5-point stencil at rank 2, and the 7-point one at rank 3",
+            .ranks = {2, 3},
+            .f32 = stencil<float>,
+            .f64 = stencil<double>},
            {.name = "gather",
             .summary = "y[i] = table[index[i]]",
             .special_values = true,

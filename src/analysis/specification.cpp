@@ -38,7 +38,7 @@ std::string scalar(const JsonNode& node) {
 Names spellings(const std::string& axis, const std::string& text) {
   if (axis == "id" || axis == "host") return {text};
   if (axis == "type") return {bench::choose("type", text, bench::type_names)};
-  if (axis == "layout") return {bench::choose("layout", text, bench::layout_names)};
+  if (axis == "layout") return {bench::choose("layout", text, bench::case_layout_names)};
   if (axis == "rank" || axis == "threads")
     return {std::to_string(plan::parse_count(text, 0, 1 << 20))};
   if (axis != "size") return {bench::lower_case(text)};

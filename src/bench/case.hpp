@@ -55,6 +55,8 @@ struct Traffic {
 
 inline const std::vector<std::string> type_names{"f32", "f64", "i32", "u8"};
 inline const std::vector<std::string> layout_names{"left", "right", "stride"};
+/// With `mixed`, in which a kernel's first input is in left layout and its other arrays in right.
+inline const std::vector<std::string> case_layout_names{"left", "right", "stride", "mixed"};
 inline const std::vector<std::string> trait_names{"unmanaged", "random_access", "atomic",
                                                   "restrict", "aligned"};
 

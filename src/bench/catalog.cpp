@@ -29,6 +29,11 @@ std::vector<std::string> Parameter::words() const {
   return words;
 }
 
+bool is_order_of_digits(std::string text) {
+  std::ranges::sort(text);
+  return !text.empty() && std::string_view("0123456").starts_with(text);
+}
+
 const Implementation* KernelSpec::default_impl(const std::string& backend) const {
   const auto found = std::ranges::find_if(
       impls, [&](const Implementation& impl) { return impl.runs_on(backend); });

@@ -31,10 +31,14 @@ struct Parameter {
   std::int64_t highest = 0;          ///< if set, any count from `lowest` to this is valid too
   std::int64_t lowest = 1;
   bool in_bytes = false;  ///< a count may have a unit, such as KiB
+  bool is_order = false;  ///< any order of the first few digits is valid too, such as 0231
 
   /// The choices that are not just examples of counts.
   std::vector<std::string> words() const;
 };
+
+/// Whether `text` has each of the digits from 0 up to its length once.
+bool is_order_of_digits(std::string text);
 
 /// What a kernel declares: its axes, their defaults, and the cost of a run.
 struct KernelSpec {

@@ -63,6 +63,9 @@ class Device {
   /// What another library must work on, so that the timer sees it. Null on the CPU.
   virtual void* native_stream() const { return nullptr; }
 
+  /// A run that replays what `run` starts, for as little as the back end can.
+  virtual Run record(const Run& run) const { return run; }
+
   /// Names the work that follows, for a profiler's time line.
   virtual void annotate(const std::string& /*name*/) {}
 };

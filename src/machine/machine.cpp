@@ -9,6 +9,7 @@
 #include "portbench/machine/system_settings.hpp"
 #include "portbench/machine/topology.hpp"
 #include "portbench/portable/backend/cuda/devices.hpp"
+#include "portbench/portable/backend/host/processor.hpp"
 
 namespace portbench::machine {
 namespace {
@@ -29,6 +30,7 @@ Gpu describe_gpu(const CudaDevice& device, int driver_version) {
   };
   const double peak = 2 * device.memory_clock_hertz * device.bus_bits / 8;
   if (peak > 0) gpu.peak_bytes_per_second = peak;
+  if (device.f32_over_f64 > 0) gpu.f32_over_f64 = device.f32_over_f64;
   const std::optional<Nvml> nvml = Nvml::open(gpu.uuid);
   mark_if_mig(gpu, nvml && nvml->is_in_mig_mode());
   if (nvml) {
@@ -78,6 +80,7 @@ Machine describe_machine() {
   machine.cpu.memory_limit_bytes = limits.memory_limit_bytes;
   machine.cpu.governor = read_governor();
   machine.cpu.huge_pages = read_huge_pages();
+  machine.cpu.instructions = detail::loop_instructions();
 
   const CudaSurvey survey = survey_cuda();
   machine.gpu_obstacle = survey.obstacle;

@@ -31,6 +31,7 @@ struct Cpu {
   std::optional<std::int64_t> memory_limit_bytes;  ///< the cgroup's, if it is below the machine's
   std::string governor;
   std::string huge_pages;
+  std::string instructions;  ///< that the timed loops of all implementations use
 
   /// One thread a core, within the quota.
   int default_threads() const;
@@ -54,7 +55,8 @@ struct Gpu {
   std::optional<double> core_hertz;  ///< the highest
   std::optional<double> memory_hertz;
   std::optional<double> power_limit_watts;
-  bool is_mig = false;  ///< it is one instance of a divided GPU, and has no peak
+  bool is_mig = false;              ///< it is one instance of a divided GPU, and has no peak
+  std::optional<int> f32_over_f64;  ///< how many times faster its f32 arithmetic is
 
   /// A file that gives the multiprocessors gives `ecc` too.
   bool tells_ecc() const { return multiprocessors > 0; }

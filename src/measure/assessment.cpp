@@ -46,6 +46,19 @@ void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
   if (memory.peak_bytes_per_second) result.fraction_of_peak = *rate / *memory.peak_bytes_per_second;
 }
 
+/// Our sums convert each f32 element and add in f64, which a GPU with little f64 hardware cannot
+/// do as fast as its memory delivers.
+void assess_arithmetic(results::CaseResult& result, const machine::Gpu& gpu) {
+  const bench::Case& spec = result.spec;
+  const bool sums = spec.kernel == "dot" || spec.kernel == "dot_self" || spec.kernel == "chain";
+  if (!sums || spec.type != "f32" || spec.impl == "cublas" || gpu.f32_over_f64 < 32) return;
+  result.warnings.push_back(
+      {"slow_f64",
+       fmt::format("this sum adds in f64, at 1/{} of this GPU's f32 rate, so arithmetic "
+                   "may limit it before the memory does",
+                   *gpu.f32_over_f64)});
+}
+
 void assess_threads(results::CaseResult& result, const machine::Cpu& cpu) {
   if (!result.spec.threads) return;
   const int threads = *result.spec.threads;
@@ -90,6 +103,7 @@ void assess(results::CaseResult& result, const bench::Traffic& traffic, const be
     result.gpu_uuid = gpu->uuid;
     if (gpu->is_mig)
       result.warnings.push_back({"mig", "it ran on a MIG instance, which is only part of a GPU"});
+    if (result.seconds) assess_arithmetic(result, *gpu);
   }
   if (fault.kind != bench::Fault::Kind::none && result.status != results::Status::skipped) {
     result.injected_fault = fault.text();

@@ -104,7 +104,8 @@ std::string unknown_parameter(const bench::KernelSpec& kernel, const Case& wante
     const std::optional<double> count = bench::to_number(value);
     const bool counts =
         count >= static_cast<double>(param->lowest) && count <= static_cast<double>(param->highest);
-    if (!counts && !bench::contains(param->choices, value))
+    const bool orders = param->is_order && bench::is_order_of_digits(value);
+    if (!counts && !orders && !bench::contains(param->choices, value))
       return bench::join({kernel.name, " has no ", name, "=", value}, "");
   }
   return {};

@@ -113,6 +113,11 @@ Choice<int> read_devices(const Entries& entries) {
 std::string parse_param(const bench::Parameter& param, const std::string& text) {
   const Names words = param.words();
   const bool is_word = !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
+  if (param.is_order && !is_word) {
+    if (bench::is_order_of_digits(text)) return text;
+    throw bench::UsageError("'" + text + "' is no order of dimensions; give each digit from 0 up " +
+                            "once, as in 0231, and in a JSON file put it in quotes");
+  }
   if (param.highest == 0 || (is_word && !words.empty())) return bench::choose("value", text, words);
   const bool has_unit = param.in_bytes && bench::lower_case(text).ends_with('b');
   return std::to_string(parse_count(has_unit ? std::to_string(parse_bytes(text)) : text,
@@ -164,7 +169,7 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
       .kernels = read_kernels(entries, catalog),
       .impls = read_choice(entries, "impl", "implementation", impls),
       .types = read_names(entries, "type", "type", bench::type_names),
-      .layouts = read_names(entries, "layout", "layout", bench::layout_names),
+      .layouts = read_names(entries, "layout", "layout", bench::case_layout_names),
       .ranks = read_counts(entries, "rank", 0, highest_rank),
       .traits = read_each(entries, "traits", parse_traits),
       .sizes = read_many(entries, "size", parse_sizes),

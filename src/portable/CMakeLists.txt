@@ -3,19 +3,23 @@ portbench_module(portable
     error.cpp
     shape.cpp
     detail/allocation.cpp
+    detail/boxing.cpp
     detail/loop_order.cpp
+    detail/matrix.cpp
     detail/overlap.cpp
     detail/pool_layout.cpp
-    detail/tiling.cpp
     detail/walk.cpp
     detail/words.cpp
     backend/cuda/architectures.cpp
+    backend/host/bands.cpp
     backend/host/copy.cpp
     backend/host/host.cpp
     backend/host/memory.cpp
     backend/host/pool_setup.cpp
     backend/host/processor.cpp
+    backend/host/reordering.cpp
     backend/host/row_cursor.cpp
+    backend/host/staging.cpp
     backend/host/thread_caches.cpp
     backend/openmp/openmp.cpp
   PUBLIC OpenMP::OpenMP_CXX)
@@ -23,10 +27,11 @@ target_compile_features(portbench_portable PUBLIC cxx_std_20)
 
 if(portbench_has_cuda)
   target_sources(portbench_portable PRIVATE
-    backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
-    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/copy.cu backend/cuda/transfer.cpp)
-  set_source_files_properties(backend/cuda/cuda.cpp backend/cuda/index_dividers.cpp
-    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/transfer.cpp
+    backend/cuda/box_loops.cpp backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
+    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/copy.cu backend/cuda/tiling.cpp
+    backend/cuda/transfer.cpp)
+  set_source_files_properties(backend/cuda/box_loops.cpp backend/cuda/cuda.cpp backend/cuda/index_dividers.cpp
+    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/tiling.cpp backend/cuda/transfer.cpp
     PROPERTIES UNITY_GROUP cuda)
   string(JOIN "," architectures ${CMAKE_CUDA_ARCHITECTURES})
   set_source_files_properties(backend/cuda/devices.cpp PROPERTIES

@@ -31,7 +31,9 @@ PORTBENCH_FUNCTION void* allocate_in(const Superblocks& pool, std::size_t bytes,
     native::fail("a pool is used outside its back end's kernels");
     return nullptr;
   }
-  return native::take_block(pool, pool.class_of(needed));
+  // A class that holds a multiple of a power of two is such a multiple itself.
+  const std::size_t mask = alignment > block_alignment_bytes ? alignment - 1 : 0;
+  return native::take_block(pool, pool.class_of(((needed - 1) | mask) + 1));
 }
 
 PORTBENCH_FUNCTION void deallocate_in(const Superblocks& pool, void* block) {
@@ -47,8 +49,9 @@ PORTBENCH_FUNCTION void deallocate_in(const Superblocks& pool, void* block) {
 
 }  // namespace detail
 
-/// What kernels hold of a `Pool`, which must outlive them. A block is aligned to its size, up to
-/// `alignment_bytes`. A checked build reports double and foreign frees.
+/// What kernels hold of a `Pool`, which must outlive them. A block is aligned to the largest
+/// power of two that divides the request, and to what is asked for, both up to `alignment_bytes`.
+/// A checked build reports double and foreign frees.
 class PoolAllocator {
  public:
   /// Serves nothing.

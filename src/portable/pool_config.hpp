@@ -24,6 +24,7 @@ struct PoolStatistics {
   Index live_blocks = 0;
   std::size_t live_bytes = 0;  ///< of whole blocks
   Index failed_requests = 0;   ///< that found no room, since the pool was made
+  /// The powers of two in rising order, then the sizes between them that have live blocks.
   std::vector<SizeClass> classes;
 };
 
@@ -37,6 +38,8 @@ struct PoolConfig {
   std::string label = "pool";
   /// Called if blocks are live when the pool is destroyed. Without it, standard error gets a line.
   std::function<void(const PoolStatistics&)> on_leak;
+  /// Gives each request a power of two, aligned to that size, and uses no sizes in between.
+  bool powers_of_two = false;
 };
 
 }  // namespace portbench

@@ -40,6 +40,7 @@ std::string axes_text(const bench::KernelSpec& kernel) {
   if (kernel.takes_traits) parts.emplace_back("traits");
   for (const bench::Parameter& param : kernel.params) {
     std::vector<std::string> values = param.words();
+    if (param.is_order) values.insert(values.begin(), "digits such as 0231");
     if (param.highest > 0)
       values.insert(values.begin(), fmt::format("{} to {}", param.lowest, param.highest));
     parts.push_back(

@@ -158,6 +158,7 @@ void get(const Json& json, machine::Cpu& cpu) {
   members("memory_bytes", cpu.memory_bytes)("peak_bytes_per_second", cpu.peak_bytes_per_second);
   members("cache_levels", cpu.cache_levels)("sockets", cpu.sockets)("governor", cpu.governor);
   members("memory_limit_bytes", cpu.memory_limit_bytes)("huge_pages", cpu.huge_pages);
+  members("instructions", cpu.instructions);
 }
 
 void get(const Json& json, machine::Gpu& gpu) {
@@ -168,6 +169,7 @@ void get(const Json& json, machine::Gpu& gpu) {
   members("peak_bytes_per_second", gpu.peak_bytes_per_second)("unavailable", gpu.obstacle);
   members("driver_release", gpu.driver_release)("power_limit_watts", gpu.power_limit_watts);
   members("core_hertz", gpu.core_hertz)("memory_hertz", gpu.memory_hertz)("mig", gpu.is_mig);
+  members("f32_over_f64", gpu.f32_over_f64);
 }
 
 Json encode_gpu(const machine::Gpu& gpu) {
@@ -181,6 +183,7 @@ Json encode_gpu(const machine::Gpu& gpu) {
           {"cache_bytes", gpu.cache_bytes},
           {"ecc", gpu.ecc},
           {"mig", gpu.is_mig},
+          {"f32_over_f64", or_null(gpu.f32_over_f64)},
           {"peak_bytes_per_second", or_null(gpu.peak_bytes_per_second)},
           {"driver_release", or_null(gpu.driver_release)},
           {"core_hertz", or_null(gpu.core_hertz)},
@@ -356,6 +359,7 @@ Json encode(const machine::Machine& machine) {
             {"sockets", cpu.sockets},
             {"governor", or_null(cpu.governor)},
             {"huge_pages", or_null(cpu.huge_pages)},
+            {"instructions", or_null(cpu.instructions)},
             {"memory_limit_bytes", or_null(cpu.memory_limit_bytes)},
             {"memory_bytes", cpu.memory_bytes},
             {"peak_bytes_per_second", or_null(cpu.peak_bytes_per_second)}}},

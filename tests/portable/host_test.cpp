@@ -3,7 +3,7 @@
 #include <numeric>
 #include <vector>
 
-#include "portbench/portable/backend/host/transpose.hpp"
+#include "portbench/portable/backend/host/copy.hpp"
 #include "portbench/portable/blas.hpp"
 
 // Paths that a public call takes only past the last-level cache, tried on small data.
@@ -43,11 +43,8 @@ void expect_streamed_transposition(Index rows, Index columns) {
   const View<T> from("from", {rows, columns});
   for (Index n = 0; n < from.size(); ++n) from.flat(n) = static_cast<T>(n % 251 + 1);
   const View<T> to("to", strided_shape({rows, columns}, {1, rows + 2}));
-  detail::Walk walk = detail::walk_through(to, from);
-  const auto tiling = detail::plan_tiles(walk);
-  ASSERT_TRUE(tiling);
-  detail::Transposer<T> transposer(*tiling, to.data(), from.data(), true);
-  transposer.copy({0, transposer.tiles()});
+  ASSERT_TRUE(detail::stream_reordered(OpenMP(3), detail::walk_through(to, from), sizeof(T),
+                                       to.data(), from.data()));
   for (Index position = 0; position < to.span(); ++position) {
     const Index row = position % (rows + 2);
     ASSERT_EQ(to.data()[position], row < rows ? from(row, position / (rows + 2)) : 0)
@@ -55,10 +52,10 @@ void expect_streamed_transposition(Index rows, Index columns) {
   }
 }
 
-TEST(Host, StreamedTilesCoverEveryAlignment) {
+TEST(Host, StreamedBoxesCoverEveryAlignment) {
   for (const Index rows : {17, 31, 33, 39, 67, 129, 301}) {
     expect_streamed_transposition<double>(rows, 2100);
-    expect_streamed_transposition<std::uint8_t>(rows, 70);
+    expect_streamed_transposition<std::uint8_t>(rows, 2001);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "portbench/portable/detail/pool_layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <iostream>
 
@@ -14,7 +15,7 @@ constexpr std::size_t usual_superblocks = 4096;
 constexpr std::size_t most_superblocks = std::size_t{1} << 30U;
 
 constexpr Index line_words = alignment_bytes / sizeof(std::uint64_t);
-/// The count of failures has a cache line of its own.
+/// The count of failures and the admitted classes have a cache line of their own.
 constexpr Index first_header = line_words;
 
 Index whole_lines(Index words) { return (words + line_words - 1) / line_words * line_words; }
@@ -64,6 +65,8 @@ PoolLayout::PoolLayout(const PoolConfig& config) {
                  std::max(config.largest_block, config.bytes / most_superblocks), longest);
   sizes_.superblock_shift = shift_for(superblock);
   sizes_.count = static_cast<std::uint32_t>(((config.bytes - 1) >> sizes_.superblock_shift) + 1);
+  // Each class in use keeps superblocks partly filled, which a small pool cannot afford for all.
+  sizes_.most_fine_classes = config.powers_of_two ? 0 : sizes_.count / 8;
   sizes_.bitmap_shift = std::max(sizes_.superblock_shift - sizes_.smallest_shift - 6, 0);
   for (int size_class = 0; size_class < 16; ++size_class) {
     const int shift = shard_shift_for(sizes_, size_class);
@@ -106,13 +109,19 @@ PoolStatistics PoolLayout::summarise(std::span<const std::uint64_t> books) const
       .superblocks = sizes_.count,
       .failed_requests = static_cast<Index>(books.front()),
   };
-  for (int size_class = 0; size_class < classes(); ++size_class)
-    statistics.classes.push_back({std::size_t{1} << (sizes_.smallest_shift + size_class)});
+  std::array<std::size_t, size_classes::count> places{};
+  const auto list = [&](int size_class) {
+    places[size_class] = statistics.classes.size();
+    statistics.classes.push_back({sizes_.block_bytes(size_class)});
+  };
+  for (int power = 0; power <= sizes_.class_of(sizes_.largest_bytes); ++power) list(power);
   for (std::uint32_t superblock = 0; superblock < sizes_.count; ++superblock) {
     const SuperblockHeader header{
         books[first_header + std::size_t{superblock} * Superblocks::header_spacing]};
-    const std::uint32_t live = header.live(sizes_.capacity(header.size_class()));
-    PoolStatistics::SizeClass& of_class = statistics.classes.at(header.size_class());
+    const int size_class = header.size_class();
+    const std::uint32_t live = header.live(sizes_.capacity(size_class));
+    if (live > 0 && size_class > 0 && places[size_class] == 0) list(size_class);
+    PoolStatistics::SizeClass& of_class = statistics.classes[places[size_class]];
     ++(live == 0 ? statistics.empty_superblocks : of_class.superblocks);
     of_class.live_blocks += live;
     statistics.live_blocks += live;

@@ -23,7 +23,6 @@ class PoolLayout {
   PoolStatistics summarise(std::span<const std::uint64_t> books) const;
 
  private:
-  int classes() const { return sizes_.class_of(sizes_.largest_bytes) + 1; }
   Index bitmap_words() const;
 
   Superblocks sizes_{};

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "portbench/portable/config.hpp"
+#include "portbench/portable/detail/size_classes.hpp"
 
 namespace portbench::detail {
 
@@ -13,7 +13,7 @@ struct SuperblockHeader {
   static constexpr int most_blocks_shift = 20;
   static constexpr int freed_shift = 26;  // `claimed` has room for all threads to overshoot
   static constexpr int class_shift = freed_shift + most_blocks_shift + 1;
-  static constexpr int version_shift = class_shift + 5;
+  static constexpr int version_shift = class_shift + size_classes::bits;
 
   std::uint64_t word;
 
@@ -36,9 +36,11 @@ struct SuperblockHeader {
     return (claimed() < capacity ? claimed() : capacity) - freed();
   }
 
-  PORTBENCH_FUNCTION SuperblockHeader renewed(int new_class, std::uint32_t new_claimed) const {
+  PORTBENCH_FUNCTION SuperblockHeader renewed(int new_class, std::uint32_t new_claimed,
+                                              std::uint32_t new_freed) const {
     return {(std::uint64_t{version() + 1} << version_shift) |
-            (static_cast<std::uint64_t>(new_class) << class_shift) | new_claimed};
+            (static_cast<std::uint64_t>(new_class) << class_shift) |
+            (std::uint64_t{new_freed} << freed_shift) | new_claimed};
   }
 
  private:

@@ -25,27 +25,46 @@ struct Grant {
   std::uint32_t first = 0;  ///< ticket; ticket t stands for block t, unless that one is in use
   std::uint32_t count = 0;
   std::uint32_t in_use = 0;  ///< bit k: the block of ticket `first + k`
+
+  PORTBENCH_FUNCTION bool is_in_use(std::uint32_t k) const { return (in_use >> k & 1U) != 0; }
+};
+
+/// Blocks of one bitmap word, which the caller has marked.
+struct Claim {
+  static constexpr std::uint32_t none = UINT32_MAX;
+
+  std::uint32_t start = 0;
+  std::uint64_t bits = 0;
+
+  /// The number in its superblock of the `k`-th, or `none`.
+  PORTBENCH_FUNCTION std::uint32_t index(std::uint32_t k) const {
+    std::uint64_t rest = bits;
+    for (; k > 0 && rest != 0; --k) rest &= rest - 1;
+    return rest == 0 ? none : start + native::lowest_bit(rest);
+  }
 };
 
 /// The memory of a pool, and the steps that all threads of all back ends take on it. One thread
 /// takes or gives for up to `most_at_once` others. docs/pool.md has the invariants.
 struct Superblocks {
   static constexpr std::uint32_t most_at_once = 32;
-  /// A cache line. With all shards of a class in one, an H200 served a third as many requests.
-  static constexpr std::uint32_t cursors_for_a_shard = 32;
+  /// An odd number of cache lines. With all shards of a class in one, an H200 served a third as
+  /// many requests.
+  static constexpr std::uint32_t cursors_for_a_shard = size_classes::count + 32;
   /// A header has a 32-byte sector to itself, which gains 5% there.
   static constexpr std::uint32_t header_spacing = 4;
 
   std::byte* blocks;
   std::uint64_t* headers;
-  std::uint64_t* bitmaps;  ///< a bit for each block, set while it is in use
-  std::uint32_t* cursors;  ///< for each shard and class, 1 + the superblock to try first
-  std::uint64_t* failures;
-  ThreadCaches* caches;  ///< null on a GPU
+  std::uint64_t* bitmaps;   ///< a bit for each block, set while it is in use
+  std::uint32_t* cursors;   ///< for each shard and class, 1 + the superblock to try first
+  std::uint64_t* failures;  ///< followed by a word with a bit for each fine class that is admitted
+  ThreadCaches* caches;     ///< null on a GPU
   std::size_t largest_bytes;
   std::uint64_t
-      shard_shifts;  ///< of the first 16 classes, in 4 bits each; later ones share the last
+      shard_shifts;  ///< of the first 16 powers, in 4 bits each; later ones share the last
   std::uint32_t count;
+  std::uint32_t most_fine_classes;
   int smallest_shift;
   int superblock_shift;
   int bitmap_shift;  ///< words for each superblock
@@ -53,12 +72,18 @@ struct Superblocks {
 
   /// For 1 to `largest_bytes`.
   PORTBENCH_FUNCTION int class_of(std::size_t bytes) const {
-    const auto units = static_cast<std::uint32_t>((bytes - 1) >> smallest_shift);
-    return native::highest_bit(2 * units + 1);
+    const int size_class =
+        size_classes::holding(static_cast<std::uint32_t>((bytes - 1) >> smallest_shift) + 1);
+    const int power = size_classes::power_of(size_class);
+    return size_class == power || admits(size_class) ? size_class : power;
+  }
+
+  PORTBENCH_FUNCTION std::size_t block_bytes(int size_class) const {
+    return std::size_t{size_classes::units_of(size_class)} << smallest_shift;
   }
 
   PORTBENCH_FUNCTION std::uint32_t capacity(int size_class) const {
-    return 1U << (superblock_shift - smallest_shift - size_class);
+    return size_classes::blocks_in_power(superblock_shift - smallest_shift, size_class);
   }
 
   PORTBENCH_FUNCTION std::uint64_t* header_word(std::uint32_t superblock) const {
@@ -79,22 +104,27 @@ struct Superblocks {
 
   PORTBENCH_FUNCTION void* address(BlockPlace place) const {
     return blocks + (std::size_t{place.superblock} << superblock_shift) +
-           (std::size_t{place.index} << (smallest_shift + place.size_class));
+           (std::size_t{place.index * size_classes::units_of(place.size_class)} << smallest_shift);
   }
 
   /// For a live block, whose superblock cannot change its class.
+  PORTBENCH_FUNCTION int class_at(const void* block) const {
+    return header(static_cast<std::uint32_t>(offset_of(block) >> superblock_shift)).size_class();
+  }
+
   PORTBENCH_FUNCTION BlockPlace locate(const void* block) const {
     const std::size_t offset = offset_of(block);
     const auto superblock = static_cast<std::uint32_t>(offset >> superblock_shift);
-    const int size_class = header(superblock).size_class();
-    const auto index = static_cast<std::uint32_t>(offset >> (smallest_shift + size_class));
-    return {superblock, index & (capacity(size_class) - 1), size_class};
+    const int size_class = class_at(block);
+    const auto units = static_cast<std::uint32_t>(offset >> smallest_shift) &
+                       ((1U << (superblock_shift - smallest_shift)) - 1);
+    return {superblock, size_classes::block_of_unit(units, size_class), size_class};
   }
 
   /// Up to `wanted` blocks; none only if there is no room. Callers with different numbers mostly
   /// work on different superblocks.
   PORTBENCH_FUNCTION Grant take(int size_class, std::uint32_t wanted, std::uint32_t caller) const {
-    const int shift = shard_shifts >> 4 * (size_class < 15 ? size_class : 15) & 15U;
+    const int shift = shard_shift_of(size_class);
     const std::uint32_t shard = (caller * 0x9E3779B1U) & ((1U << shift) - 1);
     std::uint32_t* const cursor =
         cursors + (shard << (shard_shift - shift)) * cursors_for_a_shard + size_class;
@@ -115,8 +145,33 @@ struct Superblocks {
 
   /// Block `k` of a grant. Call it once for each.
   PORTBENCH_FUNCTION void* block_of(const Grant& grant, std::uint32_t k, int size_class) const {
-    const BlockPlace place{grant.superblock, grant.first + k, size_class};
-    return address((grant.in_use >> k & 1U) == 0 ? place : find_unused(place));
+    BlockPlace place{grant.superblock, grant.first + k, size_class};
+    if (grant.is_in_use(k)) place.index = claim_unused(place, 1).index(0);
+    return address(place);
+  }
+
+  /// From 1 to `wanted` blocks, for tickets whose own are in use. `ticket` is one of them.
+  ///
+  /// A ticket proves that some bit of the superblock is clear, or is about to be. The blocks that
+  /// have no ticket lie below those that have one. So the look tries some words there at random,
+  /// which keeps the lookers apart, before it goes through all words.
+  PORTBENCH_FUNCTION Claim claim_unused(BlockPlace ticket, std::uint32_t wanted) const {
+    const std::uint32_t blocks_here = capacity(ticket.size_class);
+    std::uint32_t scattered = ticket.index + 1;
+    for (std::uint32_t tries = 0, start = 0;; tries += tries < random_tries ? 1 : 0) {
+      scattered *= 0x9E3779B1U;
+      start = tries < random_tries ? native::multiply_high(scattered, ticket.index + 1) & ~63U
+                                   : start + 64;
+      if (start >= blocks_here) start = 0;
+      const std::uint32_t left = blocks_here - start;
+      const std::uint64_t exists = left < 64 ? low_bits(left) : ~std::uint64_t{0};
+      std::uint64_t* const word = bitmap_word(ticket.superblock, start);
+      for (std::uint64_t clear = ~native::load_word(word) & exists; clear != 0;) {
+        const std::uint64_t tried = some_of(clear, wanted, scattered >> 8U & 63U);
+        clear = ~native::set_bits(word, tried) & exists;
+        if ((clear & tried) != 0) return {start, clear & tried};
+      }
+    }
   }
 
   /// The first half of giving back consecutive blocks.
@@ -148,10 +203,12 @@ struct Superblocks {
   }
 
  private:
-  /// The first look for room goes no further, and passes over superblocks that are nearly full.
+  /// The first look for room goes no further, and passes over superblocks that are well filled.
   static constexpr std::uint32_t near_superblocks = 256;
   /// The limit on walks that lose every race, which bounds the time of a request.
   static constexpr int most_walks = 4096;
+  /// Words that a look for an unused block draws at random.
+  static constexpr std::uint32_t random_tries = 8;
   /// Headers that a walk reads at once, since a GPU takes long to answer.
   static constexpr std::uint32_t batch = 4;
 
@@ -167,6 +224,26 @@ struct Superblocks {
     std::uint64_t versions = 0;  ///< summed over the superblocks of the class
     bool saw_room = false;
   };
+
+  /// Fine classes are admitted in the order in which they are asked for.
+  PORTBENCH_FUNCTION bool admits(int fine_class) const {
+    if (most_fine_classes >= 64) return true;
+    const std::uint64_t bit = std::uint64_t{1} << size_classes::fine_number(fine_class);
+    for (std::uint64_t seen = native::load_word(failures + 1); (seen & bit) == 0;) {
+      const std::uint32_t admitted = native::count_bits(static_cast<std::uint32_t>(seen)) +
+                                     native::count_bits(static_cast<std::uint32_t>(seen >> 32U));
+      if (admitted >= most_fine_classes) return false;
+      seen = native::replace_word(failures + 1, seen, seen | bit);
+    }
+    return true;
+  }
+
+  /// The many large fine classes have half the shards of their powers of two.
+  PORTBENCH_FUNCTION int shard_shift_of(int size_class) const {
+    const int power = size_classes::power_of(size_class);
+    const int shift = shard_shifts >> 4 * (power < 15 ? power : 15) & 15U;
+    return size_class != power && power > 4 && shift > 0 ? shift - 1 : shift;
+  }
 
   PORTBENCH_FUNCTION static std::uint64_t low_bits(std::uint32_t bits) {
     return (std::uint64_t{1} << bits) - 1;
@@ -187,37 +264,35 @@ struct Superblocks {
     return static_cast<std::uint32_t>(((low >> at) | high) & run);
   }
 
-  /// A ticket proves that some bit of the superblock is clear, or is about to be. The blocks that
-  /// have no ticket are the lowest, so the look starts there and widens.
-  PORTBENCH_FUNCTION BlockPlace find_unused(BlockPlace place) const {
-    const std::uint32_t blocks_here = capacity(place.size_class);
-    const std::uint64_t exists = blocks_here < 64 ? low_bits(blocks_here) : ~std::uint64_t{0};
-    const std::uint32_t turn = place.index % 64;  // neighbours prefer different bits
-    const std::uint32_t scattered = (place.index * 0x9E3779B1U) >> 8U;
-    for (std::uint32_t range = 64, step = 0;; range < blocks_here ? range *= 2 : step += 64) {
-      const std::uint32_t start = (scattered + step) & (range - 1) & ~63U;
-      std::uint64_t* const word = bitmap_word(place.superblock, start);
-      for (std::uint64_t clear = ~native::load_word(word) & exists; clear != 0;) {
-        const int at = native::lowest_bit(clear >> turn != 0 ? clear >> turn << turn : clear);
-        clear = ~native::set_bits(word, std::uint64_t{1} << at) & exists;
-        if ((clear >> at & 1U) != 0) return {place.superblock, start + at, place.size_class};
-      }
-    }
+  /// Up to `wanted` of the set bits, from bit `turn` on and round the word.
+  PORTBENCH_FUNCTION static std::uint64_t some_of(std::uint64_t bits, std::uint32_t wanted,
+                                                  std::uint32_t turn) {
+    const std::uint64_t turned = bits >> turn | bits << (-turn & 63U);
+    std::uint64_t rest = turned;
+    for (; wanted > 0 && rest != 0; --wanted) rest &= rest - 1;
+    const std::uint64_t chosen = turned ^ rest;
+    return chosen << turn | chosen >> (-turn & 63U);
   }
 
   /// If none is good, `first` tells how many tickets were drawn before.
   PORTBENCH_FUNCTION Grant draw_tickets(std::uint32_t superblock, int size_class,
                                         std::uint32_t wanted) const {
     const SuperblockHeader before{native::add_to_word(header_word(superblock), wanted)};
-    const std::uint32_t good = before.grants(wanted, capacity(before.size_class()));
-    if (before.size_class() == size_class) return {superblock, before.claimed(), good};
-    count_freed(superblock, good);  // it changed class since the caller looked
+    if (before.size_class() == size_class)
+      return {superblock, before.claimed(), before.grants(wanted, capacity(size_class))};
+    // It changed class since the caller looked.
+    count_freed(superblock, before.grants(wanted, capacity(before.size_class())));
     return {};
   }
 
+  PORTBENCH_FUNCTION bool is_empty(SuperblockHeader seen) const {
+    return seen.live(capacity(seen.size_class())) == 0;
+  }
+
   PORTBENCH_FUNCTION std::uint32_t room(SuperblockHeader seen, int size_class) const {
-    const std::uint32_t live = seen.live(capacity(seen.size_class()));
-    return live == 0 || seen.size_class() == size_class ? capacity(size_class) - live : 0;
+    const std::uint32_t blocks_here = capacity(size_class);
+    if (seen.size_class() == size_class) return blocks_here - seen.live(blocks_here);
+    return is_empty(seen) ? blocks_here : 0;
   }
 
   PORTBENCH_FUNCTION bool is_open(SuperblockHeader seen, int size_class) const {
@@ -227,12 +302,17 @@ struct Superblocks {
   /// Draws tickets, after renewing a superblock whose tickets are used up or of another class.
   PORTBENCH_FUNCTION Grant take_from(std::uint32_t superblock, SuperblockHeader seen,
                                      const Demand& demand) const {
+    const std::uint32_t blocks_here = capacity(demand.size_class);
     while (!is_open(seen, demand.size_class)) {
-      const std::uint32_t left = room(seen, demand.size_class);
+      std::uint32_t left = room(seen, demand.size_class);
       if (left == 0) return {};
-      const Grant grant{superblock, capacity(demand.size_class) - left,
-                        demand.wanted < left ? demand.wanted : left};
-      const SuperblockHeader renewed = seen.renewed(demand.size_class, grant.first + grant.count);
+      // The last free blocks among many live ones take long to find, so they get no tickets now.
+      const std::uint32_t live = blocks_here - left;
+      const std::uint32_t spare = (live < left ? live : left) / 4;
+      left -= spare;
+      const Grant grant{superblock, live + spare, demand.wanted < left ? demand.wanted : left};
+      const SuperblockHeader renewed =
+          seen.renewed(demand.size_class, grant.first + grant.count, spare);
       const std::uint64_t found =
           native::replace_word(header_word(superblock), seen.word, renewed.word);
       if (found == seen.word) return grant;
@@ -244,7 +324,9 @@ struct Superblocks {
   /// Takers that overshoot a superblock together would all try the same next one. So each passes
   /// over as many as those before it will fill.
   PORTBENCH_FUNCTION std::uint32_t spoken_for(std::uint32_t ticket, int size_class) const {
-    const std::uint32_t filled = ticket >> (superblock_shift - smallest_shift - size_class);
+    const std::uint32_t filled =
+        static_cast<std::uint32_t>(std::uint64_t{ticket} * size_classes::units_of(size_class) >>
+                                   (superblock_shift - smallest_shift));
     return filled > 0 ? filled - 1 : 0;
   }
 
@@ -255,7 +337,7 @@ struct Superblocks {
     const std::uint32_t from_home = next + (next < demand.home ? count : 0) - demand.home;
     if (next == 0 || next >= count || from_home < 32 || from_home % 16 == 0) return none;
     const SuperblockHeader seen = header(next);
-    return seen.live(capacity(seen.size_class())) == 0 ? take_from(next, seen, demand) : none;
+    return is_empty(seen) ? take_from(next, seen, demand) : none;
   }
 
   PORTBENCH_FUNCTION std::uint32_t wrapped(std::uint32_t superblock) const {
@@ -272,7 +354,8 @@ struct Superblocks {
   PORTBENCH_FUNCTION Walk walk(const Demand& demand, bool choosy, std::uint32_t passes) const {
     const int size_class = demand.size_class;
     const std::uint32_t length = length_of_walk(choosy);
-    const std::uint32_t too_little = choosy ? capacity(size_class) / 8 : 0;
+    const std::uint32_t blocks_here = capacity(size_class);
+    const std::uint32_t too_little = choosy ? blocks_here * 7 / 16 : 0;
     const auto at = [&](std::uint32_t step) { return wrapped(demand.home + step); };
     Walk result;
     for (std::uint32_t done = 0; done < length;) {
@@ -285,8 +368,10 @@ struct Superblocks {
       PORTBENCH_UNROLL
       for (std::uint32_t k = 0; k < batch; ++k) {
         if (done + k >= length) break;
-        if (seen[k].size_class() == size_class) result.versions += seen[k].version() + 1;
-        if (is_open(seen[k], size_class) || room(seen[k], size_class) > too_little) {
+        const bool is_ours = seen[k].size_class() == size_class;
+        if (is_ours) result.versions += seen[k].version() + 1;
+        if (is_ours ? seen[k].claimed() < blocks_here || seen[k].freed() > too_little
+                    : is_empty(seen[k])) {
           found = k;
           chosen = seen[k];
           break;

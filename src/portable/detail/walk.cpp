@@ -20,6 +20,12 @@ bool continues(const Walk& walk, std::span<const Shape<>> shapes, int d) {
 
 }  // namespace
 
+Walk dense_walk(Index size, int operands) {
+  Walk walk{.operands = operands, .size = size, .largest_span = size, .extents = {size}};
+  for (auto& strides : walk.strides) strides[0] = 1;
+  return walk;
+}
+
 void require_same_extents(const Shape<>& a, const Shape<>& b) {
   if (a.rank() != b.rank()) native::fail("operands have ranks %lld and %lld", a.rank(), b.rank());
   for (int d = 0; d < max_rank; ++d) {
@@ -46,11 +52,7 @@ Walk merge_dimensions(std::span<const Shape<>> shapes) {
     require_same_extents(lead, shape);
     walk.largest_span = std::max(walk.largest_span, shape.span());
   }
-  if (walk.size <= 1) {
-    walk.extents[0] = walk.size;
-    for (auto& strides : walk.strides) strides[0] = 1;
-    return walk;
-  }
+  if (walk.size <= 1) return dense_walk(walk.size, walk.operands);
 
   std::array<int, max_rank> order{};
   int count = 0;

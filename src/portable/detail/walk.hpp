@@ -9,6 +9,9 @@ namespace portbench::detail {
 
 inline constexpr int max_operands = 4;
 
+constexpr Index divide_up(Index count, Index unit) { return count / unit + (count % unit != 0); }
+constexpr Index round_up(Index count, Index unit) { return divide_up(count, unit) * unit; }
+
 /// The cheapest way through several shapes of equal extents: dimensions of extent 1 dropped, the
 /// rest sorted by the first shape's strides, fastest first, and neighbours merged where every shape
 /// allows. At least one dimension remains.
@@ -28,6 +31,9 @@ struct Walk {
   }
   bool is_contiguous() const { return rank == 1 && has_unit_rows(); }
 };
+
+/// For operands that are dense, and in one order.
+Walk dense_walk(Index size, int operands);
 
 void require_same_extents(const Shape<>& a, const Shape<>& b);
 void require_scalar(int rank, Index size);

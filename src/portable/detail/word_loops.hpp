@@ -3,26 +3,20 @@
 #include <array>
 #include <cstring>
 
-#include "portbench/portable/detail/tiling.hpp"
 #include "portbench/portable/detail/words.hpp"
 
 // Copy and fill for any back end. Its `transform_elements` must be declared before this header.
 namespace portbench::detail {
 
-/// `transpose(tiling, output, input)` is the back end's tiled copy.
-template <class Exec, class Transpose>
-void copy_words(const Exec& exec, const Region& to, const Region& from,
-                const Transpose& transpose) {
-  for_each_word_walk(std::array{to, from}, true, [&](WordWalk words) {
-    const std::optional<Tiling> tiling = plan_tiles(words.walk);
+/// `special(walk, output, input)` is the back end's own loop, and says whether it took the copy.
+template <class Exec, class Special>
+void copy_words(const Exec& exec, const Region& to, const Region& from, const Special& special) {
+  for_each_word_walk(std::array{to, from}, true, [&](const WordWalk& words) {
     with_word(words.word_bytes, [&]<class Word>(Word) {
       auto* const output = to.words<Word>(words.offset_bytes);
       const auto* const input = from.words<Word>(words.offset_bytes);
-      if (tiling) {
-        transpose(*tiling, output, input);
-      } else {
+      if (!special(words.walk, output, input))
         transform_elements<false>(exec, words.walk, output, std::array{input}, Same{});
-      }
     });
   });
 }

@@ -19,6 +19,29 @@ Shape<> in_words(const Shape<>& shape, Index per_element, bool add_dimension) {
   return Shape<>::unchecked(rank, extents, strides, Layout::stride);
 }
 
+/// Rows of narrow words that are whole wider words in every operand become rows of those.
+void widen_words(WordWalk& words, std::span<const Region> regions) {
+  Walk& walk = words.walk;
+  if (walk.rank == 1 || !walk.has_unit_rows()) return;
+  const auto bytes = static_cast<Index>(words.word_bytes);
+  Index joined = std::gcd(Index{sizeof(std::uint64_t)} / bytes, walk.extents[0]);
+  for (int k = 0; k < walk.operands; ++k) {
+    joined = std::gcd(joined, reinterpret_cast<std::intptr_t>(regions[k].data) / bytes);
+    for (int d = 1; d < walk.rank; ++d) joined = std::gcd(joined, walk.strides[k][d]);
+  }
+  if (joined == 1) return;
+  std::array<Shape<>, max_operands> shapes;
+  Shape<>::Indices extents{1, 1, 1, 1, 1, 1, 1};
+  std::copy_n(walk.extents.begin(), walk.rank, extents.begin());
+  extents[0] /= joined;
+  for (int k = 0; k < walk.operands; ++k) {
+    for (int d = 1; d < walk.rank; ++d) walk.strides[k][d] /= joined;
+    shapes[k] = Shape<>::unchecked(walk.rank, extents, walk.strides[k], Layout::stride);
+  }
+  walk = merge_dimensions(std::span(shapes).first(regions.size()));
+  words.word_bytes *= joined;
+}
+
 }  // namespace
 
 void for_each_word_walk(std::span<const Region> regions, bool whole_elements,
@@ -34,10 +57,12 @@ void for_each_word_walk(std::span<const Region> regions, bool whole_elements,
   std::ranges::transform(regions, shapes.begin(), [&](const Region& region) {
     return in_words(region.shape, static_cast<Index>(lead.element_bytes / word), at_once);
   });
-  const Walk walk = merge_dimensions(std::span(shapes).first(regions.size()));
-  for (std::size_t offset = 0; offset < (at_once ? word : lead.element_bytes); offset += word) {
-    visit({walk, word, offset});
+  WordWalk words{merge_dimensions(std::span(shapes).first(regions.size())), word, 0};
+  if (at_once) {
+    widen_words(words, regions);
+    return visit(words);
   }
+  for (; words.offset_bytes < lead.element_bytes; words.offset_bytes += word) visit(words);
 }
 
 Shape<> packed_like(const Shape<>& shape) {

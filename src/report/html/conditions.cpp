@@ -70,6 +70,7 @@ Facts facts_of(const analysis::Reading& reading) {
           {"Thread binding", on_gpu ? "–" : bench::join(reading.result->binding, " ")},
           {"Governor", cpu.governor},
           {"Huge pages", cpu.huge_pages},
+          {"Instructions", cpu.instructions},
           {"Cgroup limits", limits_text(cpu)},
           {"Build",
            std::string(bench::trim(reading.run->build.version + " " + reading.run->build.commit))},

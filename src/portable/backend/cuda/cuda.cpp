@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstring>
+#include <exception>
 #include <map>
 #include <mutex>
 
@@ -131,6 +132,36 @@ void Cuda::receive(void* to, std::size_t bytes, detail::FunctionRef<void(void*)>
   start(state_->result.data());
   fence();
   std::memcpy(to, state_->result.data(), bytes);
+}
+
+Recording Cuda::record(std::function<void()> work) const {
+  activate();
+  check_cuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal),
+             "starting a recording");
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  cudaGraph_t captured = nullptr;
+  if (cudaStreamEndCapture(stream(), &captured) != cudaSuccess) {
+    cudaGetLastError();  // so that the next launch does not report it again
+    throw BackendError(
+        "recorded work must not wait for the GPU, read a result, or allocate a view");
+  }
+  const std::shared_ptr<CUgraph_st> graph(captured, cudaGraphDestroy);
+  if (failure) std::rethrow_exception(failure);
+
+  cudaGraphExec_t ready = nullptr;
+  check_cuda(cudaGraphInstantiateWithFlags(&ready, captured, 0), "finishing a recording");
+  return Recording([exec = *this, work = std::move(work),
+                    replay = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)] {
+    exec.activate();
+    exec.with_reduction_scratch([&](void* /*scratch*/) {
+      check_cuda(cudaGraphLaunch(replay.get(), exec.stream()), "replaying a recording");
+    });
+  });
 }
 
 Cuda::Timer::Timer(const Cuda& exec) : stream_(exec.state_->stream) {

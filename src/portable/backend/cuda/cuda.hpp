@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "portbench/portable/backend/cuda/memory.hpp"
+#include "portbench/portable/config.hpp"
 #include "portbench/portable/detail/function_ref.hpp"
+#include "portbench/portable/recording.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the runtime's own types, without its headers.
 struct CUstream_st;
@@ -37,7 +39,7 @@ class Cuda {
   };
 
   /// Room for the totals of 2^18 blocks, which is a block for each piece of a dot of 2^30 doubles.
-  static constexpr std::size_t reduction_scratch_bytes = std::size_t{2} << 20U;
+  static constexpr std::size_t reduction_scratch_bytes = (std::size_t{2} << 20U) + alignment_bytes;
 
   /// Makes `device` the calling thread's current one, and opens a new stream on it.
   explicit Cuda(int device = 0);
@@ -59,6 +61,10 @@ class Cuda {
   void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                  std::size_t row_bytes, std::size_t count) const;
   void receive(void* to, std::size_t bytes, detail::FunctionRef<void(void*)> start) const;
+
+  /// Keeps the kernels and copies that `work()` starts on this stream as a CUDA graph, and runs
+  /// none of them. Throws BackendError if `work` waits for the GPU.
+  Recording record(std::function<void()> work) const;
 
   /// Starts a `__global__` function on the stream. A grid of no blocks is no work.
   void launch(const void* kernel, std::int64_t blocks, int threads, std::size_t shared_bytes,

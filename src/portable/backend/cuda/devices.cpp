@@ -61,6 +61,7 @@ CudaDevice describe(int index) {
   if (cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, index) == cudaSuccess) {
     device.memory_clock_hertz = kilohertz * 1e3;
   }
+  cudaDeviceGetAttribute(&device.f32_over_f64, cudaDevAttrSingleToDoublePrecisionPerfRatio, index);
   device.obstacle = detail::missing_code(PORTBENCH_CUDA_ARCHITECTURES, device.capability);
   return device;
 }

@@ -21,6 +21,7 @@ struct CudaDevice {
   int bus_bits = 0;
   bool ecc = false;
   std::string obstacle;  ///< why this build cannot use it, and what to do; empty if it can
+  int f32_over_f64 = 0;  ///< how many times faster its f32 arithmetic is
 };
 
 struct CudaSurvey {

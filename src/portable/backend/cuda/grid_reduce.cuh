@@ -4,16 +4,17 @@
 
 #include "portbench/portable/backend/cuda/launch.cuh"
 
-// A whole grid's reduction, in a fixed order: each block of one kernel leaves its total, and the
-// one block of a second kernel joins those by block number. On an H100 that beats a single kernel
-// whose last block finishes the job, since blocks can be many and short.
+// A whole grid's reduction, in a fixed order: each block leaves its total, and one block joins
+// those by block number. In a small grid that is the last block to finish, which saves a launch. In
+// a large one it is a second kernel, since on an H100 counting many short blocks costs more than
+// that.
 namespace portbench::detail {
 
 inline constexpr int max_block_threads = 1024;
 
 /// A value as 32-bit words, which is what a shuffle moves.
 template <class T>
-struct Words {
+struct alignas(alignof(T) < 4 ? 4 : alignof(T)) Words {
   unsigned words[(sizeof(T) + 3) / 4];
 
   __device__ static Words of(const T& value) {
@@ -39,7 +40,7 @@ __device__ R::value_type reduce_warp(typename R::value_type value, const R& redu
   return value;
 }
 
-/// Thread 0 gets the block's total. Once a kernel.
+/// Thread 0 gets the block's total. A barrier must lie between two calls.
 template <class R>
 __device__ R::value_type reduce_block(typename R::value_type value, const R& reducer) {
   using Bits = Words<typename R::value_type>;
@@ -52,35 +53,74 @@ __device__ R::value_type reduce_block(typename R::value_type value, const R& red
   return reduce_warp(present ? of_warp[threadIdx.x].value() : reducer.identity(), reducer);
 }
 
-template <class R>
-__device__ void leave_block_total(typename R::value_type value, const R& reducer,
-                                  typename R::value_type* totals) {
-  value = reduce_block(value, reducer);
-  if (threadIdx.x == 0) totals[blockIdx.x] = value;
-}
-
+/// Where the blocks of one reduction meet.
 template <class R, class Sink>
-__global__ void __launch_bounds__(max_block_threads)
-    join_totals_kernel(const typename R::value_type* totals, int count, R reducer, Sink sink) {
-  auto total = reducer.identity();
-#pragma unroll 16
-  for (int block = static_cast<int>(threadIdx.x); block < count; block += max_block_threads) {
-    total = reducer.join(total, totals[block]);
+struct GridTotal {
+  using Value = R::value_type;
+
+  /// The count of finished blocks has a cache line to itself, and is 0 between reductions.
+  static constexpr Index most_blocks =
+      (Cuda::reduction_scratch_bytes - alignment_bytes) / sizeof(Words<Value>);
+  static constexpr unsigned most_counted_blocks = 1024;
+
+  /// Every thread calls it, as the last thing that its kernel does.
+  __device__ void add(Value value) const {
+    __shared__ bool is_last;
+    value = reduce_block(value, reducer);
+    if (gridDim.x > 1) {
+      if (threadIdx.x == 0) totals()[blockIdx.x] = Words<Value>::of(value);
+      if (gridDim.x > most_counted_blocks) return;
+      if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = atomicInc(static_cast<unsigned*>(scratch), gridDim.x - 1) == gridDim.x - 1;
+        if (is_last) __threadfence();
+      }
+      __syncthreads();
+      if (!is_last) return;
+      value = join<1>(gridDim.x);
+    }
+    if (threadIdx.x == 0) sink(value);
   }
-  total = reduce_block(total, reducer);
-  if (threadIdx.x == 0) sink(total);
+
+  /// Thread 0 gets the total of all blocks.
+  template <int Unrolled>
+  __device__ Value join(unsigned blocks) const {
+    Value total = reducer.identity();
+#pragma unroll Unrolled
+    for (unsigned block = threadIdx.x; block < blocks; block += blockDim.x)
+      total = reducer.join(total, totals()[block].value());
+    return reduce_block(total, reducer);
+  }
+
+  __device__ Words<Value>* totals() const {
+    return reinterpret_cast<Words<Value>*>(static_cast<std::byte*>(scratch) + alignment_bytes);
+  }
+
+  void* scratch;
+  R reducer;
+  Sink sink;
+};
+
+template <class Total>
+__global__ void __launch_bounds__(max_block_threads)
+    join_totals_kernel(unsigned blocks, const __grid_constant__ Total grid) {
+  const auto total = grid.template join<16>(blocks);
+  if (threadIdx.x == 0) grid.sink(total);
 }
 
-/// `start(totals, most)` launches a kernel of up to `most` blocks that leave their totals, and says
-/// how many it took.
-template <class R, class Sink>
+/// Launches `kernel(arguments..., grid)`, whose threads end with `grid.add`.
+template <class R, class Sink, class... Parameters, class... Arguments>
 void reduce_grid(const Cuda& exec, const R& reducer, const Sink& sink,
-                 FunctionRef<Index(typename R::value_type*, Index)> start) {
+                 void (*kernel)(Parameters...), Index blocks, BlockShape block,
+                 const Arguments&... arguments) {
+  using Total = GridTotal<R, Sink>;
   exec.with_reduction_scratch([&](void* scratch) {
-    auto* const totals = static_cast<R::value_type*>(scratch);
-    const Index blocks = start(totals, Cuda::reduction_scratch_bytes / sizeof(*totals));
-    launch(exec, join_totals_kernel<R, Sink>, 1, max_block_threads, totals,
-           static_cast<int>(blocks), reducer, sink);
+    const Total grid{scratch, reducer, sink};
+    launch(exec, kernel, std::max<Index>(blocks, 1), block, arguments..., grid);
+    if (blocks > Total::most_counted_blocks) {
+      launch(exec, join_totals_kernel<Total>, 1, max_block_threads, static_cast<unsigned>(blocks),
+             grid);
+    }
   });
 }
 

@@ -5,21 +5,35 @@
 
 #include "portbench/portable/backend/cuda/cuda.hpp"
 #include "portbench/portable/backend/cuda/status.hpp"
-#include "portbench/portable/config.hpp"
+#include "portbench/portable/detail/walk.hpp"
 
 namespace portbench::detail {
 
 inline constexpr int warp_lanes = 32;
 inline constexpr int block_threads = 256;
 
-constexpr Index divide_up(Index count, Index unit) { return count / unit + (count % unit != 0); }
+/// The threads that a multiprocessor holds at least, on the GPU that is being compiled for.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+inline constexpr int resident_threads = 2048;
+#else
+inline constexpr int resident_threads = 1024;
+#endif
+
+struct BlockShape {
+  BlockShape(int its_threads, std::size_t its_shared_bytes = 0)
+      : threads(its_threads), shared_bytes(its_shared_bytes) {}
+
+  int threads;
+  std::size_t shared_bytes;
+};
 
 /// Starts `kernel` on the stream, without copying its arguments on the way.
 template <class... Parameters>
-void launch(const Cuda& exec, void (*kernel)(Parameters...), Index blocks, int threads,
+void launch(const Cuda& exec, void (*kernel)(Parameters...), Index blocks, BlockShape block,
             const std::type_identity_t<Parameters>&... arguments) {
   void* addresses[] = {static_cast<void*>(const_cast<Parameters*>(&arguments))...};
-  exec.launch(reinterpret_cast<const void*>(kernel), blocks, threads, 0, addresses);
+  exec.launch(reinterpret_cast<const void*>(kernel), blocks, block.threads, block.shared_bytes,
+              addresses);
 }
 
 }  // namespace portbench::detail

@@ -70,16 +70,23 @@ IndexDecoder<Rank> decoder_for(const IndexSpace<Rank>& space) {
 
 template <class Decoder, class Body>
 __global__ void __launch_bounds__(block_threads)
-    for_each_kernel(const __grid_constant__ Decoder decoder, const __grid_constant__ Body body) {
-  const Index position = Index{blockIdx.x} * block_threads + threadIdx.x;
-  if (position < decoder.size) decoder(position, body);
+    for_each_kernel(const __grid_constant__ Decoder decoder, int turns,
+                    const __grid_constant__ Body body) {
+  if constexpr (std::is_same_v<Decoder, FlatDecoder>) turns = 1;
+  Index position = Index{blockIdx.x} * (turns * block_threads) + threadIdx.x;
+#pragma unroll 1
+  for (; turns > 0 && position < decoder.size; --turns, position += block_threads)
+    decoder(position, body);
 }
 
 template <class Indices, class Body>
 void for_each(const Cuda& exec, const Indices& range, const Body& body) {
   auto decoder = decoder_for(range);
-  launch(exec, for_each_kernel<decltype(decoder), Body>, divide_up(decoder.size, block_threads),
-         block_threads, decoder, body);
+  // In a large loop over several indices, a thread takes four. On an H100 that made a 5-point
+  // stencil 5% faster in f64 and 13% in f32.
+  const int turns = !std::is_same_v<Indices, Index> && decoder.size >= Index{1} << 23U ? 4 : 1;
+  launch(exec, for_each_kernel<decltype(decoder), Body>,
+         divide_up(decoder.size, turns * block_threads), block_threads, decoder, turns, body);
 }
 
 template <class Body>
@@ -92,37 +99,34 @@ __global__ void teams_kernel(std::size_t scratch_bytes, const __grid_constant__ 
 
 template <class Body>
 void for_each_team(const Cuda& exec, const Teams& teams, const Body& body) {
-  void* arguments[] = {const_cast<std::size_t*>(&teams.scratch_bytes), const_cast<Body*>(&body)};
-  exec.launch(reinterpret_cast<const void*>(teams_kernel<Body>), teams.count, teams.threads,
-              teams.scratch_bytes, arguments);
+  launch(exec, teams_kernel<Body>, teams.count, {teams.threads, teams.scratch_bytes},
+         teams.scratch_bytes, body);
 }
 
-template <class Decoder, class Term, class R>
+template <class Decoder, class Term, class Total>
 __global__ void __launch_bounds__(block_threads)
     reduce_kernel(const __grid_constant__ Decoder decoder, const __grid_constant__ Term term,
-                  R reducer, typename R::value_type* totals) {
-  auto total = reducer.identity();
+                  const __grid_constant__ Total grid) {
+  auto total = grid.reducer.identity();
   const Index threads = Index{gridDim.x} * block_threads;
 #pragma unroll 1
   for (Index position = Index{blockIdx.x} * block_threads + threadIdx.x; position < decoder.size;
        position += threads) {
-    total = reducer.join(total, decoder(position, term));
+    total = grid.reducer.join(total, decoder(position, term));
   }
-  leave_block_total(total, reducer, totals);
+  grid.add(total);
 }
 
 template <class Indices, class Term, class R, class Sink>
 void reduce(const Cuda& exec, const Indices& range, const Term& term, const R& reducer,
             const Sink& sink) {
-  reduce_grid(exec, reducer, sink, [&](R::value_type* totals, Index most_blocks) {
-    auto decoder = decoder_for(range);
-    // Several waves, since a term's registers may keep part of the first from being resident.
-    const Index enough = Index{8} * exec.concurrency() / block_threads;
-    const Index blocks = std::min({divide_up(decoder.size, block_threads), enough, most_blocks});
-    launch(exec, reduce_kernel<decltype(decoder), Term, R>, blocks, block_threads, decoder, term,
-           reducer, totals);
-    return blocks;
-  });
+  using Total = GridTotal<R, Sink>;
+  auto decoder = decoder_for(range);
+  // Several waves, since a term's registers may keep part of the first from being resident.
+  const Index enough = Index{8} * exec.concurrency() / block_threads;
+  reduce_grid(exec, reducer, sink, reduce_kernel<decltype(decoder), Term, Total>,
+              std::min({divide_up(decoder.size, block_threads), enough, Total::most_blocks}),
+              block_threads, decoder, term);
 }
 
 }  // namespace portbench::detail

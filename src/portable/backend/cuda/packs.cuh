@@ -36,21 +36,21 @@ struct PackedRange {
   }
 };
 
-/// Nothing unless all operands are contiguous and reach a pack boundary at the same element.
+/// Nothing unless all operands reach a pack boundary at the same element.
 template <class T>
-std::optional<PackedRange> packed_range(const Walk& walk, const T* lead,
+std::optional<PackedRange> packed_range(Index size, const T* lead,
                                         std::span<const T* const> others) {
   const auto gap = [](const T* data) {
     return -reinterpret_cast<std::uintptr_t>(data) % pack_bytes;
   };
-  if (!walk.is_contiguous() || gap(lead) % sizeof(T) != 0) return std::nullopt;
+  if (gap(lead) % sizeof(T) != 0) return std::nullopt;
   for (const T* other : others) {
     if (gap(other) != gap(lead)) return std::nullopt;
   }
-  const Index head = std::min(walk.size, static_cast<Index>(gap(lead) / sizeof(T)));
-  const Index packs = (walk.size - head) / Pack<T>::width;
+  const Index head = std::min(size, static_cast<Index>(gap(lead) / sizeof(T)));
+  const Index packs = (size - head) / Pack<T>::width;
   return PackedRange{packs, static_cast<int>(head),
-                     static_cast<int>(walk.size - packs * Pack<T>::width)};
+                     static_cast<int>(size - packs * Pack<T>::width)};
 }
 
 /// One pack of each input.

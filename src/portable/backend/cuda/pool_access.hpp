@@ -13,6 +13,22 @@ PORTBENCH_FUNCTION std::uint32_t rank_among(std::uint32_t party) {
   return count_bits(party & ((1U << this_lane()) - 1));
 }
 
+/// Finds other blocks for the lanes whose ticket's own `is_used`. Lanes that looked alone would
+/// take each other's finds, and the warp would wait for the unluckiest.
+PORTBENCH_FUNCTION void replace_used(const Superblocks& pool, std::uint32_t lanes,
+                                     std::uint32_t party, bool is_used, BlockPlace& place) {
+  for (std::uint32_t needy; (needy = lanes_where(lanes, is_used)) != 0;) {
+    const std::uint32_t askers = is_used ? party & needy : 1U << this_lane();
+    const std::uint32_t rank = rank_among(askers);
+    Claim claim;
+    if (is_used && rank == 0) claim = pool.claim_unused(place, count_bits(askers));
+    const std::uint32_t index = value_of_lane(lanes, claim, lowest_bit(askers)).index(rank);
+    if (index == Claim::none) continue;
+    place.index = index;
+    is_used = false;
+  }
+}
+
 PORTBENCH_FUNCTION void* take_block(const Superblocks& pool, int size_class) {
   const std::uint32_t lanes = converged_lanes();
   const std::uint32_t party =
@@ -29,7 +45,9 @@ PORTBENCH_FUNCTION void* take_block(const Superblocks& pool, int size_class) {
       if (grant.count == 0) add_to_word(pool.failures, count_bits(askers));
     }
     grant = value_of_lane(lanes, grant, lowest_bit(askers));
-    if (rank < grant.count) block = pool.block_of(grant, rank, size_class);
+    BlockPlace place{grant.superblock, grant.first + rank, size_class};
+    replace_used(pool, lanes, askers, rank < grant.count && grant.is_in_use(rank), place);
+    if (rank < grant.count) block = pool.address(place);
     waiting = lanes_where(lanes, grant.count > 0 && rank >= grant.count);
   }
   after_taking();
@@ -40,8 +58,8 @@ PORTBENCH_FUNCTION void* take_block(const Superblocks& pool, int size_class) {
 PORTBENCH_FUNCTION void give_block(const Superblocks& pool, void* block) {
   const std::uint32_t lanes = converged_lanes();
   sync_lanes(lanes);
+  const BlockPlace place = pool.locate(block);  // its load overlaps the fence
   before_giving();
-  const BlockPlace place = pool.locate(block);
   const std::uint32_t party =
       lanes_matching(lanes, reinterpret_cast<std::uintptr_t>(pool.header_word(place.superblock)));
   const std::uint32_t rank = rank_among(party);

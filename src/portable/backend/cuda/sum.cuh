@@ -13,10 +13,13 @@ namespace portbench::detail {
 template <std::size_t Inputs>
 inline constexpr int sum_batch = Inputs == 1 ? 4 : 2;
 
-template <class T, std::size_t Count, class Term>
-__global__ void __launch_bounds__(max_block_threads, 2)
+template <class Sink>
+using GridSum = GridTotal<Sum<double>, Sink>;
+
+template <class T, std::size_t Count, class Term, class Sink>
+__global__ void __launch_bounds__(max_block_threads, resident_threads / max_block_threads)
     sum_packed_kernel(PackedRange range, std::array<const T*, Count> inputs, Term unresolved,
-                      double* totals) {
+                      const __grid_constant__ GridSum<Sink> grid) {
   constexpr int batch = sum_batch<Count>;
   constexpr int piece = batch * max_block_threads;
   const auto term = resolve(unresolved);
@@ -40,16 +43,17 @@ __global__ void __launch_bounds__(max_block_threads, 2)
   if (blockIdx.x == 0 && static_cast<int>(threadIdx.x) < range.loose) {
     total += apply_loose(term, inputs, range.loose_position<T>(static_cast<int>(threadIdx.x)));
   }
-  leave_block_total(total, Sum<double>{}, totals);
+  grid.add(total);
 }
 
 /// Batches that a block of a strided sum takes in a row, to make up for its own reduction.
 inline constexpr int strided_sum_rounds = 4;
 
-template <bool Atomic, class U, class T, std::size_t Count, class Term>
+template <bool Atomic, class U, class T, std::size_t Count, class Term, class Sink>
 __global__ void __launch_bounds__(block_threads)
     sum_strided_kernel(const __grid_constant__ StridedOffsets<U, Count> walk, U piece,
-                       std::array<const T*, Count> inputs, Term unresolved, double* totals) {
+                       std::array<const T*, Count> inputs, Term unresolved,
+                       const __grid_constant__ GridSum<Sink> grid) {
   constexpr int batch = strided_batch<T>;
   const auto term = resolve(unresolved);
   double total = 0;
@@ -73,41 +77,71 @@ __global__ void __launch_bounds__(block_threads)
     add.template operator()<batch>(first + threadIdx.x);
 #pragma unroll 1
   for (first += threadIdx.x; first < end; first += block_threads) add.template operator()<1>(first);
-  leave_block_total(total, Sum<double>{}, totals);
+  grid.add(total);
 }
 
-template <bool Atomic, class U, class T, std::size_t Count, class Term>
-Index start_strided_sum(const Cuda& exec, const Walk& walk,
-                        const std::array<const T*, Count>& inputs, const Term& term, double* totals,
-                        Index most_blocks) {
+template <class T, std::size_t Count, class Term, class Sink>
+__global__ void __launch_bounds__(tile_threads, 2)
+    sum_tiles_kernel(const __grid_constant__ TileLoops loops, std::array<const T*, Count> inputs,
+                     Term unresolved, const __grid_constant__ GridSum<Sink> grid) {
+  const auto term = resolve(unresolved);
+  double total = 0;
+#pragma unroll 1
+  for (std::uint32_t tile = blockIdx.x; tile < loops.tiling.down * loops.tiling.across;
+       tile += gridDim.x) {
+    if (tile != blockIdx.x) __syncthreads();
+    visit_tile(loops, tile, inputs[0], inputs, loops.crossing,
+               [&](Index /*offset*/, const std::array<T, Count>& values) {
+                 total += call_with<Count>(term, values);
+               });
+  }
+  grid.add(total);
+}
+
+template <bool Atomic, class U, class T, std::size_t Count, class Term, class Sink>
+void sum_strided(const Cuda& exec, const Walk& walk, const std::array<const T*, Count>& inputs,
+                 const Term& term, const Sink& sink) {
   constexpr Index round = Index{strided_batch<T>} * block_threads;
   const Index piece =
-      round * std::max<Index>(strided_sum_rounds, divide_up(walk.size, round * most_blocks));
-  const Index blocks = divide_up(walk.size, piece);
-  launch(exec, sum_strided_kernel<Atomic, U, T, Count, Term>, blocks, block_threads,
-         StridedOffsets<U, Count>(walk), static_cast<U>(piece), inputs, term, totals);
-  return blocks;
+      round *
+      std::max<Index>(strided_sum_rounds, divide_up(walk.size, round * GridSum<Sink>::most_blocks));
+  reduce_grid(exec, Sum<double>{}, sink, sum_strided_kernel<Atomic, U, T, Count, Term, Sink>,
+              divide_up(walk.size, piece), block_threads, StridedOffsets<U, Count>(walk),
+              static_cast<U>(piece), inputs, term);
+}
+
+/// For operands of `size` elements each, without gaps and in one order. False if it does nothing.
+template <class T, std::size_t Count, class Term, class Sink>
+bool sum_dense(const Cuda& exec, Index size, const std::array<const T*, Count>& inputs,
+               const Term& term, const Sink& sink) {
+  if constexpr (Packable<T>) {
+    if (const auto range = packed_range<T>(size, inputs[0], inputs)) {
+      const Index pieces = divide_up(range->packs, Index{sum_batch<Count>} * max_block_threads);
+      reduce_grid(exec, Sum<double>{}, sink, sum_packed_kernel<T, Count, Term, Sink>,
+                  std::min(pieces, GridSum<Sink>::most_blocks), max_block_threads, *range, inputs,
+                  term);
+      return true;
+    }
+  }
+  return false;
 }
 
 template <bool Atomic, class T, std::size_t Count, class Term, class Sink>
 __attribute__((noinline)) void sum_elements(const Cuda& exec, const Walk& walk,
                                             const std::array<const T*, Count>& inputs,
                                             const Term& term, const Sink& sink) {
-  reduce_grid(exec, Sum<double>{}, sink, [&](double* totals, Index most_blocks) {
-    if constexpr (!Atomic && Packable<T>) {
-      if (const auto range = packed_range<T>(walk, inputs[0], inputs)) {
-        const Index pieces = divide_up(range->packs, Index{sum_batch<Count>} * max_block_threads);
-        const Index blocks = std::clamp<Index>(pieces, 1, most_blocks);
-        launch(exec, sum_packed_kernel<T, Count, Term>, blocks, max_block_threads, *range, inputs,
-               term, totals);
-        return blocks;
-      }
+  if constexpr (!Atomic) {
+    if (walk.is_contiguous() && sum_dense(exec, walk.size, inputs, term, sink)) return;
+  }
+  if constexpr (!Atomic && Tileable<T> && Count > 1) {
+    if (const auto loops = plan_tile_loops<T>(walk, false)) {
+      return reduce_grid(exec, Sum<double>{}, sink, sum_tiles_kernel<T, Count, Term, Sink>,
+                         std::min(loops->tiling.count(), GridSum<Sink>::most_blocks),
+                         SharedTile<T>::block_for(loops->tiling), *loops, inputs, term);
     }
-    return is_narrow(walk) ? start_strided_sum<Atomic, std::uint32_t>(exec, walk, inputs, term,
-                                                                      totals, most_blocks)
-                           : start_strided_sum<Atomic, std::uint64_t>(exec, walk, inputs, term,
-                                                                      totals, most_blocks);
-  });
+  }
+  if (is_narrow(walk)) return sum_strided<Atomic, std::uint32_t>(exec, walk, inputs, term, sink);
+  sum_strided<Atomic, std::uint64_t>(exec, walk, inputs, term, sink);
 }
 
 }  // namespace portbench::detail

@@ -3,6 +3,7 @@
 #include "portbench/portable/backend/cuda/launch.cuh"
 #include "portbench/portable/backend/cuda/offsets.cuh"
 #include "portbench/portable/backend/cuda/packs.cuh"
+#include "portbench/portable/backend/cuda/tiles.cuh"
 #include "portbench/portable/detail/element.hpp"
 
 // Element-wise updates on a GPU.
@@ -77,7 +78,6 @@ __global__ void __launch_bounds__(block_threads)
 /// reads 1 KiB or more, and for two inputs of doubles.
 template <class T, std::size_t Count>
 bool prefetches_row_ends(const Walk& walk, const T* output) {
-  constexpr std::size_t sector_bytes = 32;
   constexpr std::size_t read_bytes = Count * sizeof(T);
   const auto bytes = reinterpret_cast<std::uintptr_t>(output) | walk.extents[0] * sizeof(T) |
                      walk.strides[0][1] * sizeof(T);
@@ -94,19 +94,47 @@ void transform_strided(const Cuda& exec, const Walk& walk, bool in_place, T* out
          StridedOffsets<U, Count + 1>(walk), ragged, output, inputs, function);
 }
 
+template <class T, std::size_t Count, class F>
+__global__ void __launch_bounds__(tile_threads, Count == 1 ? resident_threads / tile_threads : 2)
+    transform_tiles_kernel(const __grid_constant__ TileLoops loops, T* output,
+                           std::array<const T*, Count> inputs, F unresolved) {
+  const auto function = resolve(unresolved);
+  visit_tile(loops, blockIdx.x, output, inputs, loops.crossing - 1,
+             [&](Index offset, const std::array<T, Count>& values) {
+               output[offset] = call_with<Count>(function, values);
+             });
+}
+
+/// For operands of `size` elements each, without gaps and in one order. False if it does nothing.
+template <class T, std::size_t Count, class F>
+bool transform_dense(const Cuda& exec, Index size, T* output,
+                     const std::array<const T*, Count>& inputs, const F& function) {
+  if constexpr (Packable<T>) {
+    if (const auto range = packed_range<T>(size, output, inputs)) {
+      const bool sparse = Count == 2 && range->packs >= sparse_from_packs &&
+                          std::ranges::find(inputs, output) == inputs.end();
+      const int threads = sparse ? sparse_block_threads : block_threads;
+      launch(exec, transform_packed_kernel<T, Count, F>,
+             divide_up(std::max<Index>(range->packs, range->loose), threads), threads, *range,
+             output, inputs, function);
+      return true;
+    }
+  }
+  return false;
+}
+
 template <bool Atomic, class T, std::size_t Count, class F>
 __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& walk, T* output,
                                                   const std::array<const T*, Count>& inputs,
                                                   const F& function) {
   const bool in_place = std::ranges::find(inputs, output) != inputs.end();
-  if constexpr (!Atomic && Packable<T>) {
-    if (const auto range = packed_range<T>(walk, output, inputs)) {
-      const bool sparse = Count == 2 && range->packs >= sparse_from_packs && !in_place;
-      const int threads = sparse ? sparse_block_threads : block_threads;
-      launch(exec, transform_packed_kernel<T, Count, F>,
-             divide_up(std::max<Index>(range->packs, range->loose), threads), threads, *range,
-             output, inputs, function);
-      return;
+  if constexpr (!Atomic) {
+    if (walk.is_contiguous() && transform_dense(exec, walk.size, output, inputs, function)) return;
+  }
+  if constexpr (!Atomic && Tileable<T> && Count > 0) {
+    if (const auto loops = plan_tile_loops<T>(walk, true)) {
+      return launch(exec, transform_tiles_kernel<T, Count, F>, loops->tiling.count(),
+                    SharedTile<T>::block_for(loops->tiling), *loops, output, inputs, function);
     }
   }
   // On an H100, two inputs of doubles were up to 10% faster at two elements a thread than at four,

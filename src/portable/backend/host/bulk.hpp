@@ -4,6 +4,7 @@
 
 #include "portbench/portable/backend/host/contiguous.hpp"
 #include "portbench/portable/backend/host/loops.hpp"
+#include "portbench/portable/backend/host/staging.hpp"
 #include "portbench/portable/detail/element.hpp"
 #include "portbench/portable/reducers.hpp"
 
@@ -48,8 +49,9 @@ inline __attribute__((always_inline)) void prefetch_strided(
 }
 
 template <bool Atomic, class T, std::size_t Count, class F>
-void transform_share(const Walk& __restrict__ walk, Share share, T* output,
-                     const std::array<const T*, Count>& inputs, F function, bool streaming) {
+__attribute__((noinline)) void transform_share(const Walk& __restrict__ walk, Share share,
+                                               T* output, const std::array<const T*, Count>& inputs,
+                                               F function, bool streaming) {
   const bool unit_rows = walk.has_unit_rows();
   const bool prefetch = !prefers_plain_reads();
   for (RowCursor row(walk, share); row.advance();) {
@@ -74,16 +76,50 @@ void transform_share(const Walk& __restrict__ walk, Share share, T* output,
   }
 }
 
+/// The addresses from `first` on.
+template <class T, std::size_t Count>
+std::array<const T*, Count> typed(const Staging::Addresses& addresses, std::size_t first) {
+  std::array<const T*, Count> inputs;
+  for (const T*& input : inputs) input = static_cast<const T*>(addresses[first++]);
+  return inputs;
+}
+
+/// Takes short loops on one thread, which would notice the cost of a walk. False if it does
+/// nothing.
+template <class T, std::size_t Count, class F>
+inline __attribute__((always_inline)) bool transform_dense(
+    const HostBackend& exec, Index size, T* output, const std::array<const T*, Count>& inputs,
+    const F& function) {
+  if (exec.concurrency() > 1 || size * sizeof(T) >= interleave_from_bytes) return false;
+  transform_rows(output, inputs, resolve(function), 0, size);
+  return true;
+}
+
 template <bool Atomic, class T, std::size_t Count, class F>
 __attribute__((noinline)) void transform_elements(const HostBackend& exec, const Walk& walk,
                                                   T* output,
                                                   const std::array<const T*, Count>& inputs,
                                                   const F& function) {
+  const int threads = exec.concurrency();
+  if constexpr (!Atomic && Count > 0) {
+    if (const Staging staging(walk, sizeof(T), threads); staging.boxes() > 0) {
+      Staging::Addresses operands{output};
+      std::ranges::copy(inputs, operands.begin() + 1);
+      return exec.on_each_thread([&](int thread) {
+        staging.visit(share_of(staging.boxes(), thread, threads), operands,
+                      [&](const Walk& box, const Staging::Addresses& starts) {
+                        transform_share<false>(
+                            box, {0, box.size}, static_cast<T*>(const_cast<void*>(starts[0])),
+                            typed<T, Count>(starts, 1), resolve(function), false);
+                      });
+      });
+    }
+  }
   // An output that is not read, and would not stay in the cache anyway, is best written past it.
   const bool streaming = std::ranges::find(inputs, output) == inputs.end() &&
-                         walk.size * sizeof(T) > host_cache_bytes(exec.concurrency()) / (Count + 1);
+                         walk.size * sizeof(T) > host_cache_bytes(threads) / (Count + 1);
   exec.on_each_thread([&](int thread) {
-    transform_share<Atomic>(walk, share_of(walk.size, thread, exec.concurrency()), output, inputs,
+    transform_share<Atomic>(walk, share_of(walk.size, thread, threads), output, inputs,
                             resolve(function), streaming);
   });
 }
@@ -102,8 +138,8 @@ double sum_unit_rows(const Walk& walk, Share share, const std::array<const T*, C
 }
 
 template <bool Atomic, class T, std::size_t Count, class Term>
-double sum_share(const Walk& walk, Share share, const std::array<const T*, Count>& inputs,
-                 Term term) {
+__attribute__((noinline)) double sum_share(const Walk& walk, Share share,
+                                           const std::array<const T*, Count>& inputs, Term term) {
   if constexpr (!Atomic) {
     if (walk.has_unit_rows()) return sum_unit_rows(walk, share, inputs, term);
   }
@@ -131,9 +167,30 @@ double sum_share(const Walk& walk, Share share, const std::array<const T*, Count
 template <bool Atomic, class T, std::size_t Count, class Term>
 double sum_all(const HostBackend& exec, const Walk& walk, const std::array<const T*, Count>& inputs,
                const Term& term) {
+  if constexpr (!Atomic && Count > 1) {
+    if (const Staging staging(walk, sizeof(T), exec.concurrency()); staging.boxes() > 0) {
+      Staging::Addresses operands{};
+      std::ranges::copy(inputs, operands.begin());
+      return join_shares(exec, staging.boxes(), Sum<double>{}, [&](Share boxes) {
+        double total = 0;
+        staging.visit(boxes, operands, [&](const Walk& box, const Staging::Addresses& starts) {
+          total += sum_share<false>(box, {0, box.size}, typed<T, Count>(starts, 0), resolve(term));
+        });
+        return total;
+      });
+    }
+  }
   return join_shares(exec, walk.size, Sum<double>{}, [&](Share share) {
     return sum_share<Atomic>(walk, share, inputs, resolve(term));
   });
+}
+
+template <class T, std::size_t Count, class Term, class Sink>
+bool sum_dense(const HostBackend& exec, Index size, const std::array<const T*, Count>& inputs,
+               const Term& term, const Sink& sink) {
+  if (exec.concurrency() > 1) return false;
+  sink(sum_contiguous(inputs, resolve(term), 0, size));
+  return true;
 }
 
 template <bool Atomic, class T, std::size_t Count, class Term, class Sink>

@@ -7,6 +7,7 @@
 #include "portbench/portable/backend/host/memory.hpp"
 #include "portbench/portable/config.hpp"
 #include "portbench/portable/detail/function_ref.hpp"
+#include "portbench/portable/recording.hpp"
 
 namespace portbench {
 
@@ -59,6 +60,9 @@ class HostBackend {
   void receive(void* to, std::size_t /*bytes*/, detail::FunctionRef<void(void*)> start) const {
     start(to);
   }
+
+  /// Keeps `work` without running it. A replay is a plain call.
+  Recording record(std::function<void()> work) const { return Recording(std::move(work)); }
 
   /// Runs `task(0)` to `task(concurrency() - 1)`, and rethrows what one of them throws.
   void on_each_thread(ThreadTask task) const { launch_(threads_, task); }

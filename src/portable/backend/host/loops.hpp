@@ -50,7 +50,7 @@ Index count_of(const IndexSpace<Rank>& space) {
 
 /// `restrict` tells the compiler that the loop's stores leave the body's views alone.
 template <class Indices, class Body>
-void run_share(const Indices& range, Share share, const Body& __restrict__ body) {
+PORTBENCH_CLONES void run_share(const Indices& range, Share share, const Body& __restrict__ body) {
   visit_indices(range, share, body);
 }
 
@@ -103,13 +103,18 @@ struct Accumulate {
 };
 
 template <class Indices, class Term, class R>
+PORTBENCH_CLONES R::value_type reduce_share(const Indices& range, Share share, const Term& term,
+                                            const R& reducer) {
+  auto total = reducer.identity();
+  visit_indices(range, share, Accumulate<Term, R>{term, reducer, total});
+  return total;
+}
+
+template <class Indices, class Term, class R>
 R::value_type reduce_all(const HostBackend& exec, const Indices& range, const Term& term,
                          const R& reducer) {
-  return join_shares(exec, count_of(range), reducer, [&](Share share) {
-    auto total = reducer.identity();
-    visit_indices(range, share, Accumulate<Term, R>{term, reducer, total});
-    return total;
-  });
+  return join_shares(exec, count_of(range), reducer,
+                     [&](Share share) { return reduce_share(range, share, term, reducer); });
 }
 
 template <class Indices, class Term, class R, class Sink>

@@ -4,6 +4,8 @@
 #include <bit>
 #include <fstream>
 
+#include "portbench/portable/backend/annotations.hpp"
+
 namespace portbench::detail {
 namespace {
 
@@ -24,6 +26,14 @@ SharedCache SharedCache::read(const std::string& folder) {
   const int sharing = count_in_mask(folder + "/cache/index3/shared_cpu_map");
   const int siblings = count_in_mask(folder + "/topology/thread_siblings");
   return {kibibytes << 10U, std::max(sharing / siblings, 1)};
+}
+
+std::string loop_instructions() {
+#ifdef PORTBENCH_HAS_CLONES
+  if (__builtin_cpu_supports("x86-64-v4")) return "x86-64-v4";
+  if (__builtin_cpu_supports("x86-64-v3")) return "x86-64-v3";
+#endif
+  return "the compiler's default";
 }
 
 std::size_t host_cache_bytes(int threads) {

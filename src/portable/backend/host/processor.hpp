@@ -21,6 +21,9 @@ struct SharedCache {
 
 std::size_t host_cache_bytes(int threads);
 
+/// The instructions that the library's loops and the baselines' use here, such as `x86-64-v3`.
+std::string loop_instructions();
+
 /// Whether a core reads fastest in plain order. On an Ice Lake Xeon, eight streams with prefetches
 /// beat that by 1.2x (dot) to 1.35x (scale). On a Zen 4 EPYC they lost up to a quarter (axpby), and
 /// prefetches alone cost sums and strided loops 15%.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #if defined(__SSE2__) && !defined(__CUDA_ARCH__)
@@ -18,11 +20,20 @@ inline __attribute__((always_inline)) void stream_line(void* to, const void* fro
 #ifdef PORTBENCH_STREAMING_STORES
   for (int part = 0; part < 4; ++part) {
     _mm_stream_si128(static_cast<__m128i*>(to) + part,
-                     _mm_load_si128(static_cast<const __m128i*>(from) + part));
+                     _mm_loadu_si128(static_cast<const __m128i*>(from) + part));
   }
 #else
   std::memcpy(to, from, cache_line_bytes);
 #endif
+}
+
+/// A copy that streams the lines which it fills.
+inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::size_t done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes);
+  if (done > 0) std::memcpy(to, from, done);
+  for (; done + cache_line_bytes <= bytes; done += cache_line_bytes)
+    stream_line(to + done, from + done);
+  if (done < bytes) std::memcpy(to + done, from + done, bytes - done);
 }
 
 /// Orders this thread's streamed lines before its later stores.

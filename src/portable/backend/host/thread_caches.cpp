@@ -90,8 +90,8 @@ ThreadCaches::ThreadCaches() : can_recall_(membarrier(MEMBARRIER_CMD_REGISTER_PR
 
 ThreadCaches::Store::Store(const Superblocks& pool) {
   const auto room_of = [&](std::size_t size_class) {
-    return std::clamp<std::size_t>(shelf_bytes >> (pool.smallest_shift + size_class), 1,
-                                   shelf_blocks);
+    const int power = size_classes::power_of(static_cast<int>(size_class));
+    return std::clamp<std::size_t>(shelf_bytes >> pool.smallest_shift >> power, 1, shelf_blocks);
   };
   std::size_t total = 0;
   for (std::size_t k = 0; k < shelves.size(); ++k) total += room_of(k);

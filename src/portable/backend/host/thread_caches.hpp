@@ -36,7 +36,7 @@ class ThreadCaches {
   }
 
   void give(const Superblocks& pool, void* block) {
-    const int size_class = pool.locate(block).size_class;
+    const int size_class = pool.class_at(block);
     if (const Visit cache(*this); cache) [[likely]] {
       if (cache->latest_class == no_class) [[likely]] {
         cache->latest = block;
@@ -71,7 +71,7 @@ class ThreadCaches {
   struct Store {
     explicit Store(const Superblocks& pool);
 
-    std::array<Shelf, SuperblockHeader::most_blocks_shift + 1> shelves;
+    std::array<Shelf, size_classes::count> shelves;
     std::vector<void*> places;
   };
 
