@@ -16,7 +16,7 @@ constexpr auto all_keys = std::to_array<Key>({
     {"impl", axis, "LIST",
      "Implementations, or all; see 'list --kernels' (default: the kernel's first)"},
     {"type", axis, "LIST", "f32, f64 (the default); for some kernels i32, u8"},
-    {"layout", axis, "LIST", "left, right (the default), stride"},
+    {"layout", axis, "LIST", "left, right (the default), stride, mixed"},
     {"rank", axis, "LIST", "0 to 7"},
     {"traits", axis, "LIST",
      "none, unmanaged, random_access, atomic, restrict, aligned; join with +"},
