@@ -4,7 +4,7 @@
 
 #include "portbench/kernels/baselines/raw_element.hpp"
 #include "portbench/kernels/support/geometry.hpp"
-#include "portbench/portable/backend/host/host.hpp"
+#include "portbench/portable/backend/host/instruction_sets.hpp"
 #include "portbench/portable/detail/element.hpp"
 
 // The obvious pointer loops. They get the same instruction sets and the same shares as the
@@ -76,16 +76,20 @@ void raw_dot(const HostBackend& exec, const Rows& rows, const std::array<const T
   *result = sum;
 }
 
-template <class Body>
-PORTBENCH_CLONES void raw_for_loop(detail::Share share, const Body& __restrict__ body) {
-  for (Index i = share.begin; i < share.end; ++i) body(i);
-}
+struct RawLoop {
+  template <class Body>
+  __attribute__((always_inline)) static void run(Index /*count*/, detail::Share share,
+                                                 const Body& body) {
+    for (Index i = share.begin; i < share.end; ++i) body(i);
+  }
+};
 
 template <class Body>
 void raw_for(const HostBackend& exec, Index count, const Body& body) {
-  if (!is_threaded(exec)) return raw_for_loop({0, count}, body);
+  if (!is_threaded(exec)) return detail::run_loop<RawLoop>(count, {0, count}, body);
 #pragma omp parallel num_threads(exec.concurrency())
-  raw_for_loop(detail::share_of(count, omp_get_thread_num(), omp_get_num_threads()), body);
+  detail::run_loop<RawLoop>(
+      count, detail::share_of(count, omp_get_thread_num(), omp_get_num_threads()), body);
 }
 
 inline std::string raw_grid_obstacle(const std::array<Index, 3>& /*counts*/) { return {}; }

@@ -8,6 +8,7 @@ portbench_module(analysis
     differences.cpp
     evidence.cpp
     fleet.cpp
+    host_names.cpp
     likeness.cpp
     limits.cpp
     platforms.cpp
@@ -16,6 +17,7 @@ portbench_module(analysis
     standings.cpp
     statistics.cpp
     trend.cpp
+    unlike_runs.cpp
     verdict.cpp
   PUBLIC portbench::results
   PRIVATE portbench::plan Boost::headers fmt::fmt)

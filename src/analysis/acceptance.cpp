@@ -7,6 +7,7 @@
 
 #include "portbench/analysis/evidence.hpp"
 #include "portbench/analysis/statistics.hpp"
+#include "portbench/analysis/unlike_runs.hpp"
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/text.hpp"
 
@@ -132,42 +133,62 @@ class Judge {
   std::map<std::string_view, std::string_view> owners_;  ///< the first host of each GPU's UUID
 };
 
+/// Holds the delivered runs of one case against the median of `bids`. False if those have no value.
+bool hold_against_runs(const Readings& bids, double within, Rule& rule, Judge& judge,
+                       Readings delivered, Acceptance& acceptance) {
+  std::vector<double> rates;
+  const Reading* timed = nullptr;
+  for (const Reading* bid : bids) {
+    if (!bid->injected_fault().empty())
+      throw bench::UsageError("the reference was made with an injected fault");
+    const std::optional<double> rate = value_of(*bid, rule);
+    if (rate) rates.push_back(*rate);
+    if (rate && timed == nullptr) timed = bid;
+  }
+  if (timed == nullptr) return false;
+  rule.min = median(rates) * (1 - within);
+  rule.min_unit = timed->result->merit();
+  rule.allows_cache = rule.allows_cache || timed->spec().size != "auto" || timed->fits_in_cache();
+  std::erase_if(delivered, [&](const Reading* each) { return !rule.selects(*each); });
+  RuleVerdict& verdict = acceptance.verdicts.emplace_back(judge.verdict(delivered));
+  verdict.unit = rule.min_unit;
+  if (verdict.id.empty()) verdict.id = bids.front()->spec().id;
+  return true;
+}
+
 /// Only the rule's selection and statistic apply.
 void hold_against(const Reference& reference, const Rule& given, const Fleet& fleet,
                   Acceptance& acceptance, Ledger& ledger) {
-  Rule rule{
+  const Rule whole{
       .name = fmt::format("{}within {:g}% of the reference",
                           given.name.empty() ? "" : given.name + ", ", 100 * reference.within),
       .selection = given.selection,
       .by_best = given.by_best,
-      .cache_bytes = given.cache_bytes};
+      .cache_bytes = given.cache_bytes,
+      .allows_cache = given.allows_cache};
+  Rule rule = whole;
   Judge judge(rule, fleet, ledger);
   std::map<std::string, Readings> delivered;
-  for (auto& [key, readings] : cases_of(rule, fleet)) delivered[key] = std::move(readings);
-  Rule on_any_host = rule;
+  for (auto& [key, readings] : cases_of(whole, fleet)) delivered[key] = std::move(readings);
+  Rule on_any_host = whole;
   on_any_host.selection.erase("host");
   bool any = false;
   for (const auto& [key, bids] : cases_of(on_any_host, reference.fleet)) {
-    std::vector<double> rates;
-    for (const Reading* bid : bids) {
-      if (!bid->injected_fault().empty())
-        throw bench::UsageError("the reference was made with an injected fault");
-      if (const auto rate = value_of(*bid, rule)) rates.push_back(*rate);
+    for (const RunGroup& group : split_unlike_runs(bids, whole, reference.within)) {
+      std::vector<std::string> counters = rate_counters(*group.readings.front()->result);
+      counters.insert(counters.begin(), "");
+      for (const std::string& counter : counters) {
+        rule = group.narrowed(whole);
+        rule.counter = counter;
+        any = hold_against_runs(group.readings, reference.within, rule, judge, delivered[key],
+                                acceptance) ||
+              any;
+      }
     }
-    if (rates.empty()) continue;
-    any = true;
-    rule.min = median(rates) * (1 - reference.within);
-    const Reading& bid = **std::ranges::find_if(
-        bids, [&](const Reading* each) { return value_of(*each, rule).has_value(); });
-    rule.min_unit = bid.result->merit();
-    rule.allows_cache = given.allows_cache || bid.spec().size != "auto" || bid.fits_in_cache();
-    RuleVerdict& verdict = acceptance.verdicts.emplace_back(judge.verdict(delivered[key]));
-    verdict.unit = rule.min_unit;
-    if (verdict.id.empty()) verdict.id = bids.front()->spec().id;
   }
   if (!any)
     acceptance.verdicts.push_back(
-        {.rule = rule.name, .problems = {"no case of the reference matches it"}});
+        {.rule = whole.name, .problems = {"no case of the reference matches it"}});
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 #include "portbench/analysis/acceptance.hpp"
 #include "portbench/analysis/platforms.hpp"
 #include "portbench/analysis/statistics.hpp"
+#include "portbench/analysis/unlike_runs.hpp"
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/text.hpp"
-#include "portbench/results/history.hpp"
 
 namespace portbench::analysis {
 namespace {
@@ -18,6 +18,8 @@ namespace {
 constexpr std::int64_t fewest_adaptive_samples = 3;
 /// The memory that a driver or a kernel reports moves by a percent or so between its releases.
 constexpr double reported_memory_share = 0.97;
+/// Two sockets of an EPYC 9684X have 2304 MiB.
+constexpr std::int64_t largest_cpu_cache_bytes = std::int64_t{2304} << 20U;
 
 std::string as_pattern(std::string text) {
   for (const std::string_view mark : {"\\", "*", "?", "["})
@@ -114,6 +116,47 @@ void add_counts(const Readings& readings, Rule& rule) {
       readings, [](const Reading* each) { return each->run->run.is_together(); });
 }
 
+/// STREAM's rules want each array to be four times the cache. So a CPU's log, which does not give
+/// the cache, tells how large it may be, and a delivery on far smaller arrays does not pass.
+void add_implied_cache(const Readings& readings, Rule& rule) {
+  std::int64_t cache = largest_cpu_cache_bytes;
+  for (const Reading* reading : readings) {
+    if (reading->spec().device || reading->cache_bytes() || reading->result->stands_for.empty())
+      return;
+    cache = std::min(cache, reading->result->about.array_bytes.value_or(0) / 4);
+  }
+  if (cache > results::large_cache_bytes) rule.cache_bytes = cache;
+}
+
+/// False if the runs have no time.
+bool add_rules(const Rule& bare, const Readings& readings, double within, bool with_facts,
+               Contract& contract) {
+  const results::CaseResult& first = *readings.front()->result;
+  Rule rule = bare;
+  const std::optional<double> least = least_value(readings, rule, within, contract);
+  if (!least) {
+    contract.notes.push_back(rule.name + ": it has no time, and gets no rule");
+    return false;
+  }
+  rule.min_unit = first.merit();
+  if (rule.min_unit == Unit::runs_per_second)
+    rule.max_seconds = 1 / *least;
+  else
+    rule.min = least;
+  add_counts(readings, rule);
+  add_implied_cache(readings, rule);
+  if (with_facts) add_facts(readings, rule);
+  contract.specification.rules.push_back(std::move(rule));
+
+  for (const std::string& counter : rate_counters(first)) {
+    Rule counted = bare;
+    counted.counter = counter;
+    counted.min = least_value(readings, counted, within, contract);
+    if (counted.min) contract.specification.rules.push_back(std::move(counted));
+  }
+  return true;
+}
+
 }  // namespace
 
 Contract contract_from(const Fleet& bid, double within, const std::vector<std::string>& kernels) {
@@ -126,30 +169,14 @@ Contract contract_from(const Fleet& bid, double within, const std::vector<std::s
   for (const std::string& kernel : kernels)
     wanted.selection["kernel"].push_back(bench::lower_case(kernel));
   for (const auto& [key, readings] : cases_of(wanted, bid)) {
-    const results::CaseResult& first = *readings.front()->result;
-    const Rule bare = selecting(key, readings);
-    Rule rule = bare;
-    const std::optional<double> least = least_value(readings, rule, within, contract);
-    if (!least) {
-      contract.notes.push_back(rule.name + ": it has no time, and gets no rule");
-      continue;
-    }
-    rule.min_unit = first.merit();
-    if (rule.min_unit == Unit::runs_per_second)
-      rule.max_seconds = 1 / *least;
-    else
-      rule.min = least;
-    add_counts(readings, rule);
-    if (described.insert(first.spec.device.has_value()).second) add_facts(readings, rule);
-    rules.push_back(std::move(rule));
-    for (const Reading* reading : readings) hosts.insert(reading->host());
-
-    for (const auto& metric : first.metrics) {
-      if (!first.iterations || !results::names_a_rate(metric.first)) continue;
-      Rule counted = bare;
-      counted.counter = metric.first;
-      counted.min = least_value(readings, counted, within, contract);
-      if (counted.min) rules.push_back(std::move(counted));
+    const Rule whole = selecting(key, readings);
+    const bool is_gpu = readings.front()->spec().device.has_value();
+    for (const RunGroup& group : split_unlike_runs(readings, whole, within)) {
+      if (!add_rules(group.narrowed(whole), group.readings, within, !described.contains(is_gpu),
+                     contract))
+        continue;
+      described.insert(is_gpu);
+      for (const Reading* reading : group.readings) hosts.insert(reading->host());
     }
   }
   if (rules.empty()) throw bench::UsageError("the bid has no case with a time");

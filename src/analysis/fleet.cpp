@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "portbench/analysis/host_names.hpp"
 #include "portbench/bench/errors.hpp"
 #include "portbench/results/programs.hpp"
 
@@ -127,7 +128,7 @@ void Fleet::add(results::Result run, const std::string& file) {
   if (!run.complete) incomplete_.push_back(file);
   if (run.complete && run.cases.empty()) unread_.push_back({file, "it holds no case"});
   for (const std::string& note : run.notes) files_by_note_[note].push_back(file);
-  has_nameless_hosts_ = has_nameless_hosts_ || is_nameless;
+  if (is_nameless) nameless_.insert(file);
 
   results::Result& kept = runs_.emplace_back(std::move(run));
   machine::Machine& main = kept.machine;
@@ -141,6 +142,19 @@ void Fleet::add(results::Result run, const std::string& file) {
     (each.status == results::Status::skipped ? skipped_ : readings_)
         .push_back({&kept, node == nodes.end() ? &main : node->second, &each});
   }
+}
+
+void Fleet::merge_hosts() {
+  const Aliases copies = copied_logs(runs_, nameless_);
+  for (const auto& [file, host] : copies)
+    unread_.push_back(
+        {file, "it has the very figures of a run of " + host + ", so it shows no other host"});
+  rename_hosts(copies, runs_);
+  Aliases spellings = spellings_of_one_host(runs_);
+  std::erase_if(spellings, [&](const auto& entry) { return nameless_.contains(entry.first); });
+  for (const auto& [other, host] : spellings)
+    repeats_.push_back(fmt::format("{} is taken for the host {}", other, host));
+  rename_hosts(spellings, runs_);
 }
 
 void Fleet::tell_programs_apart() {
@@ -181,6 +195,7 @@ Fleet read_fleet(const std::vector<std::string>& paths, const std::vector<std::s
     throw bench::UsageError("the folder " + paths.front() + " holds no results" +
                             (fleet.unread().empty() ? "" : "; " + fleet.unread().front().line()));
   }
+  fleet.merge_hosts();
   fleet.tell_programs_apart();
   return fleet;
 }

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -68,6 +69,8 @@ class Fleet {
   void add(results::Result run, const std::string& file);
 
   void add(results::Input input);
+  /// Gives one name to a host that has several, or whose log is here more than once.
+  void merge_hosts();
   /// Gives benchmarks of one name from several programs on one host names of their own.
   void tell_programs_apart();
 
@@ -83,7 +86,7 @@ class Fleet {
   /// On what cannot bear on one. Files with the same note share a line.
   std::vector<std::string> notes() const;
   /// Whether some file names no host, so that it stands for one itself.
-  bool has_nameless_hosts() const { return has_nameless_hosts_; }
+  bool has_nameless_hosts() const { return !nameless_.empty(); }
   const std::vector<std::string>& repeats() const { return repeats_; }
   const std::vector<std::string>& incomplete() const { return incomplete_; }
 
@@ -94,7 +97,7 @@ class Fleet {
   std::vector<Remark> damaged_;
   std::vector<Remark> unread_;
   std::map<std::string, std::vector<std::string>> files_by_note_;
-  bool has_nameless_hosts_ = false;
+  std::set<std::string> nameless_;
   std::map<std::string, std::string> files_by_identity_;
   std::vector<std::string> repeats_;
   std::vector<std::string> incomplete_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "portbench/bench/text.hpp"
+#include "portbench/results/history.hpp"
 
 namespace portbench::analysis {
 namespace {
@@ -152,6 +153,14 @@ std::optional<double> value_of(const Reading& reading, const Rule& rule) {
   if (rule.counter == "items_per_second") return result.items_per_second();
   const auto counter = result.metrics.find(rule.counter);
   return counter == result.metrics.end() ? std::nullopt : std::optional(counter->second);
+}
+
+std::vector<std::string> rate_counters(const results::CaseResult& result) {
+  std::vector<std::string> names;
+  for (const auto& metric : result.metrics) {
+    if (result.iterations && results::names_a_rate(metric.first)) names.push_back(metric.first);
+  }
+  return names;
 }
 
 std::vector<std::string> breaches_of(const Reading& reading, const Rule& rule) {

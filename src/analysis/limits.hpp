@@ -21,4 +21,7 @@ bool assumes_cache(const Reading& reading, const Rule& rule);
 /// "3400 GB/s", "12.5 M items/s".
 std::string rate_text(double rate, Unit unit);
 
+/// The counters of a Google Benchmark that are named like rates.
+std::vector<std::string> rate_counters(const results::CaseResult& result);
+
 }  // namespace portbench::analysis

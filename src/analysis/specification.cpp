@@ -22,8 +22,8 @@ using Names = std::vector<std::string>;
 
 constexpr std::int64_t max_specification_bytes = 1 << 20;
 
-const Names axes{"kernel", "backend", "impl",    "type", "layout", "rank",
-                 "size",   "traits",  "threads", "id",   "host"};
+const Names axes{"kernel", "backend", "impl", "type", "layout", "rank",    "size",
+                 "traits", "threads", "id",   "host", "device", "elements"};
 const Names limits{"min",      "max",        "max_time",       "max_spread",
                    "devices",  "hosts",      "min_samples",    "min_cache_multiple",
                    "together", "model",      "min_memory",     "ecc",
@@ -41,6 +41,8 @@ Names spellings(const std::string& axis, const std::string& text) {
   if (axis == "layout") return {bench::choose("layout", text, bench::case_layout_names)};
   if (axis == "rank" || axis == "threads")
     return {std::to_string(plan::parse_count(text, 0, 1 << 20))};
+  if (axis == "device" || axis == "elements")
+    return {std::to_string(plan::parse_count(text, 0, INT64_MAX))};
   if (axis != "size") return {bench::lower_case(text)};
   Names sizes;
   for (const plan::Size& size : plan::parse_sizes(text)) sizes.push_back(size.text());
@@ -193,6 +195,8 @@ std::string axis_value(const std::string& axis, const Reading& reading) {
   if (axis == "size") return spec.size;
   if (axis == "traits") return spec.traits.empty() ? "none" : bench::join(spec.traits, "+");
   if (axis == "threads") return number(spec.threads);
+  if (axis == "device") return number(spec.device);
+  if (axis == "elements") return std::to_string(spec.elements());
   const auto param = spec.params.find(axis.substr(plan::param_prefix.size()));
   return param == spec.params.end() ? "" : param->second;
 }

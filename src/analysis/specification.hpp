@@ -10,10 +10,12 @@
 namespace portbench::analysis {
 
 struct Rule {
+  using Selection = std::map<std::string, std::vector<std::string>>;
+
   std::string name;
 
   /// The values that a case may have, by axis, spelled as in its id. Parameters have their prefix.
-  std::map<std::string, std::vector<std::string>> selection;
+  Selection selection;
   bool by_best = false;
 
   std::optional<double> min;

@@ -50,6 +50,9 @@ std::string rule_text(const analysis::Rule& rule) {
   };
   add(0, "name", rule.name);
   add(1, "id", rule.selection.at("id").front());
+  for (const char* axis : {"threads", "elements", "device"}) {
+    if (rule.selection.contains(axis)) add(1, axis, std::stoll(rule.selection.at(axis).front()));
+  }
   if (!rule.counter.empty())
     add(2, "counter", rule.counter);
   else
@@ -62,6 +65,7 @@ std::string rule_text(const analysis::Rule& rule) {
   if (rule.devices) add(2, "devices", *rule.devices);
   if (rule.together) add(2, "together", true);
   if (rule.allows_cache) add(2, "allow_cache", true);
+  if (rule.cache_bytes) add(2, "cache_size", fmt::format("{} MiB", *rule.cache_bytes >> 20U));
   if (!rule.models.empty())
     add(3, "model", rule.models.size() == 1 ? Json(rule.models.front()) : Json(rule.models));
   if (rule.min_memory_bytes)

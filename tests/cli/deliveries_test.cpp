@@ -191,5 +191,90 @@ TEST_F(Program, AResultNamesTheCblasThatItLoaded) {
   EXPECT_EQ(result.cases[0].library, result.build.libraries.at("cblas"));
 }
 
+TEST_F(Deliveries, ABidWithUnlikeRunsGivesARuleForEach) {
+  const auto on_one_thread = [](double rate) {
+    return bench::replaced(stream_log(rate), "= 64", "= 1");
+  };
+  folder.write("threads.txt", on_one_thread(15) + stream_log(240));
+  folder.write("slow-threads.txt", on_one_thread(15) + stream_log(100));
+  folder.write("sizes.txt", babelstream_log(900, "", 2e8) + babelstream_log(2000));
+  folder.write("slow-sizes.txt", babelstream_log(900, "", 2e8) + babelstream_log(955));
+  folder.write("models.txt",
+               babelstream_log(2000) + bench::replaced(babelstream_log(4000), "Example", "Later"));
+  expect({{"spec threads.txt --out threads.json", 0, {}},
+          {"accept threads.json threads.txt --strict", 0, {}},
+          {"accept threads.json slow-threads.txt", 1, {"64 threads", "is below 216.0 GB/s"}},
+          {"accept --reference threads.txt slow-threads.txt", 1, {"64 threads"}},
+          {"spec sizes.txt --out sizes.json", 0, {}},
+          {"accept sizes.json sizes.txt --strict", 0, {}},
+          {"accept sizes.json slow-sizes.txt", 1, {"250000000 elements"}},
+          {"spec models.txt", 2, {"Example GPU, Later GPU"}}});
+}
+
+TEST_F(Deliveries, AHostCountsOnceHoweverItsLogsAreCopiedOrNamed) {
+  const std::string first = babelstream_log(2000);
+  const std::string second = babelstream_log(2001);
+  folder.write("first.txt", first);
+  folder.write("second.txt", second);
+  folder.write("both.txt", first + second);
+  folder.write("labelled.txt", labelled(first, "node1: "));
+  folder.write("full-name.txt", labelled(second, "NODE1.example.org: "));
+  expect({{"accept spec-1500.json first.txt second.txt --hosts 2 --strict", 0, {}},
+          {"accept spec-1500.json first.txt second.txt both.txt --hosts 3", 1, {"very figures"}},
+          {"accept spec-1500.json first.txt labelled.txt --hosts 2", 1, {"there are 1 of 2"}},
+          {"accept spec-1500.json labelled.txt full-name.txt --hosts 2", 1, {"there are 1 of 2"}}});
+}
+
+TEST_F(Deliveries, RanksThatMayShareAGpuAreOneDevice) {
+  const auto job = [](const std::string& script, const std::string& first,
+                      const std::string& second) {
+    return script + labelled(first + babelstream_log(2000), "0: ") +
+           labelled(second + babelstream_log(2001), "1: ");
+  };
+  const std::string several = "CUDA_VISIBLE_DEVICES=0,1\n";
+  const std::string by_uuid = "CUDA_VISIBLE_DEVICES=GPU-8f2a\n";
+  folder.write("own.txt", job(several, "", ""));
+  folder.write("script.txt", job("+ srun -l -n2 ./cuda-stream --device 0\n", "", ""));
+  folder.write("several.txt", job("", several, several));
+  folder.write("one-uuid.txt", job("", by_uuid, by_uuid));
+  folder.write("two-uuids.txt", job("", by_uuid, "CUDA_VISIBLE_DEVICES=GPU-11c0\n"));
+  expect({{"accept spec-2-gpus.json own.txt", 0, {}},
+          {"accept spec-2-gpus.json two-uuids.txt", 0, {}},
+          {"accept spec-2-gpus.json script.txt", 1, {"1 of 2"}},
+          {"accept spec-2-gpus.json several.txt", 1, {"1 of 2", "several_gpus_visible"}},
+          {"accept spec-2-gpus.json one-uuid.txt", 1, {"1 of 2"}}});
+}
+
+TEST_F(Deliveries, ADeadNodeInAJoinedLogIsNamed) {
+  for (const char* line :
+       {"Illegal instruction (core dumped)", "pdsh@head: n2: command timeout", "No devices found.",
+        "Connection to n2 closed by remote host.", "==> n2.log <=="}) {
+    folder.write("job.txt", babelstream_log(2000) + line + "\n");
+    expect({{"accept spec-1500.json job.txt --strict", 5, {line}}});
+  }
+}
+
+TEST_F(Deliveries, ArraysFarSmallerThanTheBidsDoNotPass) {
+  folder.write("bid.txt", stream_log(240));
+  folder.write("small.txt", bench::replaced(stream_log(20000), "250000000", "12000000"));
+  expect({{"spec bid.txt --only triad --out spec.json", 0, {}},
+          {"accept spec.json bid.txt --strict", 0, {}},
+          {"accept spec.json small.txt", 1, {"fit in a cache of 476 MiB"}}});
+}
+
+TEST_F(Deliveries, AReferenceHoldsTheRatesInCounters) {
+  const auto serving = [](const char* rate) {
+    return std::string(
+               R"({"context": {}, "benchmarks": [{"name": "serve", "iterations": 1, "real_time": 1,
+        "cpu_time": 1, "time_unit": "s", "requests_per_second": )") +
+           rate + "}]}";
+  };
+  folder.write("bid.json", serving("400"));
+  folder.write("slow.json", serving("100"));
+  expect(
+      {{"accept --reference bid.json bid.json", 0, {}},
+       {"accept --reference bid.json slow.json", 1, {"requests_per_second of 100 is below 360"}}});
+}
+
 }  // namespace
 }  // namespace portbench::test

@@ -113,7 +113,8 @@ TEST(Faults, AMissingLibraryIsAnErrorOnlyIfItWasNamed) {
   link.meddle = [](const Request& request, measure::Reply& reply) {
     if (request.impl == "cblas") reply = {.error = "no CBLAS", .unavailable = true};
   };
-  EXPECT_EQ(link.measure("impl=all").back().status, Status::skipped);
+  for (const auto& each : link.measure("impl=all"))
+    EXPECT_EQ(each.status, each.spec.impl == "cblas" ? Status::skipped : Status::passed);
   EXPECT_EQ(link.measure("impl=cblas").back().status, Status::error);
 }
 

@@ -77,7 +77,7 @@ TEST(Plan, AllImplementationsMeansThoseThatExist) {
   std::vector<std::string> impls;
   for (const auto& planned : cases_of(plan_for("kernel=axpby backend=serial impl=all rank=5")))
     impls.push_back(planned.spec.impl);
-  EXPECT_THAT(impls, ElementsAre("tuned", "indexed", "raw", "cblas"));
+  EXPECT_THAT(impls, ElementsAre("tuned", "indexed", "raw", "cblas", "graph"));
 }
 
 TEST(Plan, SkipsACombinationWithNoMeaningAndSaysWhy) {

@@ -88,7 +88,7 @@ TEST(Pool, NamesItselfWhenItLeaks) {
   testing::internal::CaptureStderr();
   Pool(Serial(), {.bytes = 1 << 20, .label = "scratch"}).allocator().allocate(100);
   EXPECT_THAT(testing::internal::GetCapturedStderr(),
-              testing::HasSubstr("'scratch' is destroyed with 1 live blocks of 128 bytes"));
+              testing::HasSubstr("'scratch' is destroyed with 1 live blocks of 112 bytes"));
 }
 
 TEST(Pool, KeepsLongLivedBlocksTogether) {

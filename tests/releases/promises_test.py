@@ -65,7 +65,7 @@ def the_config_selects_the_same_cases():
         assert holds_all_of(by_id[case["id"]], dict(kept, status="planned")), case["id"]
 
 
-def the_specification_gives_the_same_verdicts():
+def the_specification_is_applied():
     verdicts = json.loads(
         portbench(
             "accept",
@@ -79,7 +79,9 @@ def the_specification_gives_the_same_verdicts():
     passed = {}
     for rule in verdicts["rules"]:
         passed.setdefault(rule["rule"], set()).add(rule["verdict"])
-    assert passed == {"triad": {"passed"}, "pool": {"passed"}, "past the cache": {"failed"}}, passed
+    # The release let the triad pass on data that fit in the cache; docs/upgrading.md has that.
+    assert "fits_in_cache" in json.dumps(verdicts["rules"][0])
+    assert passed == {"triad": {"failed"}, "pool": {"passed"}, "past the cache": {"failed"}}, passed
 
 
 def the_worker_answers_the_releases_requests():
@@ -132,6 +134,6 @@ else:
     with tempfile.TemporaryDirectory() as folder:
         results_open_whole()
         the_config_selects_the_same_cases()
-        the_specification_gives_the_same_verdicts()
+        the_specification_is_applied()
         the_worker_answers_the_releases_requests()
         the_gate_takes_the_releases_worker()

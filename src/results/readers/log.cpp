@@ -38,6 +38,28 @@ struct Speaker {
   std::string last_words;
 };
 
+/// `head` and `tail` put `==> NAME <==` before each file that they join, even an empty one.
+class Headings {
+ public:
+  explicit Headings(Gathering& gathering) : gathering_(gathering) {}
+
+  void take(const LogLine& line) {
+    const bool is_heading = line.starts({"==>"});
+    if (is_heading) finish();
+    open_line_ = is_heading ? line.number : 0;
+    if (is_heading) text_ = excerpt(line.text);
+  }
+
+  void finish() {
+    if (open_line_ > 0) gathering_.leave_unread(open_line_, "nothing follows " + text_);
+  }
+
+ private:
+  Gathering& gathering_;
+  int open_line_ = 0;
+  std::string text_;
+};
+
 std::string name_of(const Origin& origin) {
   const std::string rank = origin.rank ? fmt::format("rank {}", *origin.rank) : "";
   return std::string(bench::trim(origin.host + " " + rank));
@@ -63,12 +85,14 @@ bool may_be_a_log(std::string_view text) {
 
 bool tells_of_trouble(std::string_view line) {
   static const std::set<std::string> words{
-      "error",  "fatal",     "failed",     "failure",   "fault",     "abort",   "aborted",
-      "killed", "terminate", "terminated", "cancelled", "exception", "invalid", "cannot",
-      "unable", "refused",   "denied",     "oom",       "assert",    "xid",     "unreachable"};
-  static const std::vector<std::string> phrases{"not found",      "no such",   "timed out",
-                                                "no route",       "exit code", "out of memory",
-                                                "not have enough"};
+      "error",   "fatal",     "failed",     "failure",   "fault",     "abort",   "aborted",
+      "killed",  "terminate", "terminated", "cancelled", "exception", "invalid", "cannot",
+      "unable",  "refused",   "denied",     "oom",       "assert",    "xid",     "unreachable",
+      "illegal", "dumped",    "segfault",   "panic"};
+  static const std::vector<std::string> phrases{
+      "not found",     "no such",          "timed out",       "no route",   "exit code",
+      "out of memory", "not have enough",  "command timeout", "no devices", "no space",
+      "closed by",     "connection reset", "could not",       "time limit", "not responding"};
   const std::vector<std::string> names = bench::words_in(line, "_");
   const std::string text = bench::join(names, " ");
   const auto holds = [&](const std::string& phrase) {
@@ -85,8 +109,14 @@ std::optional<Result> from_log(std::string_view text) {
   Gathering gathering;
   std::map<Origin, Speaker> speakers;
   std::set<std::string> hosts;
+  Headings headings(gathering);
   for_each_log_line(text, tool_landmarks, [&](const LogLine& line) {
-    Speaker& speaker = speakers.try_emplace(line.origin, gathering).first->second;
+    const auto [place, is_new] = speakers.try_emplace(line.origin, gathering);
+    Speaker& speaker = place->second;
+    if (const auto script = speakers.find({});
+        is_new && line.origin.rank && script != speakers.end())
+      speaker.stream.inherit_hint(script->second.stream);
+    headings.take(line);
     if (speakers.size() > max_imported_cases / 5)
       throw bench::UsageError("it holds lines from too many hosts or ranks; split it");
     if (!line.origin.host.empty()) hosts.insert(line.origin.host);
@@ -105,6 +135,7 @@ std::optional<Result> from_log(std::string_view text) {
       gathering.leave_unread(line.number, "it may tell of a failure: " + excerpt(line.text));
     }
   });
+  headings.finish();
   bool any = false;
   for (auto& [label, speaker] : speakers) {
     Origin origin = label;

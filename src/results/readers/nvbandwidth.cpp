@@ -45,9 +45,9 @@ CaseResult test_case(const Test& test, const Device& device) {
   return result;
 }
 
-void set_cell(CaseResult& result, const std::string& cell, bool is_latency) {
+void set_cell(CaseResult& result, const std::string& cell, bool is_latency, bool is_link) {
   const std::optional<double> figure = bench::to_number(cell);
-  if (bench::lower_case(cell) == "n/a" || figure == 0) {
+  if (bench::lower_case(cell) == "n/a" || (figure == 0 && is_link)) {
     result.status = Status::skipped;
     result.reason = "nvbandwidth gave no figure for it";
   } else if (!(figure > 1e-9 && figure < 1e12)) {
@@ -91,7 +91,7 @@ void add_matrix(const Test& test, std::size_t part, const DeviceAt& device_at,
         result.stands_for = result.spec.id;
         result.spec.id += fmt::format("/peer={}", column);
       }
-      set_cell(result, matrix.rows[row][column], matrix.description.ends_with("(ns)"));
+      set_cell(result, matrix.rows[row][column], matrix.description.ends_with("(ns)"), is_link);
       gathering.add(std::move(result));
     }
   }

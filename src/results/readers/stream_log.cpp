@@ -9,6 +9,18 @@
 #include "portbench/bench/text.hpp"
 
 namespace portbench::results {
+namespace {
+
+/// As Kubernetes and some batch systems set CUDA_VISIBLE_DEVICES.
+std::optional<DeviceHint> gpu_by_uuid(const LogLine& line) {
+  const std::string value = line.text_after("_visible_devices=");
+  const bool is_one = (value.starts_with("GPU-") || value.starts_with("MIG-")) &&
+                      value.find(',') == std::string::npos;
+  return is_one ? std::optional(DeviceHint{0, true, value.substr(0, value.find(' '))})
+                : std::nullopt;
+}
+
+}  // namespace
 
 bool StreamLog::take(const LogLine& line) {
   if (take_babelstream_csv(line)) return true;
@@ -25,6 +37,7 @@ StreamRun& StreamLog::begin_run(const LogLine& line, std::string_view impl) {
                                                 .line = line.number,
                                                 .has_banner = true,
                                                 .hint = hint_,
+                                                .sees_several_gpus = sees_several_gpus_,
                                                 .kernels = {"copy", "mul", "add", "triad"}});
   if (impl == babelstream_impl) run.kernels.emplace_back("dot");
   return run;
@@ -63,8 +76,10 @@ bool StreamLog::take_hint(const LogLine& line) {
     const std::optional<int> number = small_count(next);
     const bool is_heading = k + 2 == names.size() && names.size() <= 8;
     if (names[k].ends_with("_visible_devices")) {
-      if (number) found = DeviceHint{*number, true};
-      if (!number && hint_ && hint_->is_only_visible) hint_.reset();
+      found = number ? DeviceHint{*number, true} : gpu_by_uuid(line);
+      sees_several_gpus_ =
+          !found && line.text_after("_visible_devices").find(',') != std::string::npos;
+      if (!found && hint_ && hint_->is_only_visible) hint_.reset();
     } else if (number && (names[k] == "device" || names[k] == "gpu") &&
                (is_heading || line.number_after("--device") == number)) {
       found = DeviceHint{*number, false};

@@ -13,6 +13,8 @@ class StreamLog {
 
   /// Gives whether the line means something to it.
   bool take(const LogLine& line);
+  /// What a job's script has said of the GPU holds for the ranks that it starts.
+  void inherit_hint(const StreamLog& script) { hint_ = script.hint_; }
   /// Adds the cases, and gives whether there was a run.
   bool finish(const Origin& origin);
 
@@ -41,6 +43,7 @@ class StreamLog {
   std::deque<StreamRun> runs_;
   std::optional<DeviceHint> hint_;
   int unused_hint_line_ = 0;
+  bool sees_several_gpus_ = false;
 
   /// A table in CSV is read whole, since only a column settles how its numbers are spelled.
   struct {

@@ -87,6 +87,14 @@ void identify_gpu(const StreamRun& run, const Origin& origin, CaseResult& blank)
   blank.is_device_assumed = !number || run.interleaved > 0;
   blank.spec.device = blank.is_device_assumed ? origin.rank.value_or(0) : number;
   if (!blank.is_device_assumed) blank.mpi_rank.reset();
+  if (!blank.is_device_assumed && hint_wins) blank.gpu_uuid = run.hint->uuid;
+  if (!number && origin.rank && run.sees_several_gpus) {
+    blank.spec.device = 0;
+    blank.mpi_rank.reset();
+    blank.warnings.push_back({"several_gpus_visible",
+                              "each rank saw several GPUs and named none, so all may have used the "
+                              "first; show each rank only its own"});
+  }
   if (!hint_wins && number && (origin.rank || (run.hint && run.hint->number != number))) {
     blank.warnings.push_back({"device_from_program",
                               "runs count as the GPU that the program itself names; if each saw "

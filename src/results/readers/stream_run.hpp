@@ -36,6 +36,7 @@ struct StreamRow {
 struct DeviceHint {
   int number;
   bool is_only_visible;  ///< the program then calls that GPU 0
+  std::string uuid;      ///< where that names the GPU; its number is then 0
 };
 
 struct StreamRun {
@@ -51,6 +52,7 @@ struct StreamRun {
   std::optional<machine::Gpu> gpu;
   std::optional<int> own_gpu_number;
   std::optional<DeviceHint> hint;
+  bool sees_several_gpus = false;
   std::string cpu;
 
   std::vector<std::string> kernels;  ///< whose rows it should print, in order

@@ -40,7 +40,7 @@ __device__ R::value_type reduce_warp(typename R::value_type value, const R& redu
   return value;
 }
 
-/// Thread 0 gets the block's total. A barrier must lie between two calls.
+/// Thread 0 gets the block's total. Once a kernel.
 template <class R>
 __device__ R::value_type reduce_block(typename R::value_type value, const R& reducer) {
   using Bits = Words<typename R::value_type>;
@@ -61,35 +61,48 @@ struct GridTotal {
   /// The count of finished blocks has a cache line to itself, and is 0 between reductions.
   static constexpr Index most_blocks =
       (Cuda::reduction_scratch_bytes - alignment_bytes) / sizeof(Words<Value>);
-  static constexpr unsigned most_counted_blocks = 1024;
+  static constexpr unsigned most_counted_blocks = 512;
 
   /// Every thread calls it, as the last thing that its kernel does.
   __device__ void add(Value value) const {
-    __shared__ bool is_last;
     value = reduce_block(value, reducer);
+    if (threadIdx.x >= warp_lanes) return;
     if (gridDim.x > 1) {
       if (threadIdx.x == 0) totals()[blockIdx.x] = Words<Value>::of(value);
-      if (gridDim.x > most_counted_blocks) return;
-      if (threadIdx.x == 0) {
-        __threadfence();
-        is_last = atomicInc(static_cast<unsigned*>(scratch), gridDim.x - 1) == gridDim.x - 1;
-        if (is_last) __threadfence();
-      }
-      __syncthreads();
-      if (!is_last) return;
-      value = join<1>(gridDim.x);
+      if (gridDim.x > most_counted_blocks || !is_last_to_finish()) return;
+      value = reduce_warp(own_totals<warp_lanes, 4>(gridDim.x), reducer);
     }
     if (threadIdx.x == 0) sink(value);
   }
 
-  /// Thread 0 gets the total of all blocks.
-  template <int Unrolled>
-  __device__ Value join(unsigned blocks) const {
+  /// For a block's first warp. If it is true, the warp sees the totals of all blocks.
+  __device__ bool is_last_to_finish() const {
+    unsigned finished = 0;
+    if (threadIdx.x == 0) {
+      asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                   : "=r"(finished)
+                   : "l"(scratch), "r"(gridDim.x - 1)
+                   : "memory");
+    }
+    __syncwarp();
+    return __shfl_sync(~0U, finished, 0) == gridDim.x - 1;
+  }
+
+  /// One thread's part of the blocks' totals. It loads a batch before it joins any.
+  template <int Threads, int Batch>
+  __device__ Value own_totals(int blocks) const {
     Value total = reducer.identity();
-#pragma unroll Unrolled
-    for (unsigned block = threadIdx.x; block < blocks; block += blockDim.x)
-      total = reducer.join(total, totals()[block].value());
-    return reduce_block(total, reducer);
+#pragma unroll 1
+    for (int first = static_cast<int>(threadIdx.x); first < blocks; first += Batch * Threads) {
+      Words<Value> loaded[Batch];
+#pragma unroll
+      for (int n = 0; n < Batch; ++n) loaded[n] = totals()[min(first + n * Threads, blocks - 1)];
+#pragma unroll
+      for (int n = 0; n < Batch; ++n) {
+        if (first + n * Threads < blocks) total = reducer.join(total, loaded[n].value());
+      }
+    }
+    return total;
   }
 
   __device__ Words<Value>* totals() const {
@@ -103,8 +116,10 @@ struct GridTotal {
 
 template <class Total>
 __global__ void __launch_bounds__(max_block_threads)
-    join_totals_kernel(unsigned blocks, const __grid_constant__ Total grid) {
-  const auto total = grid.template join<16>(blocks);
+    join_totals_kernel(int blocks, const __grid_constant__ Total grid) {
+  constexpr int batch = std::clamp<int>(128 / sizeof(typename Total::Value), 1, 16);
+  const auto total =
+      reduce_block(grid.template own_totals<max_block_threads, batch>(blocks), grid.reducer);
   if (threadIdx.x == 0) grid.sink(total);
 }
 
@@ -118,8 +133,7 @@ void reduce_grid(const Cuda& exec, const R& reducer, const Sink& sink,
     const Total grid{scratch, reducer, sink};
     launch(exec, kernel, std::max<Index>(blocks, 1), block, arguments..., grid);
     if (blocks > Total::most_counted_blocks) {
-      launch(exec, join_totals_kernel<Total>, 1, max_block_threads, static_cast<unsigned>(blocks),
-             grid);
+      launch(exec, join_totals_kernel<Total>, 1, max_block_threads, static_cast<int>(blocks), grid);
     }
   });
 }

@@ -38,7 +38,6 @@ class IndexDecoder : public IndexDividers {
     }
   }
 
- private:
   static constexpr int capacity = IndexSpace<Rank>::capacity;
 
   template <class U>
@@ -70,23 +69,59 @@ IndexDecoder<Rank> decoder_for(const IndexSpace<Rank>& space) {
 
 template <class Decoder, class Body>
 __global__ void __launch_bounds__(block_threads)
-    for_each_kernel(const __grid_constant__ Decoder decoder, int turns,
+    for_each_kernel(const __grid_constant__ Decoder decoder, const __grid_constant__ Body body) {
+  const Index position = Index{blockIdx.x} * block_threads + threadIdx.x;
+  if (position < decoder.size) decoder(position, body);
+}
+
+/// In a large loop of rank 2 or 3, a thread takes this many neighbours in the second fastest
+/// dimension. It then finds its indices once, and a stencil finds its neighbours in the first
+/// cache.
+inline constexpr int rows_a_thread = 4;
+
+/// `decoder` counts that dimension in groups of rows.
+template <int Rank, class Body>
+__global__ void __launch_bounds__(block_threads)
+    for_rows_kernel(const __grid_constant__ IndexDecoder<Rank> decoder, int rows,
                     const __grid_constant__ Body body) {
-  if constexpr (std::is_same_v<Decoder, FlatDecoder>) turns = 1;
-  Index position = Index{blockIdx.x} * (turns * block_threads) + threadIdx.x;
+  const std::uint32_t position = blockIdx.x * block_threads + threadIdx.x;
+  if (position >= decoder.size) return;
+  std::array<Index, Rank> indices = decoder.decode(position, decoder.narrow);
+  const bool steps_second = Rank == 3 || decoder.first_is_fastest;
+  const int first = rows_a_thread * static_cast<int>(steps_second ? indices[1] : indices[0]);
+  indices[0] = steps_second ? indices[0] : first;
+  indices[1] = steps_second ? first : indices[1];
 #pragma unroll 1
-  for (; turns > 0 && position < decoder.size; --turns, position += block_threads)
-    decoder(position, body);
+  for (int left = min(rows_a_thread, rows - first); left > 0; --left) {
+    call_with<Rank>(body, indices);
+    indices[0] += steps_second ? 0 : 1;
+    indices[1] += steps_second ? 1 : 0;
+  }
+}
+
+/// False if it does nothing.
+template <int Rank, class Body>
+bool for_rows(const Cuda& exec, LoopOrder order, const Body& body) {
+  Index& groups = order.extents[Rank == 3 || order.first_is_fastest ? 1 : 0];
+  const Index rows = groups;
+  if (order.size < Index{1} << 23U || order.size > INT32_MAX || rows < 4 * rows_a_thread ||
+      order.extents[order.first_is_fastest ? 0 : Rank - 1] < 4 * warp_lanes)
+    return false;
+  groups = divide_up(rows, rows_a_thread);
+  order.size = order.size / rows * groups;
+  launch(exec, for_rows_kernel<Rank, Body>, divide_up(order.size, block_threads), block_threads,
+         IndexDecoder<Rank>(order), static_cast<int>(rows), body);
+  return true;
 }
 
 template <class Indices, class Body>
 void for_each(const Cuda& exec, const Indices& range, const Body& body) {
+  if constexpr (std::is_same_v<Indices, IndexSpace<2>> || std::is_same_v<Indices, IndexSpace<3>>) {
+    if (for_rows<Indices::arity>(exec, range.order(), body)) return;
+  }
   auto decoder = decoder_for(range);
-  // In a large loop over several indices, a thread takes four. On an H100 that made a 5-point
-  // stencil 5% faster in f64 and 13% in f32.
-  const int turns = !std::is_same_v<Indices, Index> && decoder.size >= Index{1} << 23U ? 4 : 1;
-  launch(exec, for_each_kernel<decltype(decoder), Body>,
-         divide_up(decoder.size, turns * block_threads), block_threads, decoder, turns, body);
+  launch(exec, for_each_kernel<decltype(decoder), Body>, divide_up(decoder.size, block_threads),
+         block_threads, decoder, body);
 }
 
 template <class Body>

@@ -13,6 +13,10 @@ namespace portbench::detail {
 template <std::size_t Inputs>
 inline constexpr int sum_batch = Inputs == 1 ? 4 : 2;
 
+/// Up to here resident blocks loop instead. That needs one kernel, and each multiprocessor returns
+/// to the data that its own side of the cache holds.
+inline constexpr Index most_resident_pieces = 4096;
+
 template <class Sink>
 using GridSum = GridTotal<Sum<double>, Sink>;
 
@@ -80,8 +84,9 @@ __global__ void __launch_bounds__(block_threads)
   grid.add(total);
 }
 
+/// For a dot on an H200, three blocks on a multiprocessor were 13% faster than two.
 template <class T, std::size_t Count, class Term, class Sink>
-__global__ void __launch_bounds__(tile_threads, 2)
+__global__ void __launch_bounds__(tile_threads, Count == 2 && resident_threads == 2048 ? 3 : 2)
     sum_tiles_kernel(const __grid_constant__ TileLoops loops, std::array<const T*, Count> inputs,
                      Term unresolved, const __grid_constant__ GridSum<Sink> grid) {
   const auto term = resolve(unresolved);
@@ -117,9 +122,11 @@ bool sum_dense(const Cuda& exec, Index size, const std::array<const T*, Count>& 
   if constexpr (Packable<T>) {
     if (const auto range = packed_range<T>(size, inputs[0], inputs)) {
       const Index pieces = divide_up(range->packs, Index{sum_batch<Count>} * max_block_threads);
+      const Index most_blocks = pieces <= most_resident_pieces
+                                    ? exec.concurrency() / max_block_threads
+                                    : GridSum<Sink>::most_blocks;
       reduce_grid(exec, Sum<double>{}, sink, sum_packed_kernel<T, Count, Term, Sink>,
-                  std::min(pieces, GridSum<Sink>::most_blocks), max_block_threads, *range, inputs,
-                  term);
+                  std::min(pieces, most_blocks), max_block_threads, *range, inputs, term);
       return true;
     }
   }

@@ -20,11 +20,6 @@ inline constexpr int tile_batch = 64 / sizeof(T) + 1;
 
 /// A `Matrix` and its `Tiling` as a kernel reads them.
 struct TileLoops {
-  /// Tiles go through the grid in stripes this many long. A tile's edges cut through cache lines,
-  /// and its neighbours on all four sides should run while those lines are still in the cache. On
-  /// an H200, 128 was the best over ranks 2 to 7.
-  static constexpr std::uint32_t stripe = 128;
-
   TileLoops(const Matrix& matrix, const Tiling& its_tiling)
       : written(matrix.written),
         read(matrix.read),
@@ -43,17 +38,23 @@ struct TileLoops {
   StridedOffsets<std::uint64_t, 2> written;
   StridedOffsets<std::uint64_t, 2> read;
   Tiling tiling;
-  Index step;    ///< between rows in the first operand
+  Index step;  ///< between rows in the first operand
+  /// Tiles go through the grid in stripes this many long. A tile's edges cut through cache lines,
+  /// and its neighbours on all four sides should run while those lines are still in the cache. On
+  /// an H200, 128 was the best for copies over ranks 2 to 7, and 512 for axpby.
+  std::uint32_t stripe = 128;
   int crossing;  ///< the operand's number in the walk
 };
 
 template <class T>
-std::optional<TileLoops> plan_tile_loops(const Walk& walk, bool is_written) {
+std::optional<TileLoops> plan_tile_loops(const Walk& walk, bool is_only_written) {
   if (walk.size < least_tiled_elements) return std::nullopt;
   const std::optional<Matrix> matrix = as_matrix(walk);
   if (!matrix) return std::nullopt;
-  return TileLoops(*matrix,
-                   choose_tiles(*matrix, {tile_threads, tile_batch<T>, sizeof(T)}, is_written));
+  TileLoops loops(*matrix,
+                  choose_tiles(*matrix, {tile_threads, tile_batch<T>, sizeof(T)}, is_only_written));
+  if (walk.operands > 2) loops.stripe = 512;
+  return loops;
 }
 
 /// The offsets of a tile, and its elements after them.

@@ -7,13 +7,13 @@
 
 namespace portbench::detail {
 
-Tiling choose_tiles(const Matrix& matrix, const TileRoom& room, bool is_written) {
+Tiling choose_tiles(const Matrix& matrix, const TileRoom& room, bool is_only_written) {
   const Index length = matrix.written.size;
   const Index sector = Index{sector_bytes} / room.element_bytes;
   const Index usual_columns = std::min<Index>(matrix.read.size, 64);
   const Index fitting = std::min(room.threads / usual_columns * room.batch, room.threads + sector);
   const bool is_cut = length > std::min<Index>(room.threads, fitting);
-  const bool shifts = is_cut && is_written && matrix.written.strides[0][0] == 1 && sector <= 8;
+  const bool shifts = is_cut && is_only_written && matrix.written.strides[0][0] == 1 && sector <= 8;
   const Index halo = shifts ? sector - 1 : 0;
   const Index most = std::bit_floor(static_cast<std::size_t>(fitting - halo));
   const Index rows = is_cut ? even_part(length + halo, most, std::min(sector, most)) : length;

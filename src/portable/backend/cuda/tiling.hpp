@@ -37,7 +37,8 @@ struct TileRoom {
   Index element_bytes;
 };
 
-/// Tiles whose sides follow the matrix's, so that few threads idle.
-Tiling choose_tiles(const Matrix& matrix, const TileRoom& room, bool is_written);
+/// Tiles whose sides follow the matrix's, so that few threads idle. Only a first operand that
+/// `is_only_written` needs a halo, since a sector that was read is whole in the cache.
+Tiling choose_tiles(const Matrix& matrix, const TileRoom& room, bool is_only_written);
 
 }  // namespace portbench::detail

@@ -132,7 +132,7 @@ __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& 
     if (walk.is_contiguous() && transform_dense(exec, walk.size, output, inputs, function)) return;
   }
   if constexpr (!Atomic && Tileable<T> && Count > 0) {
-    if (const auto loops = plan_tile_loops<T>(walk, true)) {
+    if (const auto loops = plan_tile_loops<T>(walk, !in_place)) {
       return launch(exec, transform_tiles_kernel<T, Count, F>, loops->tiling.count(),
                     SharedTile<T>::block_for(loops->tiling), *loops, output, inputs, function);
     }

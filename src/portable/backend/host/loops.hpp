@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 
-#include "portbench/portable/backend/host/host.hpp"
+#include "portbench/portable/backend/host/instruction_sets.hpp"
 #include "portbench/portable/backend/host/row_cursor.hpp"
 #include "portbench/portable/index_space.hpp"
 #include "portbench/portable/team.hpp"
@@ -48,17 +48,19 @@ Index count_of(const IndexSpace<Rank>& space) {
   return space.size();
 }
 
-/// `restrict` tells the compiler that the loop's stores leave the body's views alone.
-template <class Indices, class Body>
-PORTBENCH_CLONES void run_share(const Indices& range, Share share, const Body& __restrict__ body) {
-  visit_indices(range, share, body);
-}
+struct EachIndex {
+  template <class Indices, class Body>
+  __attribute__((always_inline)) static void run(const Indices& range, Share share,
+                                                 const Body& body) {
+    visit_indices(range, share, body);
+  }
+};
 
 template <class Indices, class Body>
 void for_each(const HostBackend& exec, const Indices& range, const Body& body) {
-  if (exec.concurrency() == 1) return run_share(range, {0, count_of(range)}, body);
+  if (exec.concurrency() == 1) return run_loop<EachIndex>(range, {0, count_of(range)}, body);
   exec.on_each_thread([&](int thread) {
-    run_share(range, share_of(count_of(range), thread, exec.concurrency()), body);
+    run_loop<EachIndex>(range, share_of(count_of(range), thread, exec.concurrency()), body);
   });
 }
 
@@ -102,19 +104,26 @@ struct Accumulate {
   }
 };
 
-template <class Indices, class Term, class R>
-PORTBENCH_CLONES R::value_type reduce_share(const Indices& range, Share share, const Term& term,
-                                            const R& reducer) {
-  auto total = reducer.identity();
-  visit_indices(range, share, Accumulate<Term, R>{term, reducer, total});
-  return total;
-}
+template <class Term, class R>
+struct Reduction {
+  const Term& term;
+  const R& reducer;
+
+  template <class Indices>
+  __attribute__((always_inline)) static R::value_type run(const Indices& range, Share share,
+                                                          const Reduction& own) {
+    auto total = own.reducer.identity();
+    visit_indices(range, share, Accumulate<Term, R>{own.term, own.reducer, total});
+    return total;
+  }
+};
 
 template <class Indices, class Term, class R>
 R::value_type reduce_all(const HostBackend& exec, const Indices& range, const Term& term,
                          const R& reducer) {
-  return join_shares(exec, count_of(range), reducer,
-                     [&](Share share) { return reduce_share(range, share, term, reducer); });
+  return join_shares(exec, count_of(range), reducer, [&](Share share) {
+    return run_loop<Reduction<Term, R>>(range, share, Reduction<Term, R>{term, reducer});
+  });
 }
 
 template <class Indices, class Term, class R, class Sink>

@@ -4,7 +4,7 @@
 #include <bit>
 #include <fstream>
 
-#include "portbench/portable/backend/annotations.hpp"
+#include "portbench/portable/backend/host/instruction_sets.hpp"
 
 namespace portbench::detail {
 namespace {
@@ -29,11 +29,8 @@ SharedCache SharedCache::read(const std::string& folder) {
 }
 
 std::string loop_instructions() {
-#ifdef PORTBENCH_HAS_CLONES
-  if (__builtin_cpu_supports("x86-64-v4")) return "x86-64-v4";
-  if (__builtin_cpu_supports("x86-64-v3")) return "x86-64-v3";
-#endif
-  return "the compiler's default";
+  const int level = instruction_level();
+  return level > 0 ? "x86-64-v" + std::to_string(level) : "the compiler's default";
 }
 
 std::size_t host_cache_bytes(int threads) {
