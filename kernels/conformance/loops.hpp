@@ -89,6 +89,21 @@ void team_scratch(const Exec& exec) {
   }
 }
 
+/// Large enough for a GPU's threads to take several rows each, the last group being short.
+template <class Exec>
+void stencil_loop_visits_once(const Exec& exec) {
+  for (const Layout layout : {Layout::left, Layout::right}) {
+    const On<std::uint8_t, Exec, 2> plane("plane", {2903, 2897}, layout);
+    const On<std::uint8_t, Exec, 3> box("box", {199, 203, 211}, layout);
+    parallel_for_stencil(
+        exec, indices_of(plane), PORTBENCH_LAMBDA(Index i, Index j) { ++plane(i, j); });
+    parallel_for_stencil(
+        exec, indices_of(box), PORTBENCH_LAMBDA(Index i, Index j, Index k) { ++box(i, j, k); });
+    for (const Values& visits : {memory_of(exec, plane), memory_of(exec, box)})
+      expect("each index is visited once", std::ranges::count(visits, 1) == std::ssize(visits));
+  }
+}
+
 template <class Exec>
 void add_loop_checks(Suite<Exec>& suite) {
   suite.add("loop/each_index_once", each_index_once);
@@ -96,6 +111,7 @@ void add_loop_checks(Suite<Exec>& suite) {
   suite.add("loop/reducers", reducers);
   suite.add("loop/team_scratch", team_scratch);
   suite.add("loop/past_32_bits", past_32_bits, 1);
+  suite.add("loop/stencil", stencil_loop_visits_once);
 }
 
 }  // namespace portbench::kernels::conformance

@@ -57,9 +57,13 @@ template <class T, int Rank>
 PORTBENCH_SET_UP void implement_stencil(KernelState& state, const KernelState::ViewOf<T>& v,
                                         const KernelState::ViewOf<const T>& u) {
   using Body = StencilBody<T, Rank, KernelState::Space>;
-  state.implement(
-      "tuned", [body = Body{decltype(Body::v)(v), decltype(Body::u)(u)}](
-                   const CompiledBackend& exec) { parallel_for(exec, indices_of(body.v), body); });
+  const Body body{decltype(Body::v)(v), decltype(Body::u)(u)};
+  state.implement("tuned", [body](const CompiledBackend& exec) {
+    parallel_for_stencil(exec, indices_of(body.v), body);
+  });
+  state.implement("static", [body](const CompiledBackend& exec) {
+    parallel_for(exec, indices_of(body.v), body);
+  });
 
   const auto dimension = [left = state.wanted().layout == "left"](int axis) {
     return left || axis >= Rank ? axis : Rank - 1 - axis;

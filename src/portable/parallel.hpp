@@ -53,6 +53,14 @@ void parallel_for(const Exec& exec, const Indices& range, const Body& body) {
   detail::for_each(exec, detail::loop_range(range), body);
 }
 
+/// The same for a body that reads the neighbours of its index. It differs only in which thread
+/// takes which indices.
+template <Backend Exec, int Rank, class Body>
+  requires(Rank == 2 || Rank == 3)
+void parallel_for_stencil(const Exec& exec, const IndexSpace<Rank>& indices, const Body& body) {
+  detail::for_stencil(exec, indices, body);
+}
+
 /// Calls `body(team)` on every thread of every team.
 template <Backend Exec, class Body>
 void parallel_for(const Exec& exec, const Teams& teams, const Body& body) {

@@ -19,9 +19,9 @@ concept MemorySpace = requires(void* data, std::size_t bytes) {
 };
 
 /// An execution space: a cheap handle to processors that run work in the order it was started.
-/// A back end also overloads the loops `for_each`, `for_each_team`, `reduce`, `transform_elements`,
-/// `transform_dense`, `sum_elements`, `sum_dense`, `copy_region` and `fill_region` in
-/// `portbench::detail`.
+/// A back end also overloads the loops `for_each`, `for_stencil`, `for_each_team`, `reduce`,
+/// `transform_elements`, `transform_dense`, `sum_elements`, `sum_dense`, `copy_region` and
+/// `fill_region` in `portbench::detail`.
 template <class E>
 concept Backend =
     MemorySpace<typename E::memory_space> && MemorySpace<typename E::staging_space> &&

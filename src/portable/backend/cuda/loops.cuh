@@ -74,9 +74,16 @@ __global__ void __launch_bounds__(block_threads)
   if (position < decoder.size) decoder(position, body);
 }
 
-/// In a large loop of rank 2 or 3, a thread takes this many neighbours in the second fastest
-/// dimension. It then finds its indices once, and a stencil finds its neighbours in the first
-/// cache.
+template <class Indices, class Body>
+void for_each(const Cuda& exec, const Indices& range, const Body& body) {
+  auto decoder = decoder_for(range);
+  launch(exec, for_each_kernel<decltype(decoder), Body>, divide_up(decoder.size, block_threads),
+         block_threads, decoder, body);
+}
+
+/// In a large stencil, a thread takes this many neighbours in the second fastest dimension. It then
+/// finds its indices once, and most of what it reads in the first cache. Loops that read no
+/// neighbours lose up to a fifth that way on an H200, so the caller must ask for it.
 inline constexpr int rows_a_thread = 4;
 
 /// `decoder` counts that dimension in groups of rows.
@@ -99,29 +106,18 @@ __global__ void __launch_bounds__(block_threads)
   }
 }
 
-/// False if it does nothing.
 template <int Rank, class Body>
-bool for_rows(const Cuda& exec, LoopOrder order, const Body& body) {
+void for_stencil(const Cuda& exec, const IndexSpace<Rank>& indices, const Body& body) {
+  LoopOrder order = indices.order();
   Index& groups = order.extents[Rank == 3 || order.first_is_fastest ? 1 : 0];
   const Index rows = groups;
   if (order.size < Index{1} << 23U || order.size > INT32_MAX || rows < 4 * rows_a_thread ||
       order.extents[order.first_is_fastest ? 0 : Rank - 1] < 4 * warp_lanes)
-    return false;
+    return for_each(exec, indices, body);
   groups = divide_up(rows, rows_a_thread);
   order.size = order.size / rows * groups;
   launch(exec, for_rows_kernel<Rank, Body>, divide_up(order.size, block_threads), block_threads,
          IndexDecoder<Rank>(order), static_cast<int>(rows), body);
-  return true;
-}
-
-template <class Indices, class Body>
-void for_each(const Cuda& exec, const Indices& range, const Body& body) {
-  if constexpr (std::is_same_v<Indices, IndexSpace<2>> || std::is_same_v<Indices, IndexSpace<3>>) {
-    if (for_rows<Indices::arity>(exec, range.order(), body)) return;
-  }
-  auto decoder = decoder_for(range);
-  launch(exec, for_each_kernel<decltype(decoder), Body>, divide_up(decoder.size, block_threads),
-         block_threads, decoder, body);
 }
 
 template <class Body>

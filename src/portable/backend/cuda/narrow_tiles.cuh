@@ -135,7 +135,7 @@ __global__ void __launch_bounds__(NarrowTile<T>::warps* warp_lanes, 3)
                              Divider<std::uint32_t> tiles_a_run, T* output, const T* input) {
   __shared__ NarrowTile<T> tile;
   const Tiling& tiling = loops.tiling;
-  uint2 place = loops.place_of(blockIdx.x);
+  uint2 place = loops.place_of<2>(blockIdx.x);
   const Index in_run = Index{tiles_a_run.split(place.y)} * tiling.columns;
   const Index first_column = place.y * read_run + in_run;
   const Index first_row = Index{place.x} * tiling.rows - tiling.halo;

@@ -86,7 +86,8 @@ __global__ void __launch_bounds__(block_threads)
 
 /// For a dot on an H200, three blocks on a multiprocessor were 13% faster than two.
 template <class T, std::size_t Count, class Term, class Sink>
-__global__ void __launch_bounds__(tile_threads, Count == 2 && resident_threads == 2048 ? 3 : 2)
+__global__ void __launch_bounds__(tile_threads,
+                                  Count == 2 && sizeof(T) == 8 && resident_threads == 2048 ? 3 : 2)
     sum_tiles_kernel(const __grid_constant__ TileLoops loops, std::array<const T*, Count> inputs,
                      Term unresolved, const __grid_constant__ GridSum<Sink> grid) {
   const auto term = resolve(unresolved);
@@ -95,10 +96,10 @@ __global__ void __launch_bounds__(tile_threads, Count == 2 && resident_threads =
   for (std::uint32_t tile = blockIdx.x; tile < loops.tiling.down * loops.tiling.across;
        tile += gridDim.x) {
     if (tile != blockIdx.x) __syncthreads();
-    visit_tile(loops, tile, inputs[0], inputs, loops.crossing,
-               [&](Index /*offset*/, const std::array<T, Count>& values) {
-                 total += call_with<Count>(term, values);
-               });
+    visit_tile<Count>(loops, tile, inputs[0], inputs, loops.crossing,
+                      [&](Index /*offset*/, const std::array<T, Count>& values) {
+                        total += call_with<Count>(term, values);
+                      });
   }
   grid.add(total);
 }

@@ -28,7 +28,13 @@ struct TileLoops {
         crossing(matrix.crossing) {}
 
   /// The place of a tile along a column, and across the columns.
+  ///
+  /// Tiles go through the grid in stripes. A tile's edges cut through cache lines, and its
+  /// neighbours on all four sides should run while those lines are still in the cache. On an H200,
+  /// stripes of 128 were the best for two arrays over ranks 2 to 7, and of 512 for axpby.
+  template <std::size_t Operands>
   __device__ uint2 place_of(std::uint32_t tile) const {
+    constexpr std::uint32_t stripe = Operands > 2 ? 512 : 128;
     const std::uint32_t first = tile / tiling.across / stripe * stripe;
     const std::uint32_t within = tile - first * tiling.across;
     const std::uint32_t length = min(stripe, tiling.down - first);
@@ -38,11 +44,7 @@ struct TileLoops {
   StridedOffsets<std::uint64_t, 2> written;
   StridedOffsets<std::uint64_t, 2> read;
   Tiling tiling;
-  Index step;  ///< between rows in the first operand
-  /// Tiles go through the grid in stripes this many long. A tile's edges cut through cache lines,
-  /// and its neighbours on all four sides should run while those lines are still in the cache. On
-  /// an H200, 128 was the best for copies over ranks 2 to 7, and 512 for axpby.
-  std::uint32_t stripe = 128;
+  Index step;    ///< between rows in the first operand
   int crossing;  ///< the operand's number in the walk
 };
 
@@ -51,10 +53,8 @@ std::optional<TileLoops> plan_tile_loops(const Walk& walk, bool is_only_written)
   if (walk.size < least_tiled_elements) return std::nullopt;
   const std::optional<Matrix> matrix = as_matrix(walk);
   if (!matrix) return std::nullopt;
-  TileLoops loops(*matrix,
-                  choose_tiles(*matrix, {tile_threads, tile_batch<T>, sizeof(T)}, is_only_written));
-  if (walk.operands > 2) loops.stripe = 512;
-  return loops;
+  return TileLoops(
+      *matrix, choose_tiles(*matrix, {tile_threads, tile_batch<T>, sizeof(T)}, is_only_written));
 }
 
 /// The offsets of a tile, and its elements after them.
@@ -83,14 +83,14 @@ struct SharedTile {
 
 /// Calls `visit(offset, values)` for each element of a tile, with its offset in the first operand,
 /// which starts at `lead`. Input number `crossing` is the one that lies in the other order.
-template <class T, std::size_t Count, class Visit>
+template <std::size_t Operands, class T, std::size_t Count, class Visit>
 __device__ void visit_tile(const TileLoops& loops, std::uint32_t number, const T* lead,
                            const std::array<const T*, Count>& inputs, int crossing,
                            const Visit& visit) {
   constexpr int batch = tile_batch<T>;
   const Tiling& tiling = loops.tiling;
   const SharedTile<T> tile(tiling);
-  const uint2 place = loops.place_of(number);
+  const uint2 place = loops.place_of<Operands>(number);
   const Index first_row = Index{place.x} * tiling.rows - tiling.halo;
   const Index first_column = Index{place.y} * tiling.columns;
   const int thread = static_cast<int>(threadIdx.x);

@@ -99,10 +99,10 @@ __global__ void __launch_bounds__(tile_threads, Count == 1 ? resident_threads / 
     transform_tiles_kernel(const __grid_constant__ TileLoops loops, T* output,
                            std::array<const T*, Count> inputs, F unresolved) {
   const auto function = resolve(unresolved);
-  visit_tile(loops, blockIdx.x, output, inputs, loops.crossing - 1,
-             [&](Index offset, const std::array<T, Count>& values) {
-               output[offset] = call_with<Count>(function, values);
-             });
+  visit_tile<Count + 1>(loops, blockIdx.x, output, inputs, loops.crossing - 1,
+                        [&](Index offset, const std::array<T, Count>& values) {
+                          output[offset] = call_with<Count>(function, values);
+                        });
 }
 
 /// For operands of `size` elements each, without gaps and in one order. False if it does nothing.

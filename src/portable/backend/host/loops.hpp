@@ -64,6 +64,12 @@ void for_each(const HostBackend& exec, const Indices& range, const Body& body) {
   });
 }
 
+/// A core's caches hold the neighbouring rows in any case.
+template <int Rank, class Body>
+void for_stencil(const HostBackend& exec, const IndexSpace<Rank>& indices, const Body& body) {
+  for_each(exec, indices, body);
+}
+
 template <class Body>
 void for_each_team(const HostBackend& exec, const Teams& teams, const Body& body) {
   exec.on_each_thread([&](int thread) {
