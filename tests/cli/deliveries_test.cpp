@@ -238,11 +238,22 @@ TEST_F(Deliveries, RanksThatMayShareAGpuAreOneDevice) {
   folder.write("several.txt", job("", several, several));
   folder.write("one-uuid.txt", job("", by_uuid, by_uuid));
   folder.write("two-uuids.txt", job("", by_uuid, "CUDA_VISIBLE_DEVICES=GPU-11c0\n"));
+  folder.write("two-jobs.txt", labelled(babelstream_log(2000), "[1,0]<stdout>:") +
+                                   labelled(babelstream_log(2001), "[2,1]<stdout>:"));
   expect({{"accept spec-2-gpus.json own.txt", 0, {}},
+          {"accept spec-2-gpus.json two-jobs.txt", 1, {"1 of 2"}},
           {"accept spec-2-gpus.json two-uuids.txt", 0, {}},
           {"accept spec-2-gpus.json script.txt", 1, {"1 of 2"}},
           {"accept spec-2-gpus.json several.txt", 1, {"1 of 2", "several_gpus_visible"}},
           {"accept spec-2-gpus.json one-uuid.txt", 1, {"1 of 2"}}});
+}
+
+TEST_F(Deliveries, RankTagsSurviveASpreadsheet) {
+  for (const std::string mark : {",", ";", "\t"}) {
+    folder.write("job.txt", in_turn(labelled(babelstream_log(2000), "[1" + mark + "0]<stdout>:"),
+                                    labelled(babelstream_log(2001), "[1" + mark + "1]<stdout>:")));
+    expect({{"accept spec-2-gpus.json job.txt --strict", 0, {}}});
+  }
 }
 
 TEST_F(Deliveries, ADeadNodeInAJoinedLogIsNamed) {
@@ -252,6 +263,17 @@ TEST_F(Deliveries, ADeadNodeInAJoinedLogIsNamed) {
     folder.write("job.txt", babelstream_log(2000) + line + "\n");
     expect({{"accept spec-1500.json job.txt --strict", 5, {line}}});
   }
+}
+
+TEST_F(Deliveries, AHostThatDshbakNamesMustHaveARun) {
+  const auto heading = [](const char* host) {
+    return fmt::format("{0:-<16}\n{1}\n{0:-<16}\n", "", host);
+  };
+  folder.write("whole.txt",
+               heading("n1") + babelstream_log(2000) + heading("n2") + babelstream_log(2001));
+  folder.write("dead.txt", heading("n1") + heading("n2") + babelstream_log(2001));
+  expect({{"accept spec-1500.json whole.txt --strict", 0, {}},
+          {"accept spec-1500.json dead.txt --strict", 5, {"nothing follows 'n1'"}}});
 }
 
 TEST_F(Deliveries, ArraysFarSmallerThanTheBidsDoNotPass) {

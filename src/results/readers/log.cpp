@@ -38,13 +38,18 @@ struct Speaker {
   std::string last_words;
 };
 
-/// `head` and `tail` put `==> NAME <==` before each file that they join, even an empty one.
+/// `head` and `tail` put `==> NAME <==` before each file that they join, even an empty one, and
+/// `dshbak` puts a host's name between two rules.
 class Headings {
  public:
   explicit Headings(Gathering& gathering) : gathering_(gathering) {}
 
   void take(const LogLine& line) {
-    const bool is_heading = line.starts({"==>"});
+    const bool is_rule = line.text == "----------------";
+    const bool is_heading = line.starts({"==>"}) || (follows_rule_ && !is_rule &&
+                                                     line.words.size() == 1 && line.text[0] != '-');
+    follows_rule_ = is_rule && (open_line_ == 0 || open_line_ != line.number - 1);
+    if (is_rule) return;
     if (is_heading) finish();
     open_line_ = is_heading ? line.number : 0;
     if (is_heading) text_ = excerpt(line.text);
@@ -56,6 +61,7 @@ class Headings {
 
  private:
   Gathering& gathering_;
+  bool follows_rule_ = false;
   int open_line_ = 0;
   std::string text_;
 };
@@ -137,8 +143,14 @@ std::optional<Result> from_log(std::string_view text) {
   });
   headings.finish();
   bool any = false;
+  // Ranks of two jobs may be the same devices, so each job's are counted from 0.
+  std::map<int, int> ranks_by_job;
+  for (const auto& entry : speakers) {
+    if (entry.first.job) ranks_by_job[*entry.first.job] = 0;
+  }
   for (auto& [label, speaker] : speakers) {
     Origin origin = label;
+    if (origin.job && ranks_by_job.size() > 1) origin.rank = ranks_by_job[*origin.job]++;
     if (hosts.size() == 1 && is_mere_tag(origin.host)) origin.host.clear();
     const bool has_stream = speaker.stream.finish(origin);
     if (speaker.nvbandwidth.finish(origin, gathering) || has_stream) {

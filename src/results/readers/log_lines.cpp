@@ -53,15 +53,18 @@ void for_each_shape(std::string_view line, const Take& take) {
 }
 
 /// Takes Open MPI's `[job,rank]` out of the label. A host in it is the launcher's, not the rank's.
-std::optional<int> cut_open_mpi_tag(std::string& label) {
+Origin cut_open_mpi_tag(std::string& label) {
   for (std::size_t open = 0; (open = label.find('[', open)) != nowhere; ++open) {
     const std::string tag = label.substr(open + 1, label.find(']', open) - open - 1);
-    const std::vector<std::string> numbers = bench::split(tag.substr(tag.rfind('@') + 1), ',');
+    // A spreadsheet takes the comma for the end of a cell, and may save another mark there.
+    const std::string pair =
+        bench::replaced(bench::replaced(tag.substr(tag.rfind('@') + 1), ";", ","), "\t", ",");
+    const std::vector<std::string> numbers = bench::split(pair, ',');
     if (numbers.size() != 2 || !small_count(numbers[0]) || !small_count(numbers[1])) continue;
     label.erase(open, tag.size() + 2);
-    return small_count(numbers[1]);
+    return {.rank = small_count(numbers[1]), .job = small_count(numbers[0])};
   }
-  return std::nullopt;
+  return {};
 }
 
 /// `3:` from srun, `[3]` from MPICH, `3>`, or `rank 3`.
@@ -100,8 +103,8 @@ std::string host_in(std::string_view label) {
 }
 
 Origin origin_of(std::string label) {
-  const std::optional<int> tagged = cut_open_mpi_tag(label);
-  return {host_in(label), tagged ? tagged : rank_in(label)};
+  const Origin tagged = cut_open_mpi_tag(label);
+  return {host_in(label), tagged.rank ? tagged.rank : rank_in(label), tagged.job};
 }
 
 /// Calls `take(line, is_ended)`, without a terminal's colours.

@@ -15,6 +15,7 @@ namespace portbench::results {
 struct Origin {
   std::string host;
   std::optional<int> rank;
+  std::optional<int> job;
 
   friend auto operator<=>(const Origin&, const Origin&) = default;
 };
