@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -64,10 +65,31 @@ void for_each(const HostBackend& exec, const Indices& range, const Body& body) {
   });
 }
 
-/// A core's caches hold the neighbouring rows in any case.
+/// With the fastest dimension known, the compiler finds the views' unit strides, and vectorises.
+template <int Fastest>
+struct EachRow {
+  template <int Rank, class Body>
+  __attribute__((always_inline)) static void run(const IndexSpace<Rank>& indices, Share share,
+                                                 const Body& body) {
+    for (RowCursor row(indices.order(), share); row.advance();) {
+      std::array<Index, Rank> index;
+      std::copy_n(row.start.begin(), Rank, index.begin());
+      for (const Index end = index[Fastest] + row.length; index[Fastest] < end; ++index[Fastest])
+        call_with<Rank>(body, index);
+    }
+  }
+};
+
 template <int Rank, class Body>
 void for_stencil(const HostBackend& exec, const IndexSpace<Rank>& indices, const Body& body) {
-  for_each(exec, indices, body);
+  const LoopOrder order = indices.order();
+  if (order.extents[order.first_is_fastest ? 0 : Rank - 1] <= 1)
+    return for_each(exec, indices, body);
+  exec.on_each_thread([&](int thread) {
+    const Share share = share_of(order.size, thread, exec.concurrency());
+    order.first_is_fastest ? run_loop<EachRow<0>>(indices, share, body)
+                           : run_loop<EachRow<Rank - 1>>(indices, share, body);
+  });
 }
 
 template <class Body>
