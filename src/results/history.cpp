@@ -38,7 +38,7 @@ History history_of(const Result& result, const std::string& file) {
   const double time = read_time(result.run.started).value_or(undated);
   History history{.program = program_of(result)};
   for (const std::string& part : result.unread)
-    history.notes.push_back(file + ": not read: " + part);
+    history.notes.push_back(bench::join({file, "not read", part}, ": "));
   if (!result.complete) history.notes.push_back(file + " holds an incomplete run");
   if (!result.run.injected_fault.empty())
     history.notes.push_back(file + " was made with an injected fault");

@@ -11,8 +11,10 @@ std::string program_of(const Result& result) {
   return path.substr(path.find_last_of("/\\") + 1);
 }
 
-void tell_programs_apart(const std::vector<std::vector<Result*>>& groups) {
-  // Folders often differ between runs of one program. They count if each comes back in every group.
+namespace {
+
+/// Folders often differ between runs of one program. They count if each comes back in every group.
+std::set<std::string> programs_told_by_path(const std::vector<std::vector<Result*>>& groups) {
   std::map<std::string, std::map<std::string, std::set<std::size_t>>> groups_by_path;
   for (std::size_t group = 0; group < groups.size(); ++group) {
     for (const Result* result : groups[group]) {
@@ -25,6 +27,13 @@ void tell_programs_apart(const std::vector<std::vector<Result*>>& groups) {
     const auto recurs = [&](const auto& path) { return path.second.size() == groups.size(); };
     if (groups.size() > 1 && std::ranges::count_if(paths, recurs) > 1) told_by_path.insert(program);
   }
+  return told_by_path;
+}
+
+}  // namespace
+
+void tell_programs_apart(const std::vector<std::vector<Result*>>& groups) {
+  const std::set<std::string> told_by_path = programs_told_by_path(groups);
   const auto title_of = [&](const Result& result) {
     const std::string program = program_of(result);
     return told_by_path.contains(program) ? result.run.command.front() : program;

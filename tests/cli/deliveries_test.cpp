@@ -113,7 +113,7 @@ TEST_F(Deliveries, CompareKeepsBenchmarksApartAndSaysWhenItCannotTell) {
 TEST_F(Deliveries, ABidPassesItsSpecificationAndASlowerOrOtherMachineDoesNot) {
   for (const char* bid : {"babelstream-current.txt", "stream.txt", "mpirun-tagged.txt",
                           "nvbandwidth.json", "nvbench.json", "rate-base.json", "in-cache.json",
-                          "same-name-base", PORTBENCH_SOURCE "/results/procurement-h200.json"}) {
+                          "same-name-base", (PORTBENCH_SOURCE "/results/procurement-h200.json")}) {
     ASSERT_EQ(run(fmt::format("spec '{}' --within 0% --out s.json", bid)).code, 0) << bid;
     EXPECT_EQ(run(fmt::format("accept s.json '{}' --strict", bid)).code, 0) << bid;
   }

@@ -116,7 +116,7 @@ TEST(Recognition, TextAroundJsonIsNotedOrNamedAsUnread) {
   EXPECT_THAT(noted.notes, ElementsAre(HasSubstr("line 1"), HasSubstr("line 3")));
   EXPECT_THAT(noted.unread, testing::IsEmpty());
   for (const std::string& more : {json, std::string("Segmentation fault"), stream_log(100)}) {
-    const results::Result result = parse_any_result(json + "\n" + more);
+    const results::Result result = parse_any_result(bench::join({json, more}, "\n"));
     EXPECT_THAT(results::parse_result(results::to_json(result)).unread,
                 ElementsAre(HasSubstr("line 2")));
   }

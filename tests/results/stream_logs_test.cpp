@@ -119,7 +119,8 @@ TEST(Stream, TheFortranProgramIsReadAsTheCOneIs) {
 }
 
 TEST(Stream, ARateThatCountsMoreBytesThanItsArraysHoldIsNotBelieved) {
-  const auto triad = log_result(bench::replaced(stream_log(200), "200000.0", "266666.7")).cases.at(3);
+  const auto triad =
+      log_result(bench::replaced(stream_log(200), "200000.0", "266666.7")).cases.at(3);
   EXPECT_NEAR(best_rate(triad), 200, 1e-6);
   EXPECT_TRUE(triad.has_warning("size_disagrees"));
 }

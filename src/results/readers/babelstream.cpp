@@ -109,7 +109,8 @@ bool StreamLog::take_babelstream(const LogLine& line) {
     ++current->tables;
     row.bytes_per_second =
         bench::to_number(line.words[2]).value_or(0) * bytes_in_unit(line.words[1].substr(1));
-    if (!(row.bytes_per_second >= 1 && row.bytes_per_second < 1e21))
+    const bool is_rate = row.bytes_per_second >= 1 && row.bytes_per_second < 1e21;
+    if (!is_rate)
       row.problem = fmt::format("line {}: {} gives no rate", line.number, excerpt(line.text));
   } else if (current != nullptr && (first == "init:" || first == "read:")) {
     gathering_.note("its Init and Read times are of the set-up, and are no cases");

@@ -71,6 +71,21 @@ std::string name_of(const Origin& origin) {
   return std::string(bench::trim(origin.host + " " + rank));
 }
 
+/// Of a line that no tool's reader has taken.
+void account_for_stray(const LogLine& line, Gathering& gathering) {
+  if (line.starts({"phase"}) || line.holds("init,") || line.holds("read,")) {
+    gathering.note("its Init and Read times are of the set-up, and are no cases");
+  } else if (looks_like_a_row(line)) {
+    gathering.leave_unread(line.number,
+                           "figures that belong to no known table: " + excerpt(line.text));
+  } else if (line.holds("\"benchmarks\":") || line.holds("\"nvbandwidth\"") ||
+             line.holds("\"portbench-result\"")) {
+    gathering.leave_unread(line.number, "results in JSON, which need a file of their own");
+  } else if (tells_of_trouble(line.text)) {
+    gathering.leave_unread(line.number, "it may tell of a failure: " + excerpt(line.text));
+  }
+}
+
 /// One word before every line, such as a job's name, is no evidence that two files are of one host.
 bool is_mere_tag(const std::string& label) {
   return label.find_first_of("0123456789") == std::string::npos;
@@ -129,17 +144,7 @@ std::optional<Result> from_log(std::string_view text) {
     speaker.last_line = line.number;
     speaker.last_words = excerpt(line.text);
     if (speaker.nvbandwidth.take(line) || speaker.stream.take(line)) return;
-    if (line.starts({"phase"}) || line.holds("init,") || line.holds("read,")) {
-      gathering.note("its Init and Read times are of the set-up, and are no cases");
-    } else if (looks_like_a_row(line)) {
-      gathering.leave_unread(line.number,
-                             "figures that belong to no known table: " + excerpt(line.text));
-    } else if (line.holds("\"benchmarks\":") || line.holds("\"nvbandwidth\"") ||
-               line.holds("\"portbench-result\"")) {
-      gathering.leave_unread(line.number, "results in JSON, which need a file of their own");
-    } else if (tells_of_trouble(line.text)) {
-      gathering.leave_unread(line.number, "it may tell of a failure: " + excerpt(line.text));
-    }
+    account_for_stray(line, gathering);
   });
   headings.finish();
   bool any = false;

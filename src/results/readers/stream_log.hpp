@@ -21,6 +21,8 @@ class StreamLog {
  private:
   // Each is in the file of its tool.
   bool take_stream(const LogLine& line);
+  bool take_stream_fact(const LogLine& line);
+  StreamRun& stream_run(const LogLine& line);
   bool take_babelstream(const LogLine& line);
   bool take_babelstream_fact(const LogLine& line);
   bool take_babelstream_device(const LogLine& line);

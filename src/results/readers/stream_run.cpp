@@ -62,7 +62,8 @@ Measured measured_in(const StreamRow& row, bool is_size_its_own, CaseResult& res
 void add_figures(const StreamRow& row, bool is_size_its_own, CaseResult& result) {
   const auto [array_bytes, best] = measured_in(row, is_size_its_own, result);
   const double width = bench::element_bytes(row.setup.type);
-  if (!(array_bytes >= width && array_bytes <= largest_array_bytes)) {
+  const bool is_size = array_bytes >= width && array_bytes <= largest_array_bytes;
+  if (!is_size) {
     result.reason = "the size of its arrays is not given";
     return;
   }

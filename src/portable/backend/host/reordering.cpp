@@ -51,8 +51,9 @@ PORTBENCH_CLONES void regroup_records(const std::byte* from, std::byte* to, cons
                                       Index count) {
   std::array<Index, Planes> starts;
   std::copy_n(offsets, Planes, starts.begin());
-#pragma GCC ivdep
+#pragma omp simd
   for (Index i = 0; i < count; ++i) {
+    PORTBENCH_UNROLL
     for (int k = 0; k < Planes; ++k) {
       const Index in_record = (i * Planes + k) * Index{sizeof(T)};
       const Index in_plane = starts[k] + i * Index{sizeof(T)};
