@@ -351,6 +351,7 @@ struct Superblocks {
   /// First fit from the shard's home. That keeps long-lived blocks together, and shards apart:
   /// going on from the last superblock made them run into each other, at a third of the speed. A
   /// `choosy` walk is short, and may pass over room.
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): its headers stay in registers
   PORTBENCH_FUNCTION Walk walk(const Demand& demand, bool choosy, std::uint32_t passes) const {
     const int size_class = demand.size_class;
     const std::uint32_t length = length_of_walk(choosy);

@@ -68,7 +68,7 @@ struct BoxCorner {
 /// The words of a box's runs. The last of a run may be short.
 template <class T>
 struct RunWords {
-  static constexpr std::uint32_t width = sizeof(BoxWord<T>) / sizeof(T);
+  static constexpr std::uint32_t width = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
 
   RunWords(std::uint32_t its_run, std::uint32_t volume)
       : run(its_run), count(volume / run * divide_up(run, width)), in_run(divide_up(run, width)) {}
@@ -198,7 +198,7 @@ class WordWriter {
     const std::uint32_t head = -misalignment(to) % 4;
     const bool is_whole = (joins & 2U) != 0 || (head == 0 && length == 4);
     if (is_whole)
-      *reinterpret_cast<std::uint32_t*>(to + head / sizeof(T)) =
+      *reinterpret_cast<std::uint32_t*>(&to[head / sizeof(T)]) =
           __funnelshift_r(word, next, 8 * head);
     const std::uint32_t first = (joins & 1U) != 0 ? head : 0;
     const std::uint32_t end = is_whole ? head : length;

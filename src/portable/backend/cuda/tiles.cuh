@@ -84,6 +84,7 @@ struct SharedTile {
 /// Calls `visit(offset, values)` for each element of a tile, with its offset in the first operand,
 /// which starts at `lead`. Input number `crossing` is the one that lies in the other order.
 template <std::size_t Operands, class T, std::size_t Count, class Visit>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): its steps share a thread's registers
 __device__ void visit_tile(const TileLoops& loops, std::uint32_t number, const T* lead,
                            const std::array<const T*, Count>& inputs, int crossing,
                            const Visit& visit) {
@@ -114,7 +115,7 @@ __device__ void visit_tile(const TileLoops& loops, std::uint32_t number, const T
   if (const int group = thread / tiling.columns; group < row_groups && own_column < columns) {
     const T* from = inputs[0];
 #pragma unroll
-    for (int k = 1; k < Count; ++k) from = k == crossing ? inputs[k] : from;
+    for (int k = 1; k < int{Count}; ++k) from = k == crossing ? inputs[k] : from;
     from += tile.column_from[own_column];
 #pragma unroll 4
     for (int row = row_begin + group; row < row_end; row += row_groups) {
@@ -125,7 +126,9 @@ __device__ void visit_tile(const TileLoops& loops, std::uint32_t number, const T
   __pipeline_commit();
 
   const int column_groups = tile_threads / tiling.rows;
-  const int group = thread / tiling.rows < column_groups ? thread / tiling.rows : columns;
+  const int group = thread / tiling.rows < static_cast<std::uint32_t>(column_groups)
+                        ? thread / tiling.rows
+                        : columns;
   const int own_row = thread % tiling.rows + tiling.halo;
   // Calls `use(n, column, row, offset)` for the thread's elements.
   const auto for_own = [&](const auto& use) {
@@ -144,7 +147,7 @@ __device__ void visit_tile(const TileLoops& loops, std::uint32_t number, const T
   if constexpr (Count > 1) {
     for_own([&](int n, int /*column*/, int /*row*/, Index offset) {
 #pragma unroll
-      for (int k = 0; k + 1 < Count; ++k)
+      for (int k = 0; k + 1 < int{Count}; ++k)
         direct[n][k] = (k < crossing ? inputs[k] : inputs[k + 1])[offset];
     });
   }
@@ -155,7 +158,7 @@ __device__ void visit_tile(const TileLoops& loops, std::uint32_t number, const T
     std::array<T, Count> values;
     values.fill(tile.elements[row * tile.pitch + column]);
 #pragma unroll
-    for (int k = 0; k + 1 < static_cast<int>(Count); ++k) {
+    for (int k = 0; k + 1 < int{Count}; ++k) {
       if (k < crossing) values[k] = direct[n][k];
       if (k >= crossing) values[k + 1] = direct[n][k];
     }
