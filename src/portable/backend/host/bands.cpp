@@ -140,17 +140,19 @@ class Bands {
       if (n >= block.count) continue;
       const std::byte* const column = from_ + block.from + (block.skipped + n) * bytes;
       const auto [start, own] = piece_of(block, n, rows);
-      for (Index row = own.begin; row < own.end;) {
-        std::byte* const to = to_ + (start + row * bytes);
-        if (row + line > own.end || reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes != 0) {
-          std::memcpy(to, column + row_from[row++], bytes);
-          continue;
-        }
-        T gathered[line];
+      std::byte* to = to_ + (start + own.begin * bytes);
+      Index row = own.begin;
+      for (; row < own.end && reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes != 0;
+           to += bytes)
+        std::memcpy(to, column + row_from[row++], bytes);
+      for (; row + line <= own.end; row += line, to += cache_line_bytes) {
+        alignas(cache_line_bytes) T gathered[line];
         PORTBENCH_UNROLL
-        for (T& element : gathered) std::memcpy(&element, column + row_from[row++], bytes);
+        for (Index k = 0; k < line; ++k)
+          std::memcpy(&gathered[k], column + row_from[row + k], bytes);
         stream_line(to, gathered);
       }
+      for (; row < own.end; to += bytes) std::memcpy(to, column + row_from[row++], bytes);
     }
   }
 
