@@ -46,6 +46,9 @@ endfunction()
 compile_together(streaming.cpp blas/family.cpp stream/family.cpp)
 compile_together(others.cpp view/family.cpp vector/family.cpp allocator/family.cpp conformance/family.cpp)
 
+compile_together(machine.cpp machine/family.cpp machine/fma.cpp machine/gemm.cpp machine/host_loops.cpp
+  machine/latency.cpp machine/memtest.cpp machine/product_check.cpp machine/read.cpp)
+
 # catalog.cpp stays apart, so that an executable without the built-in kernels links none of them.
 target_sources(portbench_kernels PRIVATE catalog.cpp)
 
@@ -53,7 +56,7 @@ if(portbench_has_cuda)
   compile_together(streaming.cu blas/family.cpp stream/family.cpp)
   compile_together(others.cu view/family.cpp allocator/family.cpp conformance/family.cpp)
   compile_together(vector.cu vector/family.cpp baselines/cub.cu)
-  target_sources(portbench_kernels PRIVATE backend/cuda.cu baselines/cublas.cpp)
+  target_sources(portbench_kernels PRIVATE backend/cuda.cu machine/cuda_loops.cu baselines/cublas.cpp)
   # The host code in these only sets up and launches, except for the vector's.
   target_compile_options(portbench_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Os>")
   set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/vector.cu" PROPERTIES COMPILE_OPTIONS -Xcompiler=-O1)

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "portbench/bench/shared_library.hpp"
+#include "portbench/kernels/baselines/gemm.hpp"
 #include "portbench/kernels/baselines/vendor.hpp"
 #include "portbench/portable/backend/host/loops.hpp"
 #include "portbench/portable/reducers.hpp"
@@ -39,6 +40,40 @@ bench::SharedLibrary load_cblas() {
       "no CBLAS with axpby was found; install OpenBLAS"};
   bench::record_library("cblas", name_and_version(library));
   return library;
+}
+
+template <class T, class Function>
+Function* cblas_routine(const std::string& name) {
+  static const bench::SharedLibrary library = load_cblas();
+  return library.function<Function>((std::is_same_v<T, float> ? "cblas_s" : "cblas_d") + name);
+}
+
+/// Each thread computes one tile of C. The tiles are as square as the thread count allows, so that
+/// the threads pack as little of A and B as they can.
+template <class T>
+bench::Run tiled_gemm(const HostBackend& exec, const Gemm& gemm) {
+  using Routine = void(int, int, int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
+  constexpr int row_major = 101;
+  constexpr int as_it_is = 111;
+  const int threads = exec.concurrency();
+  int across = 1;
+  for (int factor = 2; factor * factor <= threads; ++factor) {
+    if (threads % factor == 0) across = factor;
+  }
+  return [&exec, gemm, threads, across, multiply = cblas_routine<T, Routine>("gemm")] {
+    exec.on_each_thread([&](int thread) {
+      const auto [top, bottom] = detail::share_of(gemm.rows, thread / across, threads / across);
+      const auto [left, right] = detail::share_of(gemm.columns, thread % across, across);
+      if (top == bottom || left == right) return;
+      const auto depth = static_cast<int>(gemm.depth);
+      const auto pitch = static_cast<int>(gemm.columns);
+      multiply(row_major, as_it_is, as_it_is, static_cast<int>(bottom - top),
+               static_cast<int>(right - left), depth, 1,
+               static_cast<const T*>(gemm.a) + top * depth, depth,
+               static_cast<const T*>(gemm.b) + left, pitch, 0,
+               static_cast<T*>(gemm.c) + top * pitch + left, pitch);
+    });
+  };
 }
 
 /// Each thread calls the library on the share that it takes in every other implementation.
@@ -93,12 +128,6 @@ class Cblas final : public Vendor<T> {
     });
   }
 
-  template <class Function>
-  static Function* routine(const std::string& name) {
-    static const bench::SharedLibrary library = load_cblas();
-    return library.function<Function>((std::is_same_v<T, float> ? "cblas_s" : "cblas_d") + name);
-  }
-
   using Copy = void(int, const T*, int, T*, int);
   using Scal = void(int, T, T*, int);
   using Axpby = void(int, T, const T*, int, T, T*, int);
@@ -107,13 +136,18 @@ class Cblas final : public Vendor<T> {
   HostBackend exec_;
   Index count_;
   int step_;
-  Copy* copy_ = routine<Copy>("copy");
-  Scal* scal_ = routine<Scal>("scal");
-  Axpby* axpby_ = routine<Axpby>("axpby");
-  Dot* dot_ = routine<Dot>("dot");
+  Copy* copy_ = cblas_routine<T, Copy>("copy");
+  Scal* scal_ = cblas_routine<T, Scal>("scal");
+  Axpby* axpby_ = cblas_routine<T, Axpby>("axpby");
+  Dot* dot_ = cblas_routine<T, Dot>("dot");
 };
 
 }  // namespace
+
+bench::Run bind_cblas_gemm(const HostBackend& exec, const Gemm& gemm) {
+  return gemm.math == Gemm::Math::f64 ? tiled_gemm<double>(exec, gemm)
+                                      : tiled_gemm<float>(exec, gemm);
+}
 
 template <class T>
 std::shared_ptr<Vendor<T>> open_cblas(const HostBackend& exec, const Rows& rows) {

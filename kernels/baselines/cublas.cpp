@@ -1,10 +1,13 @@
 #include <cuda_runtime_api.h>
+#include <library_types.h>
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 
 #include "portbench/bench/shared_library.hpp"
+#include "portbench/kernels/baselines/gemm.hpp"
 #include "portbench/kernels/baselines/vendor.hpp"
 #include "portbench/portable/backend/cuda/cuda.hpp"
 
@@ -137,6 +140,38 @@ class Cublas final : public Vendor<T> {
 };
 
 }  // namespace
+
+bench::Run bind_cublas_gemm(const Cuda& exec, const Gemm& gemm) {
+  using Math = Gemm::Math;
+  enum Compute : int { in_f32 = 68, in_f64 = 70, in_tf32 = 77 };
+  constexpr int any_algorithm = -1;
+  using GemmEx =
+      int(Handle, int, int, Count, Count, Count, const void*, const void*, cudaDataType, Count,
+          const void*, cudaDataType, Count, const void*, void*, cudaDataType, Count, Compute, int);
+  int major = 0;
+  cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, exec.device());
+  if (major < 8 && (gemm.math == Math::tf32 || gemm.math == Math::bf16))
+    throw bench::Unavailable("tf32 and bf16 need a GPU of compute capability 8.0 or later");
+
+  const bool is_f64 = gemm.math == Math::f64;
+  const cudaDataType sums = is_f64 ? CUDA_R_64F : CUDA_R_32F;
+  const cudaDataType factors = gemm.math == Math::bf16 ? CUDA_R_16BF : sums;
+  const Compute compute = is_f64 ? in_f64 : (gemm.math == Math::tf32 ? in_tf32 : in_f32);
+  static constexpr std::array<double, 2> doubles{0, 1};
+  static constexpr std::array<float, 2> floats{0, 1};
+  const auto number = [is_f64](int k) {
+    return is_f64 ? static_cast<const void*>(&doubles[k]) : &floats[k];
+  };
+  Handle handle = handle_for(exec);
+  check(library().function<int(Handle, PointerMode)>("cublasSetPointerMode_v2")(handle, on_host));
+  // cuBLAS reads matrices in left layout, where ours are their transposes. So B comes first.
+  return [=, multiply = library().function<GemmEx>("cublasGemmEx_64")] {
+    if (gemm.depth == 0) return;
+    check(multiply(handle, not_transposed, not_transposed, gemm.columns, gemm.rows, gemm.depth,
+                   number(1), gemm.b, factors, gemm.columns, gemm.a, factors, gemm.depth, number(0),
+                   gemm.c, sums, gemm.columns, compute, any_algorithm));
+  };
+}
 
 template <class T>
 std::shared_ptr<Vendor<T>> open_cublas(const Cuda& exec, const Rows& rows) {

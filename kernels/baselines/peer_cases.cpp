@@ -34,6 +34,8 @@ std::string obstacle(const bench::Case& wanted) {
   if (!wanted.traits.empty() && wanted.traits != own_trait)
     return "of the traits, kokkos is built for " + own_trait.front() + " here";
   if (kernel == "sync" && !wanted.device) return "on the host, a DualView has one buffer";
+  if (kernel == "transfer" && wanted.params.at("direction") == "both")
+    return "kokkos is built for one direction at a time here";
   if (wanted.layout == "mixed") return "kokkos is built for one layout at a time here";
   if (wanted.special_values) return "the rules for special values do not bind kokkos";
   if (!wanted.type.empty() && !wanted.type.starts_with('f'))

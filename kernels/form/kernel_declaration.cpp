@@ -47,7 +47,8 @@ class DeclaredKernel {
                            .fixed_extents = kernel_.last_extents,
                            .auto_elements = kernel_.auto_size,
                            .merit = kernel_.merit,
-                           .headline = kernel_.headline};
+                           .headline = kernel_.headline,
+                           .probe = kernel_.probe};
     if (!kernel_.ranks.empty()) spec.layouts = kernel_.layouts;
     for (const auto& entry : functions_) {
       if (!entry.first.empty()) spec.types.push_back(entry.first);

@@ -54,6 +54,8 @@ struct KernelDeclaration {
   KernelFunction i32;
   KernelFunction u8;
   KernelFunction untyped;
+
+  std::optional<bench::Probe> probe;  ///< if it finds the limit of one part of the machine
 };
 
 /// Adds a kernel for the back ends that this source is being compiled for. It calls each function

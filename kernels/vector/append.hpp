@@ -102,6 +102,7 @@ struct Append {
     bench::Outcome check(const std::string& impl, const bench::Run& run) override {
       reset();
       size_ = -1;
+      deep_copy(exec_, counter_, Index{-1});  // CUB only writes it, so an old count could pass
       if (vector_.device_capacity() > 0) {
         vector_.clear();
         vector_.resize(count_, -1);  // or the last run's elements would still lie there

@@ -79,7 +79,8 @@ void add_view(bench::Catalog& catalog) {
             .auto_size = 1 << 24,
             .special_values = true,
             .f32 = transfer<float>,
-            .f64 = transfer<double>}}) {
+            .f64 = transfer<double>,
+            .probe = bench::Probe::link}}) {
     kernel.family = "view";
     add(catalog, kernel);
   }

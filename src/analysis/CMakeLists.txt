@@ -8,10 +8,14 @@ portbench_module(analysis
     differences.cpp
     evidence.cpp
     fleet.cpp
+    health.cpp
+    health/sensors.cpp
+    health/speeds.cpp
     host_names.cpp
     likeness.cpp
     limits.cpp
     platforms.cpp
+    roofline.cpp
     sequential.cpp
     specification.cpp
     standings.cpp

@@ -141,6 +141,8 @@ bool add_rules(const Rule& bare, const Readings& readings, double within, bool w
   rule.min_unit = first.merit();
   if (rule.min_unit == Unit::runs_per_second)
     rule.max_seconds = 1 / *least;
+  else if (first.latency_seconds())
+    rule.max_latency_seconds = 1 / *least;
   else
     rule.min = least;
   add_counts(readings, rule);

@@ -24,6 +24,12 @@ std::string size_of_one(const results::CaseResult& result) {
 bool is_same_work(const Figure& a, const Figure& b) {
   if (a.unit != b.unit) return false;
   if (std::abs(work_of(a.result()) / work_of(b.result()) - 1) < 0.01) return true;
+  // Each device gets the size at which it reaches its peak.
+  const auto finds_peak = [](const Figure& figure) {
+    return figure.unit == Unit::flops_per_second && figure.result().about.probe &&
+           figure.spec().size == "auto";
+  };
+  if (finds_peak(a) && finds_peak(b)) return true;
   const auto streams = [](const Figure& figure) {
     return figure.unit == Unit::bytes_per_second && !figure.spec().size.empty() &&
            !figure.example->fits_in_cache();

@@ -53,8 +53,19 @@ std::string shortfall(const Reading& reading, const Rule& rule) {
 std::string long_time(const Reading& reading, const Rule& rule) {
   const double seconds = seconds_of(reading, rule);
   if (!rule.max_seconds || seconds <= *rule.max_seconds * (1 + rounding)) return {};
-  return fmt::format("{} is over max_time of {}", bench::format_seconds(seconds),
-                     bench::format_seconds(*rule.max_seconds));
+  return fmt::format("{} is over max_time of {}{}", bench::format_seconds(seconds),
+                     bench::format_seconds(*rule.max_seconds),
+                     reading.result->latency_seconds() ? "; max_latency limits one load" : "");
+}
+
+std::string long_latency(const Reading& reading, const Rule& rule) {
+  if (!rule.max_latency_seconds) return {};
+  const double items = reading.result->work(Unit::items_per_second);
+  if (items == 0) return "it counts no items, so it has no latency";
+  const double seconds = seconds_of(reading, rule) / items;
+  if (seconds <= *rule.max_latency_seconds * (1 + rounding)) return {};
+  return fmt::format("{} an item is over max_latency of {}", bench::format_seconds(seconds),
+                     bench::format_seconds(*rule.max_latency_seconds));
 }
 
 std::string few_samples(const Reading& reading, const Rule& rule) {
@@ -172,7 +183,8 @@ std::vector<std::string> breaches_of(const Reading& reading, const Rule& rule) {
     found.insert(
         found.end(),
         {rule.counter.empty() ? shortfall(reading, rule) : counter_breach(rule, *value),
-         long_time(reading, rule), few_samples(reading, rule), small_arrays(reading, rule),
+         long_time(reading, rule), long_latency(reading, rule), few_samples(reading, rule),
+         small_arrays(reading, rule),
          rule.together && !reading.run->run.is_together() ? "it ran alone; use --together or --mpi"
                                                           : ""});
     add_fact_breaches(reading, rule, found);

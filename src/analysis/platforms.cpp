@@ -124,7 +124,8 @@ std::vector<Platform> platforms_of(const Fleet& fleet) {
     const results::CaseResult& result = *reading.result;
     const bool counts =
         result.status == results::Status::passed || result.status == results::Status::unchecked;
-    if (!counts || !result.seconds || result.seconds->median <= 0) continue;
+    if (!counts || result.burn_in_seconds || !result.seconds || result.seconds->median <= 0)
+      continue;
     const std::string hardware = hardware_of(reading);
     const std::string machine =
         labels.size() > most_machines ? hardware : reading.run->machine.label;

@@ -24,10 +24,10 @@ constexpr std::int64_t max_specification_bytes = 1 << 20;
 
 const Names axes{"kernel", "backend", "impl", "type", "layout", "rank",    "size",
                  "traits", "threads", "id",   "host", "device", "elements"};
-const Names limits{"min",      "max",        "max_time",       "max_spread",
-                   "devices",  "hosts",      "min_samples",    "min_cache_multiple",
-                   "together", "model",      "min_memory",     "ecc",
-                   "driver",   "min_driver", "min_power_limit"};
+const Names limits{"min",      "max",        "max_time",        "max_spread",
+                   "devices",  "hosts",      "min_samples",     "min_cache_multiple",
+                   "together", "model",      "min_memory",      "ecc",
+                   "driver",   "min_driver", "min_power_limit", "max_latency"};
 
 std::string scalar(const JsonNode& node) {
   if (node.kind != Kind::string && node.kind != Kind::number)
@@ -126,6 +126,7 @@ void read_key(Rule& rule, const std::string& key, const JsonNode& node) {
     throw UsageError("it limits a counter, and the rule names none; a time's limit is max_time");
   if (key == "max") rule.max = plain_number(node);
   if (key == "max_time") rule.max_seconds = plan::parse_seconds(with_unit(node, "ms"));
+  if (key == "max_latency") rule.max_latency_seconds = plan::parse_seconds(with_unit(node, "ns"));
   if (key == "max_spread") rule.max_spread = plan::parse_share(scalar(node));
   if (key == "devices") rule.devices = count();
   if (key == "hosts") rule.hosts = count();

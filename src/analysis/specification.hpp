@@ -22,6 +22,7 @@ struct Rule {
   Unit min_unit = Unit::bytes_per_second;
   std::optional<double> min_share_of_peak;
   std::optional<double> max_seconds;
+  std::optional<double> max_latency_seconds;  ///< of one item
   std::string counter;  ///< if it is set, `min` and `max` are of the case's metric of this name
   std::optional<double> max;
   std::optional<double> max_spread;

@@ -35,6 +35,11 @@ struct Case {
   friend bool operator==(const Case&, const Case&) = default;
 };
 
+/// The parameters by which a case names NUMA nodes, with the numbers that `numactl` shows. Its
+/// threads then run on the cores of the first, and its arrays lie in the memory of the second.
+inline const std::string cpu_node_param = "cpu_node";
+inline const std::string memory_node_param = "memory_node";
+
 /// What one run of a case costs.
 struct Traffic {
   std::int64_t bytes = 0;  ///< that the operation must read and write, as STREAM counts them
@@ -51,6 +56,7 @@ struct Traffic {
   /// The elements of the largest array. Unless it is set, that array has the case's size.
   std::optional<std::int64_t> array_bytes;
   std::optional<std::int64_t> flops;
+  bool needs_one_thread = false;  ///< one thread does the work, and must touch the pages first
 };
 
 inline const std::vector<std::string> type_names{"f32", "f64", "i32", "u8"};

@@ -25,7 +25,9 @@ bool Implementation::runs_on(const std::string& backend) const {
 std::vector<std::string> Parameter::words() const {
   std::vector<std::string> words = choices;
   if (highest > 0)
-    std::erase_if(words, [](const auto& choice) { return to_number(choice).has_value(); });
+    std::erase_if(words, [](const std::string& choice) {
+      return choice.find_first_not_of("0123456789") == std::string::npos;
+    });
   return words;
 }
 
@@ -49,7 +51,8 @@ Description describe(const KernelSpec& kernel, const Case& wanted, const Traffic
                         std::min(traffic.bytes, traffic.footprint_bytes)),
                     .array_bytes = traffic.array_bytes.value_or(
                         checked_product(wanted.elements(), element_bytes(wanted.type))),
-                    .flops = traffic.flops};
+                    .flops = traffic.flops,
+                    .probe = kernel.probe};
   about.array_bytes = std::min(about.array_bytes, about.footprint_bytes);
   const auto impl = std::ranges::find(kernel.impls, wanted.impl, &Implementation::name);
   if (impl != kernel.impls.end()) {

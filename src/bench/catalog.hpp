@@ -18,6 +18,8 @@ struct Implementation {
   std::string name;
   std::vector<std::string> backends;  ///< empty: all of them
   ImplRole role = ImplRole::library;
+  /// It is the default and loads a library. Without that library, a sweep of many kernels skips it.
+  bool may_be_absent = false;
 
   bool runs_on(const std::string& backend) const;
 };
@@ -69,6 +71,7 @@ struct KernelSpec {
   std::optional<Merit> merit;  ///< `usual_merit` unless it is set
   /// Its place among the kernels that stand for a machine in a report. 1 comes first.
   std::optional<int> headline;
+  std::optional<Probe> probe;
 
   /// The first implementation that runs on this back end, or null.
   const Implementation* default_impl(const std::string& backend) const;

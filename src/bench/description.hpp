@@ -24,6 +24,26 @@ enum class ImplRole {
 /// In the order of ImplRole.
 inline const std::vector<std::string> role_names{"library", "baseline", "floor"};
 
+/// The part of a machine whose limit a kernel finds. Reports and the health check go by it.
+enum class Probe {
+  arithmetic,  ///< the vector units
+  matrix,      ///< the vendor's matrix product
+  latency,     ///< of each cache level; an item is one load
+  bandwidth,   ///< of each cache level
+  link,        ///< between the host and a GPU
+  numa,        ///< between the cores of one NUMA node and the memory of another
+  cells,       ///< whether the memory keeps what was written
+};
+
+/// In the order of Probe.
+inline const std::vector<std::string> probe_names{"arithmetic", "matrix", "latency", "bandwidth",
+                                                  "link",       "numa",   "cells"};
+
+/// Whether its cases are a sweep of sizes, from the first cache to the memory.
+inline bool probes_caches(std::optional<Probe> probe) {
+  return probe == Probe::latency || probe == Probe::bandwidth;
+}
+
 /// What a case's kernel and implementation declare. It is stored with each result, so the code that
 /// judges and reports results needs to know no kernel. Other tools' files leave parts of it empty.
 struct Description {
@@ -38,6 +58,7 @@ struct Description {
   std::optional<std::int64_t> footprint_bytes;  ///< the memory that one run touches
   std::optional<std::int64_t> array_bytes;      ///< of its largest array, as far as it touches that
   std::optional<std::int64_t> flops;            ///< of one run
+  std::optional<Probe> probe;
 
   friend bool operator==(const Description&, const Description&) = default;
 };

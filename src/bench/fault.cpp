@@ -12,8 +12,9 @@ namespace portbench::bench {
 namespace {
 
 // In the order of Fault::Kind.
-const std::vector<std::string> kind_names{"none",    "element", "nan",   "tail", "noop",
-                                          "overrun", "overlap", "crash", "hang", "slow"};
+const std::vector<std::string> kind_names{"none", "element", "nan",      "tail",
+                                          "noop", "overrun", "overlap",  "crash",
+                                          "hang", "slow",    "transient"};
 
 }  // namespace
 

@@ -17,7 +17,8 @@ struct Fault {
     overlap,  ///< an allocator hands out blocks that overlap
     crash,
     hang,
-    slow,  ///< each sample takes `factor` times as long
+    slow,       ///< each sample takes `factor` times as long
+    transient,  ///< one bit goes wrong in a run before the one that is checked
   };
 
   Kind kind = Kind::none;

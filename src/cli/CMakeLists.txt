@@ -10,6 +10,8 @@ portbench_module(cli
     export.cpp
     gate.cpp
     gating.cpp
+    health.cpp
+    launch.cpp
     list.cpp
     output.cpp
     program.cpp

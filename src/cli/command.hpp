@@ -69,6 +69,7 @@ inline const Operand config_operand{"CONFIG", "A JSON file, or the name of a bui
 // Each is in the file of its name.
 Command run_command();
 Command validate_command();
+Command health_command();
 Command list_command();
 Command devices_command();
 Command gate_command();

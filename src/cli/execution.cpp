@@ -43,8 +43,8 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
           [&](const plan::Group& group, results::CaseResult finished) {
             if (!finished.library.empty())
               result.build.libraries[finished.spec.impl] = finished.library;
+            if (finished.seconds || !runner.counts_only_timed) progress.finish_one();
             record(group, std::move(finished));
-            progress.finish_one();
           }};
   try {
     runner.run(plan, catalog, result.machine, listener);
@@ -62,10 +62,9 @@ bool save(results::ResultStore& store, const results::Result& result) {
   return saved;
 }
 
-ExitCode final_exit_code(const results::Result& result, int signal, bool written) {
+ExitCode final_exit_code(ExitCode verdict, int signal, bool written) {
   if (signal != 0) return exit_code_for_signal(signal);
-  const ExitCode code = exit_code_for(result.cases);
-  return code == ExitCode::passed && !written ? ExitCode::could_not_run : code;
+  return graver(verdict, written ? ExitCode::passed : ExitCode::could_not_run);
 }
 
 }  // namespace portbench::cli

@@ -6,7 +6,7 @@
 #include "portbench/measure/supervisor.hpp"
 #include "portbench/results/result_store.hpp"
 
-// What `run` and `validate` share.
+// What `run`, `validate` and `health` share.
 namespace portbench::cli {
 
 /// As 2026-01-31T12:00:00Z.
@@ -23,6 +23,7 @@ struct Runner {
   std::function<void(const plan::Plan&, const bench::Catalog&, const machine::Machine&,
                      const measure::Listener&)>
       run = measure::run_plan;
+  bool counts_only_timed = false;  ///< its many checks are too quick to tell the time that is left
 };
 
 /// Works through the plan under a progress bar, and marks `result` complete at its end. Gives the
@@ -32,6 +33,6 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
 
 bool save(results::ResultStore& store, const results::Result& result);
 
-ExitCode final_exit_code(const results::Result& result, int signal, bool written);
+ExitCode final_exit_code(ExitCode verdict, int signal, bool written);
 
 }  // namespace portbench::cli

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "portbench/analysis/health.hpp"
 #include "portbench/bench/text.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
@@ -29,6 +30,7 @@ ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*cata
       tell(fmt::format("not read: {}: {}", file, part));
     for (const std::string& note : all.back().notes) tell(fmt::format("{}: {}", file, note));
   }
+  analysis::judge_health(all.front());
   if (arguments.has("compact")) results::drop_samples(all.front());
   if (format == "p3") {
     print(report::to_p3(all));

@@ -10,6 +10,7 @@
 #include "portbench/bench/text.hpp"
 #include "portbench/report/case_table.hpp"
 #include "portbench/report/csv.hpp"
+#include "portbench/report/health.hpp"
 #include "portbench/report/junit.hpp"
 #include "portbench/results/import.hpp"
 #include "portbench/results/output_file.hpp"
@@ -93,7 +94,7 @@ void print(const results::Result& result, const std::string& format) {
   if (format == "json") {
     print(results::to_json(result));
   } else if (format == "junit") {
-    print(report::to_junit(result));
+    print(result.health ? report::health_junit(result) : report::to_junit(result));
   } else if (format == "gbench") {
     print(results::to_google_benchmark(result, true));
   } else if (format == "p3") {
@@ -102,7 +103,8 @@ void print(const results::Result& result, const std::string& format) {
     print(report::to_csv(result));
   } else {
     // mpirun gives its ranks a terminal, wherever their output goes.
-    print(render(report::case_table(result), format, !result.run.mpi_ranks && wants_colour()));
+    print(render(result.health ? report::health_table(result) : report::case_table(result), format,
+                 !result.run.mpi_ranks && wants_colour()));
   }
 }
 

@@ -38,9 +38,11 @@ bool holds_times(const std::filesystem::path& file) {
   }
 }
 
-Launch read_launch(const Arguments& arguments) {
+Launch read_launch(const Arguments& arguments, const plan::Entries& entries) {
   if (arguments.has("per-node") && !arguments.has("mpi"))
     throw bench::UsageError("--per-node needs --mpi");
+  if (arguments.has("per-node") && !entries.contains("out"))
+    throw bench::UsageError("--per-node needs --out FOLDER");
   if (arguments.has("mpi")) return arguments.has("per-node") ? Launch::mpi_per_node : Launch::mpi;
   return arguments.has("together") ? Launch::together : Launch::alone;
 }
@@ -54,7 +56,9 @@ std::optional<results::Result> earlier_run(const Arguments& arguments, Launch la
         "--resume would run cases alone that should run at once; start a new run");
   if (!out) throw bench::UsageError("--resume needs the run's result file: add --out FILE");
   if (selects_cases(arguments) && !results::has_result(*out)) return std::nullopt;
-  return results::read_result(*out);
+  results::Result earlier = results::read_result(*out);
+  if (earlier.health) throw bench::UsageError("a health check cannot be resumed; start a new one");
+  return earlier;
 }
 
 }  // namespace
@@ -66,12 +70,10 @@ plan::Sweeps selected_sweeps(const Arguments& arguments, const bench::Catalog& c
 }
 
 RunRequest read_run_request(const Arguments& arguments, const bench::Catalog& catalog) {
-  const Launch launch = read_launch(arguments);
   plan::Sweeps sweeps = selected_sweeps(arguments, catalog, "tour");
+  const Launch launch = read_launch(arguments, sweeps.front());
   const std::string format = read_format(sweeps.front(), result_formats);
   const auto out = read_out(sweeps.front(), arguments);
-  if (launch == Launch::mpi_per_node && !out)
-    throw bench::UsageError("--per-node needs --out FOLDER");
 
   std::optional<results::Result> earlier = earlier_run(arguments, launch, out);
   if (earlier) {
@@ -99,6 +101,12 @@ RunRequest read_validation_request(const Arguments& arguments, const bench::Cata
     out.reset();
   }
   return {cases, arguments.typed, read_format(cases.shared(), formats), out};
+}
+
+RunRequest read_health_request(const Arguments& arguments, const plan::Entries& entries,
+                               const std::vector<std::string>& formats) {
+  return {plan::Request({entries}), arguments.typed, read_format(entries, formats),
+          read_out(entries, arguments), read_launch(arguments, entries)};
 }
 
 }  // namespace portbench::cli

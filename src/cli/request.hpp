@@ -15,7 +15,7 @@ namespace portbench::cli {
 plan::Sweeps selected_sweeps(const Arguments& arguments, const bench::Catalog& catalog,
                              const std::string& usual);
 
-/// What `run` or `validate` was asked to do.
+/// What `run`, `validate` or `health` was asked to do.
 struct RunRequest {
   enum class Launch {
     alone,         ///< one device after another
@@ -36,5 +36,8 @@ struct RunRequest {
 RunRequest read_run_request(const Arguments& arguments, const bench::Catalog& catalog);
 RunRequest read_validation_request(const Arguments& arguments, const bench::Catalog& catalog,
                                    const std::vector<std::string>& formats);
+
+RunRequest read_health_request(const Arguments& arguments, const plan::Entries& entries,
+                               const std::vector<std::string>& formats);
 
 }  // namespace portbench::cli

@@ -39,7 +39,7 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
       print(result, format);
     }
   });
-  return final_exit_code(result, signal, saved && printed);
+  return final_exit_code(exit_code_for(result.cases), signal, saved && printed);
 }
 
 }  // namespace

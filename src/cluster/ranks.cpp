@@ -1,6 +1,9 @@
 #include "portbench/cluster/ranks.hpp"
 
+#include <future>
+#include <mutex>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "portbench/bench/text.hpp"
 #include "portbench/machine/affinity.hpp"
@@ -50,14 +53,15 @@ void Rank::share_cores() {
   shares_cores_ = sharers > share.given;
 }
 
-plan::Plan Rank::make_plan(const plan::Request& request, const bench::Catalog& catalog,
-                           results::Result& result) {
+plan::Plan Rank::make_plan(
+    const std::function<plan::Plan(const machine::Machine&, plan::Alignment)>& planner,
+    results::Result& result) {
   machine::Machine& machine = result.machine;
   result.run.mpi_ranks = world_.size();
 
   std::string visible;
   for (const machine::Gpu& gpu : machine.gpus) visible += gpu.uuid;
-  const int place = place_among_equals(node_, visible).first;
+  const auto [place, sharers] = place_among_equals(node_, visible);
 
   for (const std::string& text : keepers_.gather(results::to_text(results::encode(machine)))) {
     machine::Machine other;
@@ -67,12 +71,13 @@ plan::Plan Rank::make_plan(const plan::Request& request, const bench::Catalog& c
 
   machine::Machine own = machine;
   own.cpu.memory_bytes /= node_.size();
-  plan::Plan plan = plan::make_plan(
-      request, catalog, own,
-      {.needs_gpu = !all(machine.gpus.empty()), .keeps_failures = true, .place = place});
+  plan::Plan plan = planner(own, {.needs_gpu = !all(machine.gpus.empty()),
+                                  .keeps_failures = true,
+                                  .place = place,
+                                  .sharers = sharers});
   shares_gpu_ = place_among_equals(node_, gpu_uuid_in(plan, machine)).second > 1;
   const auto groups = static_cast<std::int64_t>(plan.groups.size());
-  if (world_.least(groups) != -world_.least(-groups))
+  if (world_.least(groups) != -world_.least(-groups) && !result.health)
     plan.notes.emplace_back(
         "the ranks' plans differ, so they may not run the same case at the same time");
   if (!all(!is_bound_to_one_core_))
@@ -80,10 +85,6 @@ plan::Plan Rank::make_plan(const plan::Request& request, const bench::Catalog& c
         "warning: the launcher has bound ranks to a single core each; use mpirun --bind-to none, "
         "or srun --cpus-per-task");
   return plan;
-}
-
-std::size_t Rank::kept_cases(const plan::Plan& plan) const {
-  return plan.case_count() * keepers_.size();
 }
 
 void Rank::add_warnings(results::CaseResult& finished) const {
@@ -98,30 +99,64 @@ void Rank::add_warnings(results::CaseResult& finished) const {
   }
 }
 
-void Rank::run(const plan::Plan& plan, const bench::Catalog& catalog,
-               const machine::Machine& machine, const measure::Listener& listener) {
-  results::Json finished;
-  measure::Listener own = listener;
-  own.finished = [&](const plan::Group&, results::CaseResult result) {
+void Rank::deliver(std::vector<results::CaseResult> finished, const measure::Listener& listener) {
+  results::Json own = results::Json::array();
+  for (results::CaseResult& result : finished) {
     result.mpi_rank = number();
     add_warnings(result);
-    finished.push_back(results::encode(result));
+    own.push_back(results::encode(result));
+  }
+  for (const std::string& text : keepers_.gather(results::to_text(own))) {
+    for (const results::Json& json : results::from_text(text)) {
+      results::CaseResult result;
+      results::decode(json, result);
+      listener.finished({}, std::move(result));
+    }
+  }
+}
+
+void Rank::run(const plan::Plan& plan, const bench::Catalog& catalog,
+               const machine::Machine& machine, const measure::Listener& listener) {
+  std::vector<results::CaseResult> finished;
+  measure::Listener own = listener;
+  own.finished = [&](const plan::Group&, results::CaseResult result) {
+    finished.push_back(std::move(result));
   };
   measure::Lockstep lockstep([this](std::int64_t position) { return world_.least(position); });
   measure::Supervisor supervisor(plan.settings, catalog, machine, own, lockstep);
   const std::int64_t most_groups = -world_.least(-std::ssize(plan.groups));
   for (std::int64_t group = 0; group < most_groups; ++group) {
-    finished = results::Json::array();
     if (group < std::ssize(plan.groups)) supervisor.measure(plan.groups[group]);
     lockstep.next_group();
-    for (const std::string& text : keepers_.gather(results::to_text(finished))) {
-      for (const results::Json& json : results::from_text(text)) {
-        results::CaseResult result;
-        results::decode(json, result);
-        listener.finished({}, std::move(result));
-      }
-    }
+    deliver(std::exchange(finished, {}), listener);
   }
+}
+
+// Only this thread calls MPI and the listener.
+void Rank::relay(const std::function<void(const measure::Listener&)>& work,
+                 const measure::Listener& listener) {
+  std::mutex mutex;
+  std::vector<results::CaseResult> finished;
+  const measure::Listener own{.starting = [](const plan::Group&) {},
+                              .waiting = [] {},
+                              .finished =
+                                  [&](const plan::Group&, results::CaseResult result) {
+                                    const std::scoped_lock lock(mutex);
+                                    finished.push_back(std::move(result));
+                                  }};
+  const auto take = [&] {
+    const std::scoped_lock lock(mutex);
+    return std::exchange(finished, {});
+  };
+  constexpr std::chrono::milliseconds pause{300};
+  std::future<void> working = std::async(std::launch::async, work, own);
+  for (bool is_over = false; !is_over;) {
+    std::this_thread::sleep_for(pause);
+    is_over = all(working.wait_for(0 * pause) == std::future_status::ready);
+    deliver(take(), listener);
+    listener.waiting();
+  }
+  working.get();
 }
 
 }  // namespace portbench::cluster

@@ -15,10 +15,11 @@ class Rank {
   int number() const { return world_.rank(); }
   bool is_keeper() const { return keepers_.rank() == 0; }
 
-  /// Narrows the request to this rank's GPU, and the machine to its share of the memory. Then gives
-  /// its plan, in which a GPU that others have and this rank lacks is an error.
-  plan::Plan make_plan(const plan::Request& request, const bench::Catalog& catalog,
-                       results::Result& result);
+  /// Gives `planner` this rank's place among the GPUs, and the machine with its share of the
+  /// memory. In the plan, a GPU that others have and this rank lacks is an error.
+  plan::Plan make_plan(
+      const std::function<plan::Plan(const machine::Machine&, plan::Alignment)>& planner,
+      results::Result& result);
 
   /// Whether it holds for every rank.
   bool all(bool holds) { return world_.least(holds ? 1 : 0) == 1; }
@@ -27,12 +28,19 @@ class Rank {
   void run(const plan::Plan& plan, const bench::Catalog& catalog, const machine::Machine& machine,
            const measure::Listener& listener);
 
-  /// How many cases that will be.
-  std::size_t kept_cases(const plan::Plan& plan) const;
+  /// Runs `work` at this rank's own pace, and returns when all ranks are done. The keeper's
+  /// listener hears of their cases within a second.
+  void relay(const std::function<void(const measure::Listener&)>& work,
+             const measure::Listener& listener);
+
+  /// The ranks whose cases a keeper hears of.
+  std::size_t kept_ranks() const { return keepers_.size(); }
 
  private:
   void share_cores();
   void add_warnings(results::CaseResult& finished) const;
+  /// Passes each rank's finished cases to its keeper's listener.
+  void deliver(std::vector<results::CaseResult> finished, const measure::Listener& listener);
 
   Communicator world_ = Communicator::start();
   Communicator node_ = world_.node();

@@ -32,15 +32,14 @@ void in_lockstep(std::size_t members,
   for (std::future<void>& thread : threads) thread.get();
 }
 
-void run_together(const plan::Plan& plan, const bench::Catalog& catalog,
-                  const machine::Machine& machine, const measure::Listener& listener) {
-  std::map<std::optional<int>, plan::Plan> by_device;
-  for (const plan::Group& group : plan.groups)
-    by_device.try_emplace(group.cases.front().spec.device, plan::Plan{plan.settings})
-        .first->second.groups.push_back(group);
-  if (auto on_cpu = by_device.extract(std::nullopt))
-    measure::run_plan(on_cpu.mapped(), catalog, machine, listener);
+GroupsByDevice by_device(const std::vector<plan::Group>& groups) {
+  GroupsByDevice devices;
+  for (const plan::Group& group : groups) devices[group.cases.front().spec.device].push_back(group);
+  return devices;
+}
 
+void on_each_device(const GroupsByDevice& devices, const measure::Listener& listener,
+                    const DeviceWork& work) {
   std::mutex mutex;
   const auto locked = [&mutex](const auto& function) {
     return [&mutex, &function](auto&&... arguments) {
@@ -50,15 +49,26 @@ void run_together(const plan::Plan& plan, const bench::Catalog& catalog,
   };
   const measure::Listener shared{locked(listener.starting), locked(listener.waiting),
                                  locked(listener.finished)};
-  in_lockstep(by_device.size(), [&](std::size_t member, measure::Lockstep& lockstep) {
-    const plan::Plan& own =
-        std::next(by_device.begin(), static_cast<std::ptrdiff_t>(member))->second;
-    measure::Supervisor supervisor(own.settings, catalog, machine, shared, lockstep);
-    for (const plan::Group& group : own.groups) {
-      supervisor.measure(group);
-      lockstep.next_group();
-    }
+  in_lockstep(devices.size(), [&](std::size_t member, measure::Lockstep& lockstep) {
+    work(std::next(devices.begin(), static_cast<std::ptrdiff_t>(member))->second, shared, lockstep);
   });
+}
+
+void run_together(const plan::Plan& plan, const bench::Catalog& catalog,
+                  const machine::Machine& machine, const measure::Listener& listener) {
+  GroupsByDevice devices = by_device(plan.groups);
+  if (auto on_cpu = devices.extract(std::nullopt))
+    measure::run_plan({plan.settings, on_cpu.mapped()}, catalog, machine, listener);
+  on_each_device(devices, listener,
+                 [&](const std::vector<plan::Group>& groups, const measure::Listener& shared,
+                     measure::Lockstep& lockstep) {
+                   measure::Supervisor supervisor(plan.settings, catalog, machine, shared,
+                                                  lockstep);
+                   for (const plan::Group& group : groups) {
+                     supervisor.measure(group);
+                     lockstep.next_group();
+                   }
+                 });
 }
 
 }  // namespace portbench::cluster

@@ -45,10 +45,11 @@ LinksFor worker_processes(const Contestants& contestants, const bench::Catalog& 
   const auto workers = std::make_shared<std::array<std::optional<measure::WorkerProcess>, 2>>();
   return [=, &catalog](const bench::Case& wanted) {
     for (const Side side : {baseline, candidate}) {
-      const measure::WorkerCommand command{
+      measure::WorkerCommand command{
           executable_of(contestants[side]),
           measure::worker_environment(contestants[side].environment(), wanted,
                                       catalog.backend(wanted.backend), cpu)};
+      measure::place_threads(command.environment, wanted, catalog.kernel(wanted.kernel), cpu);
       std::optional<measure::WorkerProcess>& worker = (*workers)[side];
       if (!worker || worker->command() != command) worker.emplace(command, waiting);
     }

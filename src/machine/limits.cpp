@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "portbench/bench/text.hpp"
+#include "portbench/machine/system_files.hpp"
 
 namespace portbench::machine {
 namespace {
@@ -23,13 +24,6 @@ std::optional<std::int64_t> keyed_number(const fs::path& file, const std::string
     std::int64_t value = 0;
     if (words >> first >> value && first == key) return value;
   }
-  return std::nullopt;
-}
-
-/// Nothing for "max", -1 or no file, which all mean no limit.
-std::optional<std::int64_t> lone_number(const fs::path& file) {
-  std::int64_t value = 0;
-  if (std::ifstream in(file); in >> value && value >= 0) return value;
   return std::nullopt;
 }
 

@@ -31,13 +31,18 @@ Gpu describe_gpu(const CudaDevice& device, int driver_version) {
   const double peak = 2 * device.memory_clock_hertz * device.bus_bits / 8;
   if (peak > 0) gpu.peak_bytes_per_second = peak;
   if (device.f32_over_f64 > 0) gpu.f32_over_f64 = device.f32_over_f64;
+  if (device.core_clock_hertz > 0) gpu.core_hertz = device.core_clock_hertz;
+  gpu.l1_bytes = device.shared_bytes;
   const std::optional<Nvml> nvml = Nvml::open(gpu.uuid);
   mark_if_mig(gpu, nvml && nvml->is_in_mig_mode());
   if (nvml) {
     gpu.driver_release = Nvml::driver_version();
-    gpu.core_hertz = nvml->most_core_hertz();
+    if (const auto hertz = nvml->most_core_hertz()) gpu.core_hertz = hertz;
     gpu.memory_hertz = nvml->most_memory_hertz();
     gpu.power_limit_watts = nvml->power_limit_watts();
+    gpu.default_power_limit_watts = nvml->default_power_limit_watts();
+    gpu.link = nvml->link();
+    gpu.best_link = nvml->best_link();
   }
   return gpu;
 }
@@ -66,6 +71,17 @@ std::string Machine::obstacle_for_gpu(int index) const {
          std::to_string(gpus.size() - 1) + " here";
 }
 
+std::vector<CacheLevel> reachable_caches(const Cpu& cpu, const Gpu* gpu, int threads) {
+  std::vector<CacheLevel> caches = cpu.cache_levels;
+  if (const int count = std::max(cpu.caches, 1); caches.empty() && cpu.cache_bytes)
+    caches = {{3, *cpu.cache_bytes / count, count}};
+  if (gpu != nullptr) caches = {{1, gpu->l1_bytes, 1}, {2, gpu->cache_bytes, 1}};
+  for (CacheLevel& cache : caches)
+    cache = {cache.level, cache.bytes * std::min(threads, cache.count), 1};
+  std::erase_if(caches, [](const CacheLevel& cache) { return cache.bytes <= 0; });
+  return caches;
+}
+
 Machine describe_machine() {
   Machine machine{.cpu = describe_topology()};
   if (utsname names{}; uname(&names) == 0) {
@@ -81,6 +97,8 @@ Machine describe_machine() {
   machine.cpu.governor = read_governor();
   machine.cpu.huge_pages = read_huge_pages();
   machine.cpu.instructions = detail::loop_instructions();
+  machine.cpu.base_hertz = read_base_hertz();
+  machine.gpus_on_bus = count_nvidia_gpus();
 
   const CudaSurvey survey = survey_cuda();
   machine.gpu_obstacle = survey.obstacle;

@@ -13,6 +13,17 @@ struct CacheLevel {
   int count = 0;
 };
 
+struct NumaNode {
+  int number = 0;  ///< as `numactl` shows it
+  int cores = 0;   ///< that this process may use
+  std::int64_t memory_bytes = 0;
+};
+
+struct PcieLink {
+  std::optional<int> generation;
+  std::optional<int> width;  ///< in lanes
+};
+
 /// The processors that this process may use.
 struct Cpu {
   std::string model;
@@ -32,6 +43,9 @@ struct Cpu {
   std::string governor;
   std::string huge_pages;
   std::string instructions;  ///< that the timed loops of all implementations use
+  std::optional<double> base_hertz;
+  std::vector<NumaNode> nodes;  ///< all whose memory this process may use
+  bool is_simulated = false;    ///< hwloc was given another machine's topology, and binds nothing
 
   /// One thread a core, within the quota.
   int default_threads() const;
@@ -57,6 +71,10 @@ struct Gpu {
   std::optional<double> power_limit_watts;
   bool is_mig = false;              ///< it is one instance of a divided GPU, and has no peak
   std::optional<int> f32_over_f64;  ///< how many times faster its f32 arithmetic is
+  std::int64_t l1_bytes = 0;  ///< the shared memory of a multiprocessor, which is most of its L1
+  std::optional<double> default_power_limit_watts;
+  PcieLink link;       ///< at the start; an idle GPU lowers it
+  PcieLink best_link;  ///< that the GPU and its slot allow
 
   /// A file that gives the multiprocessors gives `ecc` too.
   bool tells_ecc() const { return multiprocessors > 0; }
@@ -69,6 +87,7 @@ struct Machine {
   Cpu cpu;
   std::vector<Gpu> gpus;
   std::string gpu_obstacle;  ///< why there are no GPUs
+  int gpus_on_bus = 0;       ///< NVIDIA's, whether CUDA shows them or not
 
   /// Why GPU `index` cannot be used, and what to do; empty if it can.
   std::string obstacle_for_gpu(int index) const;
@@ -77,6 +96,10 @@ struct Machine {
 
 /// CUDA gives an instance the memory clock of the whole GPU, so this also drops the peak.
 void mark_if_mig(Gpu& gpu, bool is_in_mig_mode);
+
+/// What each level of cache holds for so many threads, smallest first: of `gpu`, or if that is null
+/// of `cpu`. A GPU's L1 is that of one multiprocessor.
+std::vector<CacheLevel> reachable_caches(const Cpu& cpu, const Gpu* gpu, int threads);
 
 Machine describe_machine();
 

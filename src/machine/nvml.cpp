@@ -14,6 +14,7 @@ namespace {
 
 constexpr int core_clock = 1;
 constexpr int memory_clock = 2;
+constexpr int since_loading = 0;
 
 const bench::SharedLibrary* library() {
   static const auto loaded = []() -> std::optional<bench::SharedLibrary> {
@@ -38,6 +39,11 @@ std::optional<double> read(const char* name, double unit, Arguments... arguments
   T value = 0;
   return call(name, arguments..., &value) ? std::optional(static_cast<double>(value) * unit)
                                           : std::nullopt;
+}
+
+std::optional<int> read_count(const char* name, void* device) {
+  const std::optional<double> count = read<unsigned>(name, 1, device);
+  return count > 0 ? std::optional(static_cast<int>(*count)) : std::nullopt;
 }
 
 }  // namespace
@@ -69,15 +75,71 @@ std::optional<double> Nvml::power_limit_watts() const {
   return read<unsigned>("nvmlDeviceGetEnforcedPowerLimit", 1e-3, device_);
 }
 
+std::optional<double> Nvml::memory_hertz() const {
+  return read<unsigned>("nvmlDeviceGetClockInfo", 1e6, device_, memory_clock);
+}
+
+std::optional<double> Nvml::default_power_limit_watts() const {
+  return read<unsigned>("nvmlDeviceGetPowerManagementDefaultLimit", 1e-3, device_);
+}
+
+std::optional<double> Nvml::watts() const {
+  return read<unsigned>("nvmlDeviceGetPowerUsage", 1e-3, device_);
+}
+
+std::optional<double> Nvml::celsius() const {
+  constexpr int of_the_die = 0;
+  return read<unsigned>("nvmlDeviceGetTemperature", 1, device_, of_the_die);
+}
+
+std::optional<double> Nvml::free_bytes() const {
+  std::array<unsigned long long, 3> total_free_used{};
+  if (!call("nvmlDeviceGetMemoryInfo", device_, total_free_used.data())) return std::nullopt;
+  return static_cast<double>(total_free_used[1]);
+}
+
+PcieLink Nvml::link() const {
+  return {read_count("nvmlDeviceGetCurrPcieLinkGeneration", device_),
+          read_count("nvmlDeviceGetCurrPcieLinkWidth", device_)};
+}
+
+PcieLink Nvml::best_link() const {
+  return {read_count("nvmlDeviceGetMaxPcieLinkGeneration", device_),
+          read_count("nvmlDeviceGetMaxPcieLinkWidth", device_)};
+}
+
+std::optional<double> Nvml::corrected_errors() const {
+  return read<unsigned long long>("nvmlDeviceGetTotalEccErrors", 1, device_, 0, since_loading);
+}
+
+std::optional<double> Nvml::uncorrected_errors() const {
+  return read<unsigned long long>("nvmlDeviceGetTotalEccErrors", 1, device_, 1, since_loading);
+}
+
+std::optional<double> Nvml::memory_repair() const {
+  std::array<unsigned, 2> rows{};
+  unsigned is_pending = 0;
+  unsigned has_failed = 0;
+  if (!call("nvmlDeviceGetRemappedRows", device_, rows.data(), &rows[1], &is_pending,
+            &has_failed) &&
+      !call("nvmlDeviceGetRetiredPagesPendingStatus", device_, &is_pending))
+    return std::nullopt;
+  return has_failed != 0 ? 2 : (is_pending != 0 ? 1 : 0);
+}
+
 std::optional<double> Nvml::joules() const {
   return read<unsigned long long>("nvmlDeviceGetTotalEnergyConsumption", 1e-3, device_);
 }
 
-std::vector<std::string> Nvml::throttle_reasons() const {
+std::optional<std::uint64_t> Nvml::clock_events() const {
   unsigned long long bits = 0;
   const bool is_known = call("nvmlDeviceGetCurrentClocksEventReasons", device_, &bits) ||
                         call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &bits);
-  return throttle_reasons_in(is_known ? bits : 0);
+  return is_known ? std::optional<std::uint64_t>(bits) : std::nullopt;
+}
+
+std::vector<std::string> Nvml::throttle_reasons() const {
+  return throttle_reasons_in(clock_events().value_or(0));
 }
 
 bool Nvml::is_in_mig_mode() const {
@@ -90,10 +152,10 @@ std::vector<std::string> throttle_reasons_in(std::uint64_t bits) {
   constexpr std::uint64_t idle = 0x1;
   constexpr std::array<std::pair<std::uint64_t, const char*>, 7> meanings{
       {{0x2, "a clock setting"},
-       {0x4, "its power limit"},
+       {power_events, "its power limit"},
        {0x8, "a hardware slowdown"},
        {0x10, "a slower GPU in its sync boost group"},
-       {0x60, "heat"},
+       {heat_events, "heat"},
        {0x80, "the power supply's brake"},
        {0x100, "its display clock"}}};
   std::vector<std::string> reasons;

@@ -2,8 +2,8 @@ portbench_module(measure
   SOURCES
     assessment.cpp
     batching.cpp
+    device_watch.cpp
     environment.cpp
-    gpu_watch.cpp
     group.cpp
     protocol.cpp
     sample.cpp

@@ -15,20 +15,44 @@ constexpr double noisy_spread = 0.05;
 /// A mean this many times the median is more than a busy machine usually makes it.
 constexpr double bursty_ratio = 1.2;
 
-/// Of the last-level caches, as many as the case's threads can reach.
-std::int64_t reachable_cache_bytes(const results::CaseResult& result, const plan::Memory& memory,
-                                   const machine::Cpu& cpu) {
-  const std::int64_t all = memory.cache_bytes.value_or(0);
-  if (memory.on_gpu || cpu.caches <= 1) return all;
-  return all / cpu.caches * std::min(result.spec.threads.value_or(1), cpu.caches);
+/// With this many flops for each byte, a case's speed is not that of any memory.
+constexpr std::int64_t compute_bound_intensity = 64;
+
+std::vector<machine::CacheLevel> caches_of(const results::CaseResult& result,
+                                           const machine::Machine& machine) {
+  return plan::reachable_caches(result.spec, result.spec.threads.value_or(1), machine);
+}
+
+std::string level_that_holds(const results::CaseResult& result, const machine::Machine& machine) {
+  const std::vector<machine::CacheLevel> caches = caches_of(result, machine);
+  for (const machine::CacheLevel& cache : caches) {
+    if (result.about.footprint_bytes <= cache.bytes) return fmt::format("L{}", cache.level);
+  }
+  return caches.empty() ? "" : "memory";
+}
+
+/// A GPU lowers its link when it is idle, so only the state under load counts.
+void assess_link(results::CaseResult& result, const machine::Gpu& gpu) {
+  std::vector<std::string> shortfalls;
+  const auto compare = [&](const char* metric, const char* unit, std::optional<int> best) {
+    const auto seen = result.metrics.find(metric);
+    if (seen != result.metrics.end() && seen->second < best)
+      shortfalls.push_back(fmt::format("{0}{1} of {0}{2}", unit, seen->second, *best));
+  };
+  compare("pcie_width", "x", gpu.best_link.width);
+  compare("pcie_generation", "Gen ", gpu.best_link.generation);
+  if (!shortfalls.empty())
+    result.warnings.push_back({"slow_link", "PCIe runs at " + bench::join(shortfalls, " and ")});
 }
 
 void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
                    const machine::Machine& machine) {
   const auto rate = result.bytes_per_second();
   if (!rate || (traffic.crosses_bus && result.spec.device)) return;
+  if (result.about.flops.value_or(0) / compute_bound_intensity >= result.bytes) return;
   const plan::Memory memory = plan::memory_of(result.spec, machine);
-  const std::int64_t cache = reachable_cache_bytes(result, memory, machine.cpu);
+  const std::vector<machine::CacheLevel> caches = caches_of(result, machine);
+  const std::int64_t cache = caches.empty() ? 0 : caches.back().bytes;
   const std::int64_t touched = result.about.footprint_bytes.value_or(0);
   if (touched <= cache) {
     result.warnings.push_back(
@@ -79,7 +103,7 @@ void assess_threads(results::CaseResult& result, const machine::Cpu& cpu) {
 
 }  // namespace
 
-void add_throttling(results::CaseResult& result, const GpuRecord& record) {
+void add_throttling(results::CaseResult& result, const DeviceRecord& record) {
   if (record.throttle_reasons.empty()) return;
   result.warnings.push_back(
       {"throttled",
@@ -104,12 +128,20 @@ void assess(results::CaseResult& result, const bench::Traffic& traffic, const be
     if (gpu->is_mig)
       result.warnings.push_back({"mig", "it ran on a MIG instance, which is only part of a GPU"});
     if (result.seconds) assess_arithmetic(result, *gpu);
+    if (result.about.probe == bench::Probe::link) assess_link(result, *gpu);
   }
   if (fault.kind != bench::Fault::Kind::none && result.status != results::Status::skipped) {
     result.injected_fault = fault.text();
     result.warnings.push_back({"injected_fault", "made with --inject-fault " + fault.text()});
   }
   if (!result.seconds) return;
+  if (bench::probes_caches(result.about.probe))
+    result.cache_level = level_that_holds(result, machine);
+  if (result.about.probe == bench::Probe::numa && machine.cpu.is_simulated) {
+    result.warnings.push_back(
+        {"simulated",
+         "hwloc was given another machine's topology, so nothing was bound to a node"});
+  }
   if (result.is_host_only()) {
     result.warnings.push_back(
         {"host_only", "the host does all the timed work, so this is not the GPU's speed"});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/measure/gpu_watch.hpp"
+#include "portbench/measure/device_watch.hpp"
 #include "portbench/plan/plan.hpp"
 #include "portbench/results/result.hpp"
 
@@ -11,7 +11,7 @@ namespace portbench::measure {
 void assess(results::CaseResult& result, const bench::Traffic& traffic, const bench::Fault& fault,
             const machine::Machine& machine);
 
-void add_throttling(results::CaseResult& result, const GpuRecord& record);
+void add_throttling(results::CaseResult& result, const DeviceRecord& record);
 void add_power(results::CaseResult& result, double watts, double run_seconds);
 
 }  // namespace portbench::measure

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "portbench/bench/text.hpp"
+#include "portbench/machine/topology.hpp"
 
 namespace portbench::measure {
 
@@ -54,6 +55,24 @@ Environment worker_environment(Environment user, const bench::Case& wanted,
     user.emplace("OMP_PLACES", threads > cpu.cores ? "threads" : "cores");
   }
   return user;
+}
+
+void place_threads(Environment& environment, const bench::Case& wanted,
+                   const bench::KernelSpec& kernel, const machine::Cpu& cpu) {
+  if (!kernel.probe || wanted.device) return;
+  if (kernel.traffic(wanted).needs_one_thread) environment["OMP_NUM_THREADS"] = "1";
+  if (kernel.probe != bench::Probe::numa) return;
+  const std::vector<std::string> places =
+      machine::places_on_node(std::stoi(wanted.params.at(bench::cpu_node_param)));
+  if (places.empty()) return;
+  const double threads = bench::to_number(environment["OMP_NUM_THREADS"]).value_or(1);
+  if (!wanted.threads && threads > static_cast<double>(places.size()))
+    environment["OMP_NUM_THREADS"] = std::to_string(places.size());
+  if (cpu.is_simulated) return;  // those cores may not exist
+  environment["OMP_PLACES"] = bench::join(places, ",");
+  environment["OMP_PROC_BIND"] = "spread";
+  environment.erase("GOMP_CPU_AFFINITY");
+  environment.erase("KMP_AFFINITY");
 }
 
 }  // namespace portbench::measure

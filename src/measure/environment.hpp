@@ -19,4 +19,9 @@ Environment speed_variables(const Environment& environment);
 Environment worker_environment(Environment user, const bench::Case& wanted,
                                const bench::BackendSpec& backend, const machine::Cpu& cpu);
 
+/// What a case of the machine family needs besides: one thread, or the cores of a NUMA node. That
+/// wins over the user's settings.
+void place_threads(Environment& environment, const bench::Case& wanted,
+                   const bench::KernelSpec& kernel, const machine::Cpu& cpu);
+
 }  // namespace portbench::measure

@@ -29,7 +29,7 @@ struct Track {
   Request next_sample;
   double sampling_seconds = 0;
   double busy_seconds = 0;  ///< of those, in its runs
-  GpuRecord seen;           ///< while it and the others of its group were sampled
+  DeviceRecord seen;        ///< while it and the others of its group were sampled
   double wall_seconds = 0;
 
   void close(Status status, std::string reason) {
@@ -135,7 +135,7 @@ class GroupRun {
     }
     if (sampling_.samples != 0) {
       take_samples(process);
-      if (process == 0) measure_power();
+      if (process == 0 && !sampling_.reads_sensors) measure_power();
     }
     for (Track* track : open_tracks()) check(*track);
     for (Track* track : open_tracks()) track->finished.push_back(std::move(track->samples));
@@ -162,9 +162,10 @@ class GroupRun {
       }
     }
     if (watch_ == nullptr) return;
-    const GpuRecord record = watch_->stop();
+    const DeviceRecord record = watch_->stop();
     for (Track* track : open_tracks()) {
       if (!record.throttle_reasons.empty()) track->seen = record;
+      track->result.metrics.merge(record.sensor_summary());
     }
   }
 
@@ -181,7 +182,7 @@ class GroupRun {
           std::ceil((sampling_.energy_seconds.value_or(1) + 0.3) / run_seconds));
       watch_->start();
       const Answer answer = call({track}, request);
-      const GpuRecord record = watch_->stop();
+      const DeviceRecord record = watch_->stop();
       const double seconds = answer.reply.seconds.value_or(0);
       if (!record.watts() ||
           seconds * static_cast<double>(request.runs) < 0.9 * answer.wall_seconds)
@@ -219,6 +220,8 @@ class GroupRun {
   bool enough(std::size_t rounds) {
     const std::vector<Track*> open = open_tracks();
     if (open.empty()) return true;
+    if (sampling_.load_seconds)
+      return rounds > 0 && open.front()->wall_seconds >= *sampling_.load_seconds;
     if (sampling_.samples) return rounds >= static_cast<std::size_t>(*sampling_.samples);
     if (rounds < fewest_samples) return false;
     const double limit = sampling_.max_seconds / sampling_.processes;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "portbench/measure/gpu_watch.hpp"
+#include "portbench/measure/device_watch.hpp"
 #include "portbench/measure/link.hpp"
 #include "portbench/measure/lockstep.hpp"
 #include "portbench/plan/plan.hpp"

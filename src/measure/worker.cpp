@@ -13,6 +13,7 @@
 #include "portbench/bench/text.hpp"
 #include "portbench/machine/affinity.hpp"
 #include "portbench/machine/limits.hpp"
+#include "portbench/machine/topology.hpp"
 #include "portbench/measure/sample.hpp"
 #include "portbench/plan/expansion.hpp"
 
@@ -119,7 +120,10 @@ Reply Worker::prepare(Request request) {
   require_known(catalog_, request.spec);
   open_device(request.spec);
   prepared_ = request;
-  const bench::Traffic traffic = catalog_.kernel(request.spec.kernel).traffic(request.spec);
+  const bench::KernelSpec& kernel = catalog_.kernel(request.spec.kernel);
+  if (kernel.probe == bench::Probe::numa)
+    machine::bind_memory(std::stoi(request.spec.params.at(bench::memory_node_param)));
+  const bench::Traffic traffic = kernel.traffic(request.spec);
   require_memory(bench::checked_sum(traffic.footprint_bytes, request.evict_bytes),
                  device_->free_bytes());
   require_memory(traffic.host_footprint_bytes, std::nullopt);
@@ -160,11 +164,16 @@ Reply Worker::sample(const Request& request) {
 Reply Worker::check(const Request& request) {
   bench::Run run = run_of(request.impl);
   const Kind fault = prepared_.fault.kind;
+  const bool is_own = bench::contains(catalog_.kernel(prepared_.spec.kernel).own_faults, fault);
   if (fault == Kind::noop) {
     run = [] {};
-  } else if (fault == Kind::overlap &&
-             !bench::contains(catalog_.kernel(prepared_.spec.kernel).own_faults, fault)) {
+  } else if (fault == Kind::overlap && !is_own) {
     throw bench::RunError(prepared_.spec.kernel + " keeps no blocks that could overlap");
+  } else if (fault == Kind::transient) {
+    // Other kernels check only their last run, so it would leave no trace there.
+    if (is_own && needs_reset_) workload_->reset();
+    if (is_own) workload_->spoil(run, fault)();
+    if (is_own) run();
   } else if (fault != Kind::none && fault != Kind::slow) {
     run = workload_->spoil(run, fault);
   }

@@ -17,6 +17,7 @@ portbench_module(plan
     entries.cpp
     expansion.cpp
     extents.cpp
+    health_plan.cpp
     json_document.cpp
     keys.cpp
     numbers.cpp

@@ -52,7 +52,11 @@ void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selecti
   }
   multiply(variants, ranks_of(selection, kernel, {kernel.ranks.front()}),
            [](Case& spec, int rank) { spec.rank = rank; });
-  multiply(variants, or_default(selection.sizes, Size{}), [&](Case& spec, const Size& size) {
+  const bool sweeps_caches = selection.sizes.empty() && bench::probes_caches(kernel.probe);
+  const std::vector<Size> sizes = sweeps_caches
+                                      ? cache_sweep(variants.front().spec, kernel, machine)
+                                      : or_default(selection.sizes, Size{});
+  multiply(variants, sizes, [&](Case& spec, const Size& size) {
     if (spec.rank == 0) return;  // one element whatever the size; the plan drops the repeats
     std::optional<std::int64_t> budget;
     if (selection.memory_per_core_bytes && !spec.device) {
@@ -95,6 +99,31 @@ std::string obstacle(const bench::KernelSpec& kernel, const Case& wanted) {
     return kernel.name + " has no " + wanted.layout + " layout";
   }
   return kernel.obstacle ? kernel.obstacle(wanted) : "";
+}
+
+std::vector<std::string> nodes_or(const std::vector<std::string>& values,
+                                  const bench::KernelSpec& kernel, const bench::Parameter& param,
+                                  const machine::Machine& machine) {
+  if (kernel.probe != bench::Probe::numa || machine.cpu.nodes.empty()) return values;
+  std::vector<std::string> numbers;
+  for (const machine::NumaNode& node : machine.cpu.nodes) {
+    if (param.name == bench::cpu_node_param ? node.cores > 0 : node.memory_bytes > 0)
+      numbers.push_back(std::to_string(node.number));
+  }
+  return numbers.empty() ? values : numbers;
+}
+
+std::string absent_node(const bench::KernelSpec& kernel, const Case& wanted,
+                        const machine::Machine& machine) {
+  for (const bench::Parameter& param : kernel.params) {
+    const std::string& asked = wanted.params.at(param.name);
+    const std::vector<std::string> usable = nodes_or({asked}, kernel, param, machine);
+    if (!bench::contains(usable, asked))
+      return bench::join({"there is no usable NUMA node ", asked, "; ", param.name, " takes ",
+                          bench::join(usable, ", "), " here"},
+                         "");
+  }
+  return {};
 }
 
 std::string unknown_parameter(const bench::KernelSpec& kernel, const Case& wanted) {
@@ -165,7 +194,9 @@ std::vector<Variant> variants_of(const Selection& selection, const bench::Kernel
   }
   for (const bench::Parameter& param : kernel.params) {
     const auto asked = selection.params.find(param.name);
-    multiply(variants, asked == selection.params.end() ? param.defaults : asked->second,
+    multiply(variants,
+             asked == selection.params.end() ? nodes_or(param.defaults, kernel, param, machine)
+                                             : asked->second,
              [&](Case& spec, const std::string& value) { spec.params[param.name] = value; });
   }
   if (!kernel.ranks.empty()) {

@@ -49,6 +49,15 @@ std::string obstacle(const bench::KernelSpec& kernel, const bench::Case& wanted)
 /// For a case from another build's plan: a parameter or value that the kernel lacks, or nothing.
 std::string unknown_parameter(const bench::KernelSpec& kernel, const bench::Case& wanted);
 
+/// For a kernel that probes NUMA, the nodes that its parameter can name here. Otherwise `values`.
+std::vector<std::string> nodes_or(const std::vector<std::string>& values,
+                                  const bench::KernelSpec& kernel, const bench::Parameter& param,
+                                  const machine::Machine& machine);
+
+/// Which NUMA node the case names and the machine lacks, or nothing.
+std::string absent_node(const bench::KernelSpec& kernel, const bench::Case& wanted,
+                        const machine::Machine& machine);
+
 void require_within_case_limit(std::size_t cases);
 
 }  // namespace portbench::plan

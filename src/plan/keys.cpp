@@ -47,7 +47,7 @@ constexpr auto all_keys = std::to_array<Key>({
     {"label", run, "TEXT", "A name for this machine (default: the host name)"},
     {"commit", run, "ID", "The revision of the code that is measured, for trend", timing},
     {"inject_fault", run, "FAULT",
-     "element, nan, tail, noop, overrun, overlap, crash, hang or slow=FACTOR"},
+     "element, nan, tail, noop, overrun, overlap, transient, crash, hang or slow=FACTOR"},
     {"threshold", run, "PERCENT", "The least slowdown that fails (default: 5%)", gate},
     {"budget", run, "SECONDS", "Start no more rounds after this long (default: 3 for each case)",
      gate},

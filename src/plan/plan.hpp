@@ -45,6 +45,7 @@ struct Plan {
   Settings settings;
   std::vector<Group> groups;
   std::vector<std::string> notes;
+  std::vector<Group> burn_in;  ///< of a health check; each device takes its own in turn
 
   std::size_t count(PlannedCase::Fate fate) const;
   std::size_t case_count() const;
@@ -56,6 +57,7 @@ struct Alignment {
   bool keeps_failures = false;  ///< a plan in which nothing can run is no error
   /// Its place among the ranks that see the same GPUs. It takes the GPU in that place.
   std::optional<int> place;
+  int sharers = 1;  ///< how many ranks see those GPUs
 };
 
 /// Checks a request and expands it. Throws UsageError for bad input or a selection that matches

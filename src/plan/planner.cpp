@@ -110,6 +110,8 @@ void Planner::add_group(const Selection& selection, const Sampling& sampling,
     decide(planned, kernel);
     // `all` means all that exist. If none does, the first one says why.
     if (planned.optional && planned.fate == Fate::skip && impl != impls.front()) continue;
+    if (selection.impls.named.empty() && selection.kernels.size() > 1 && planned.fate == Fate::run)
+      planned.optional |= kernel.default_impl(site.backend->name)->may_be_absent;
     const auto [group, is_new] = groups_.try_emplace(
         {problem, planned.spec.device, planned.spec.extents, sampling}, plan_.groups.size());
     if (is_new) plan_.groups.push_back({.sampling = sampling, .planted = variant.planted});
@@ -134,7 +136,13 @@ void Planner::decide(PlannedCase& planned, const bench::KernelSpec& kernel) {
   } else if (first_mismatch_.empty()) {
     first_mismatch_ = planned.reason;
   }
-  if (!planned.reason.empty()) planned.fate = Fate::skip;
+  if (!planned.reason.empty()) {
+    planned.fate = Fate::skip;
+  } else if (planned.reason = absent_node(kernel, planned.spec, machine_);
+             !planned.reason.empty()) {
+    planned.fate = Fate::fail;
+    if (first_failure_.empty()) first_failure_ = planned.reason;
+  }
 }
 
 void Planner::place(PlannedCase planned, const Site& site, Group& group, bool only_if_it_fits) {

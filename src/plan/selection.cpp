@@ -118,6 +118,9 @@ std::string parse_param(const bench::Parameter& param, const std::string& text) 
     throw bench::UsageError("'" + text + "' is no order of dimensions; give each digit from 0 up " +
                             "once, as in 0231, and in a JSON file put it in quotes");
   }
+  for (const std::string& word : words) {  // a fraction, such as 0.5
+    if (bench::to_number(word) && bench::to_number(word) == bench::to_number(text)) return word;
+  }
   if (param.highest == 0 || (is_word && !words.empty())) return bench::choose("value", text, words);
   const bool has_unit = param.in_bytes && bench::lower_case(text).ends_with('b');
   return std::to_string(parse_count(has_unit ? std::to_string(parse_bytes(text)) : text,

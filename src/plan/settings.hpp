@@ -17,7 +17,10 @@ struct Sampling {
   double timeout_seconds = 301;
   int processes = 1;
   std::optional<double>
-      energy_seconds;  ///< otherwise a case that samples for a second gets a window
+      energy_seconds;          ///< otherwise a case that samples for a second gets a window
+  bool reads_sensors = false;  ///< clocks, temperature, power and error counts join the metrics
+  /// For a part of a burn-in: samples go on until the case has taken this long, with its set-up.
+  std::optional<double> load_seconds;
 
   friend auto operator<=>(const Sampling&, const Sampling&) = default;
 };

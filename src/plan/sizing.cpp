@@ -92,6 +92,29 @@ Memory memory_of(const bench::Case& wanted, const machine::Machine& machine) {
   return {machine.cpu.memory_bytes, machine.cpu.cache_bytes, machine.cpu.peak_bytes_per_second};
 }
 
+std::vector<machine::CacheLevel> reachable_caches(const bench::Case& wanted, int threads,
+                                                  const machine::Machine& machine) {
+  const machine::Gpu* const gpu = machine.find_gpu(wanted.device.value_or(-1));
+  if (wanted.device && gpu == nullptr) return {};
+  return machine::reachable_caches(machine.cpu, gpu, threads);
+}
+
+std::vector<Size> cache_sweep(const bench::Case& wanted, const bench::KernelSpec& kernel,
+                              const machine::Machine& machine) {
+  constexpr std::int64_t first = 4096;
+  bench::Case smallest = wanted;
+  smallest.extents = {first};
+  const int threads = kernel.traffic(smallest).needs_one_thread ? 1 : INT32_MAX;
+  std::int64_t cache = assumed_cache_bytes;
+  for (const machine::CacheLevel& level : reachable_caches(wanted, threads, machine))
+    cache = std::max(cache, level.bytes);
+  const std::int64_t room = std::max(memory_of(wanted, machine).total_bytes / 2, first);
+  std::vector<Size> sizes;
+  for (std::int64_t bytes = first; bytes < 2 * cache_multiple * cache && bytes <= room; bytes *= 2)
+    sizes.push_back({Size::Kind::bytes, bytes});
+  return sizes;
+}
+
 Extents resolve_size(const Size& size, const bench::Case& wanted, const bench::KernelSpec& kernel,
                      const Memory& memory, std::optional<std::int64_t> budget_bytes) {
   std::int64_t elements = size.count;

@@ -26,6 +26,14 @@ struct Memory {
 
 Memory memory_of(const bench::Case& wanted, const machine::Machine& machine);
 
+/// Those of the device that the case runs on.
+std::vector<machine::CacheLevel> reachable_caches(const bench::Case& wanted, int threads,
+                                                  const machine::Machine& machine);
+
+/// The sizes of a kernel that probes the caches: 4 KiB, doubling until it is well past the last.
+std::vector<Size> cache_sweep(const bench::Case& wanted, const bench::KernelSpec& kernel,
+                              const machine::Machine& machine);
+
 /// Extents of about this many elements, that end as the kernel demands.
 Extents extents_for(std::int64_t elements, int rank, const bench::KernelSpec& kernel);
 

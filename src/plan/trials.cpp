@@ -40,10 +40,11 @@ class Trials {
     for (const bench::Parameter& param : kernel_.params) {
       const Names asked =
           asked_.params.contains(param.name) ? asked_.params.at(param.name) : Names{};
-      axes.push_back(axis_of(asked, gentle ? param.defaults : param.choices,
-                             [name = param.name](Case& spec, const std::string& value) {
-                               spec.params[name] = value;
-                             }));
+      axes.push_back(axis_of(
+          asked, nodes_or(gentle ? param.defaults : param.choices, kernel_, param, scope_.machine),
+          [name = param.name](Case& spec, const std::string& value) {
+            spec.params[name] = value;
+          }));
     }
     if (kernel_.takes_traits) axes.push_back(traits(gentle));
     if (kernel_.ranks.empty()) return axes;

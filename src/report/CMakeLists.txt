@@ -7,7 +7,10 @@ portbench_module(report
     comparison.cpp
     csv.cpp
     document.cpp
+    health.cpp
     html/answer.cpp
+    html/burn_in.cpp
+    html/caches.cpp
     html/charts.cpp
     html/conditions.cpp
     html/headlines.cpp
@@ -16,6 +19,7 @@ portbench_module(report
     html/page.cpp
     html/purchase.cpp
     html/rivals.cpp
+    html/rooflines.cpp
     html/scale.cpp
     html/sweeps.cpp
     junit.cpp

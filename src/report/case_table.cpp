@@ -38,6 +38,7 @@ class Footnotes {
     std::vector<std::string> numbers;
     for (const results::Warning& warning : result.warnings) {
       if (warning.code == "injected_fault") continue;  // the facts above the table say so
+      if (warning.code == "fits_in_cache" && !result.cache_level.empty()) continue;
       const auto [entry, added] =
           numbers_.emplace(warning.code + ": " + warning.message, numbers_.size() + 1);
       if (added) notes.push_back({fmt::format("({}) {}", entry->second, entry->first)});
@@ -61,7 +62,40 @@ std::string remark_of(const CaseResult& result) {
   return bench::join(parts, ", ");
 }
 
+/// A line for each sweep.
+std::vector<Note> plateau_notes(const results::Result& result) {
+  std::vector<Note> notes;
+  std::string sweep;
+  for (const results::Plateau& plateau : results::plateaus_of(result.cases)) {
+    const CaseResult& typical = *plateau.typical;
+    const bench::Case& spec = typical.spec;
+    std::string name =
+        fmt::format("Plateaus of {} on {}", spec.kernel,
+                    spec.device ? fmt::format("GPU {}", *spec.device) : spec.backend);
+    if (spec.threads > 1) name += fmt::format(" with {} threads", *spec.threads);
+    if (typical.mpi_rank) name += fmt::format(", rank {}", *typical.mpi_rank);
+    const bool is_new = std::exchange(sweep, name) != name;
+    if (is_new) notes.push_back({name + ":"});
+    notes.back().text +=
+        fmt::format("{} {} {}", is_new ? "" : ";", plateau.level, plateau_text(plateau));
+  }
+  for (Note& note : notes) note.text += ".";
+  return notes;
+}
+
 }  // namespace
+
+std::string plateau_text(const results::Plateau& plateau) {
+  const CaseResult& typical = *plateau.typical;
+  const std::optional<double> latency = typical.latency_seconds();
+  const std::string last = bench::format_bytes(plateau.to_bytes);
+  return fmt::format("{} ({})",
+                     latency ? bench::format_seconds(*latency)
+                             : rate_text(typical.bytes_per_second(), 1e9) + " GB/s",
+                     plateau.from_bytes == plateau.to_bytes
+                         ? last
+                         : bench::format_bytes(plateau.from_bytes) + " to " + last);
+}
 
 std::string verdict_counts(const results::Result& result) {
   std::map<Status, std::size_t> counts;
@@ -76,7 +110,8 @@ std::string verdict_counts(const results::Result& result) {
 Document case_table(const results::Result& result) {
   Document document{.facts = result_facts(result)};
   document.columns = {{"time", true},    {"spread", true},    {"GB/s", true},    {"peak", true},
-                      {"GFLOP/s", true}, {"M items/s", true}, {"vs best", true}, {"verdict"}};
+                      {"GFLOP/s", true}, {"M items/s", true}, {"latency", true}, {"level"},
+                      {"vs best", true}, {"verdict"}};
 
   const auto ratios = results::ratios_to_best_other(result.cases);
   Footnotes footnotes;
@@ -93,9 +128,11 @@ Document case_table(const results::Result& result) {
                    {each.merit() == bench::Merit::flops_per_second
                         ? rate_text(each.flops_per_second(), 1e9)
                         : ""},
-                   {each.merit() == bench::Merit::items_per_second
+                   {each.merit() == bench::Merit::items_per_second && !each.latency_seconds()
                         ? rate_text(each.items_per_second(), 1e6)
                         : ""},
+                   {each.latency_seconds() ? bench::format_seconds(*each.latency_seconds()) : ""},
+                   {each.cache_level},
                    {ratio ? fmt::format("{:.3f}x", *ratio) : ""},
                    {results::name_of(each.status) + footnotes.marks(each), tone_of(each.status)}},
          .remark = remark_of(each)});
@@ -106,6 +143,7 @@ Document case_table(const results::Result& result) {
   drop_empty_columns(document);
   add_axes(document, specs, ranks);
   document.notes = std::move(footnotes.notes);
+  std::ranges::move(plateau_notes(result), std::back_inserter(document.notes));
   document.notes.push_back({verdict_counts(result) +
                             (result.complete ? "" : " The run is incomplete.") +
                             (result.complete || result.run.is_together() || !result.run.tool.empty()

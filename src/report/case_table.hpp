@@ -1,7 +1,7 @@
 #pragma once
 
 #include "portbench/report/document.hpp"
-#include "portbench/results/result.hpp"
+#include "portbench/results/plateaus.hpp"
 
 namespace portbench::report {
 
@@ -10,5 +10,8 @@ Document case_table(const results::Result& result);
 
 /// "12 passed, 1 wrong."
 std::string verdict_counts(const results::Result& result);
+
+/// Its speed and its sizes: "1.23 ns (4.00 KiB to 32.0 KiB)".
+std::string plateau_text(const results::Plateau& plateau);
 
 }  // namespace portbench::report

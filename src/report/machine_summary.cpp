@@ -33,10 +33,10 @@ std::string cpu_text(const machine::Cpu& cpu) {
 
 std::string gpu_text(const machine::Gpu& gpu) {
   if (gpu.multiprocessors == 0) return gpu.name;
-  return listed({gpu.name, gpu.is_mig ? "a MIG instance" : "",
-                 fmt::format("{} SMs", gpu.multiprocessors),
-                 format_bytes(gpu.cache_bytes) + " cache",
-                 format_bytes(gpu.memory_bytes) + " memory", peak_text(gpu.peak_bytes_per_second)});
+  return listed(
+      {gpu.name, gpu.is_mig ? "a MIG instance" : "", fmt::format("{} SMs", gpu.multiprocessors),
+       format_bytes(gpu.cache_bytes) + " cache", format_bytes(gpu.memory_bytes) + " memory",
+       peak_text(gpu.peak_bytes_per_second), link_text(gpu.best_link)});
 }
 
 /// A file for each node holds only some of a job's ranks.
@@ -48,6 +48,12 @@ std::string ranks_text(const results::Result& result) {
 }
 
 }  // namespace
+
+std::string link_text(const machine::PcieLink& link) {
+  return link.generation && link.width
+             ? fmt::format("PCIe Gen {} x{}", *link.generation, *link.width)
+             : "";
+}
 
 std::vector<Fact> machine_summary(const machine::Machine& machine, const results::Build& build) {
   std::vector<Fact> facts{{"Machine", listed({machine.label, machine.os})},

@@ -13,4 +13,7 @@ std::vector<Fact> machine_summary(const machine::Machine& machine, const results
 /// The same, with a warning if the result was made with an injected fault.
 std::vector<Fact> result_facts(const results::Result& result);
 
+/// "PCIe Gen 5 x16", or nothing if that is unknown.
+std::string link_text(const machine::PcieLink& link);
+
 }  // namespace portbench::report

@@ -25,7 +25,7 @@ class Progress {
     done_ = done;
     start(name);
   }
-  void finish_one() { ++done_; }
+  void finish_one() { done_ += done_ < total_ ? 1 : 0; }
   void redraw();
 
  private:

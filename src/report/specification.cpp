@@ -58,9 +58,11 @@ std::string rule_text(const analysis::Rule& rule) {
   else
     add(2, "statistic", rule.by_best ? "best" : "median");
   if (rule.min) add(2, "min", minimum_of(rule));
-  if (rule.max_seconds)
-    add(2, "max_time",
-        in_units(*rule.max_seconds, true, {{1, "s"}, {1e-3, "ms"}, {1e-6, "us"}, {1e-9, "ns"}}));
+  for (const auto& [key, seconds] :
+       {std::pair{"max_time", rule.max_seconds}, {"max_latency", rule.max_latency_seconds}}) {
+    if (seconds)
+      add(2, key, in_units(*seconds, true, {{1, "s"}, {1e-3, "ms"}, {1e-6, "us"}, {1e-9, "ns"}}));
+  }
   if (rule.min_samples) add(2, "min_samples", *rule.min_samples);
   if (rule.devices) add(2, "devices", *rule.devices);
   if (rule.together) add(2, "together", true);

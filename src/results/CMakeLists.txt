@@ -23,8 +23,10 @@ portbench_module(results
     history.cpp
     history_table.cpp
     import.cpp
+    machine_codec.cpp
     migration.cpp
     output_file.cpp
+    plateaus.cpp
     programs.cpp
     readers/babelstream.cpp
     readers/babelstream_csv.cpp

@@ -10,110 +10,12 @@
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/input_file.hpp"
 #include "portbench/bench/text.hpp"
+#include "portbench/results/members.hpp"
 #include "portbench/results/migration.hpp"
 
 namespace portbench::results {
+namespace codec {
 namespace {
-
-using bench::UsageError;
-
-/// JSON has no NaN or infinity, and a wrong answer is often one of them.
-Json any_number(double value) {
-  return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
-}
-
-void require(bool holds, const char* expected) {
-  if (!holds) throw UsageError(std::string("expected ") + expected);
-}
-
-// Each `get` reads one value, strictly: no number wraps, and none is negative unless it may be.
-
-void get(const Json& json, std::string& text) {
-  require(json.is_string(), "a string");
-  text = json.get<std::string>();
-}
-
-void get(const Json& json, bool& flag) {
-  require(json.is_boolean(), "true or false");
-  flag = json.get<bool>();
-}
-
-void get(const Json& json, double& number) {
-  require(json.is_number() && json.get<double>() >= 0, "a number, not below 0");
-  number = json.get<double>();
-}
-
-template <std::integral T>
-void get(const Json& json, T& count) {
-  // Tools that hold all numbers as doubles write 1000 back as 1000.0.
-  const bool whole = json.is_number_float() && json.get<double>() >= 0 &&
-                     json.get<double>() < 0x1p63 &&
-                     json.get<double>() == std::floor(json.get<double>());
-  const bool counts =
-      json.is_number_unsigned() || (json.is_number_integer() && json.get<std::int64_t>() >= 0);
-  require((counts || whole) && std::in_range<T>(json.get<std::uint64_t>()),
-          "a whole number, not negative or too large");
-  count = json.get<T>();
-}
-
-void get(const Json& json, Warning& warning);
-void get(const Json& json, Timing& timing);
-void get(const Json& json, machine::CacheLevel& cache);
-void get(const Json& json, machine::Cpu& cpu);
-void get(const Json& json, machine::Gpu& gpu);
-void get(const Json& json, bench::Mismatch& mismatch);
-void get(const Json& json, bench::Outcome& outcome) { decode(json, outcome); }
-
-template <class T>
-void get(const Json& json, std::map<std::string, T>& values);
-
-template <class T>
-void get(const Json& json, std::optional<T>& value) {
-  get(json, value.emplace());
-}
-
-template <class T>
-void get(const Json& json, std::vector<T>& values) {
-  require(json.is_array(), "a list");
-  for (const Json& item : json) get(item, values.emplace_back());
-}
-
-template <class T>
-void get(const Json& json, std::map<std::string, T>& values) {
-  require(json.is_object(), "an object");
-  for (const auto& [key, item] : json.items()) get(item, values[key]);
-}
-
-/// The members of an object. One that is absent or null leaves its field as it is.
-class Members {
- public:
-  explicit Members(const Json& json) : json_(json) { require(json.is_object(), "an object"); }
-
-  template <class Read>
-  const Members& visit(const char* key, const Read& read) const {
-    const auto found = json_.find(key);
-    try {
-      if (found != json_.end() && !found->is_null()) read(*found);
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("{}: {}", key, error.what()));
-    }
-    return *this;
-  }
-
-  template <class T>
-  const Members& operator()(const char* key, T& field) const {
-    return visit(key, [&](const Json& json) { get(json, field); });
-  }
-
-  const Members& need(const char* key) const {
-    if (!json_.contains(key) || json_[key].is_null())
-      throw UsageError(fmt::format("{} is missing", key));
-    return *this;
-  }
-
- private:
-  const Json& json_;
-};
 
 auto any_number_into(double& field) {
   return [&field](const Json& json) {
@@ -122,6 +24,8 @@ auto any_number_into(double& field) {
                              : json.get<double>();
   };
 }
+
+}  // namespace
 
 void get(const Json& json, Warning& warning) {
   Members{json}("code", warning.code)("message", warning.message);
@@ -146,50 +50,19 @@ void get(const Json& json, bench::Mismatch& mismatch) {
       .visit("actual", any_number_into(mismatch.actual));
 }
 
-void get(const Json& json, machine::CacheLevel& cache) {
-  Members{json}("level", cache.level)("bytes", cache.bytes)("count", cache.count);
-}
+}  // namespace codec
 
-void get(const Json& json, machine::Cpu& cpu) {
-  const Members members(json);
-  members("model", cpu.model)("architecture", cpu.architecture)("cores", cpu.cores);
-  members("hardware_threads", cpu.hardware_threads)("numa_nodes", cpu.numa_nodes);
-  members("quota_cores", cpu.quota_cores)("cache_bytes", cpu.cache_bytes)("caches", cpu.caches);
-  members("memory_bytes", cpu.memory_bytes)("peak_bytes_per_second", cpu.peak_bytes_per_second);
-  members("cache_levels", cpu.cache_levels)("sockets", cpu.sockets)("governor", cpu.governor);
-  members("memory_limit_bytes", cpu.memory_limit_bytes)("huge_pages", cpu.huge_pages);
-  members("instructions", cpu.instructions);
-}
+namespace {
 
-void get(const Json& json, machine::Gpu& gpu) {
-  const Members members(json);
-  members("index", gpu.index)("name", gpu.name)("uuid", gpu.uuid)("architecture", gpu.architecture);
-  members("driver", gpu.driver)("multiprocessors", gpu.multiprocessors)("ecc", gpu.ecc);
-  members("memory_bytes", gpu.memory_bytes)("cache_bytes", gpu.cache_bytes);
-  members("peak_bytes_per_second", gpu.peak_bytes_per_second)("unavailable", gpu.obstacle);
-  members("driver_release", gpu.driver_release)("power_limit_watts", gpu.power_limit_watts);
-  members("core_hertz", gpu.core_hertz)("memory_hertz", gpu.memory_hertz)("mig", gpu.is_mig);
-  members("f32_over_f64", gpu.f32_over_f64);
-}
+using bench::UsageError;
+using codec::any_number_into;
+using codec::get;
+using codec::Members;
+using codec::require;
 
-Json encode_gpu(const machine::Gpu& gpu) {
-  return {{"index", gpu.index},
-          {"name", gpu.name},
-          {"uuid", gpu.uuid},
-          {"architecture", gpu.architecture},
-          {"driver", gpu.driver},
-          {"multiprocessors", gpu.multiprocessors},
-          {"memory_bytes", gpu.memory_bytes},
-          {"cache_bytes", gpu.cache_bytes},
-          {"ecc", gpu.ecc},
-          {"mig", gpu.is_mig},
-          {"f32_over_f64", or_null(gpu.f32_over_f64)},
-          {"peak_bytes_per_second", or_null(gpu.peak_bytes_per_second)},
-          {"driver_release", or_null(gpu.driver_release)},
-          {"core_hertz", or_null(gpu.core_hertz)},
-          {"memory_hertz", or_null(gpu.memory_hertz)},
-          {"power_limit_watts", or_null(gpu.power_limit_watts)},
-          {"unavailable", or_null(gpu.obstacle)}};
+/// JSON has no NaN or infinity, and a wrong answer is often one of them.
+Json any_number(double value) {
+  return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
 }
 
 Json encode_timing(const Timing& timing) {
@@ -215,6 +88,7 @@ void add_description(Json& json, const bench::Description& about) {
   json["footprint_bytes"] = or_null(about.footprint_bytes);
   json["array_bytes"] = or_null(about.array_bytes);
   json["flops"] = or_null(about.flops);
+  if (about.probe) json["probe"] = name(about.probe, bench::probe_names);
 }
 
 /// Reads one of `names` as the enumerator in its place.
@@ -236,6 +110,11 @@ void read_description(const Members& members, bench::Description& about) {
   members.visit("timed", name_into<bool>(about.times_host, "processor", processors));
   members("default_impl", about.is_default_impl)("footprint_bytes", about.footprint_bytes);
   members("array_bytes", about.array_bytes)("flops", about.flops);
+  // A later release may know other probes.
+  members.visit("probe", [&](const Json& json) {
+    if (json.is_string() && bench::contains(bench::probe_names, json.get<std::string>()))
+      name_into<bench::Probe>(about.probe, "probe", bench::probe_names)(json);
+  });
 }
 
 std::size_t length_of_non_number(std::string_view text) {
@@ -336,43 +215,6 @@ void decode(const Json& json, Build& build) {
   members("compilers", build.compilers)("flags", build.flags)("libraries", build.libraries);
 }
 
-Json encode(const machine::Machine& machine) {
-  const machine::Cpu& cpu = machine.cpu;
-  Json levels = Json::array();
-  for (const machine::CacheLevel& cache : cpu.cache_levels)
-    levels.push_back({{"level", cache.level}, {"bytes", cache.bytes}, {"count", cache.count}});
-  Json gpus = Json::array();
-  for (const machine::Gpu& gpu : machine.gpus) gpus.push_back(encode_gpu(gpu));
-  return {{"label", machine.label},
-          {"host", or_null(machine.host)},
-          {"os", or_null(machine.os)},
-          {"cpu",
-           {{"model", or_null(cpu.model)},
-            {"architecture", or_null(cpu.architecture)},
-            {"cores", cpu.cores},
-            {"hardware_threads", cpu.hardware_threads},
-            {"numa_nodes", cpu.numa_nodes},
-            {"quota_cores", or_null(cpu.quota_cores)},
-            {"cache_bytes", or_null(cpu.cache_bytes)},
-            {"caches", cpu.caches},
-            {"cache_levels", levels},
-            {"sockets", cpu.sockets},
-            {"governor", or_null(cpu.governor)},
-            {"huge_pages", or_null(cpu.huge_pages)},
-            {"instructions", or_null(cpu.instructions)},
-            {"memory_limit_bytes", or_null(cpu.memory_limit_bytes)},
-            {"memory_bytes", cpu.memory_bytes},
-            {"peak_bytes_per_second", or_null(cpu.peak_bytes_per_second)}}},
-          {"gpus", gpus},
-          {"gpus_unavailable", or_null(machine.gpu_obstacle)}};
-}
-
-void decode(const Json& json, machine::Machine& machine) {
-  const Members members(json);
-  members("label", machine.label)("host", machine.host)("os", machine.os)("cpu", machine.cpu);
-  members("gpus", machine.gpus)("gpus_unavailable", machine.gpu_obstacle);
-}
-
 Json encode(const Run& run) {
   return {{"started", run.started},
           {"command", run.command},
@@ -401,6 +243,40 @@ Json encode(const SelfTest& faults) {
 
 void decode(const Json& json, SelfTest& faults) {
   Members{json}("planted", faults.planted)("caught", faults.caught);
+}
+
+Json encode(const Health& health) {
+  using State = HealthFinding::State;
+  Json findings = Json::array();
+  for (const HealthFinding& finding : health.findings) {
+    findings.push_back({{"device", finding.device},
+                        {"topic", finding.topic},
+                        {"state", finding_state_names[static_cast<std::size_t>(finding.state)]},
+                        {"text", finding.text}});
+  }
+  const State gravest = health.gravest();
+  const char* const unsound = gravest == State::not_checked ? "inconclusive" : "failed";
+  return {{"burn_in_seconds", or_null(health.burn_in_seconds)},
+          {"verdict", gravest == State::passed ? "passed" : unsound},
+          {"findings", findings}};
+}
+
+void decode(const Json& json, Health& health) {
+  Members{json}("burn_in_seconds", health.burn_in_seconds);
+}
+
+Json encode(const Plateau& plateau) {
+  const CaseResult& typical = *plateau.typical;
+  return {{"kernel", typical.spec.kernel},
+          {"backend", typical.spec.backend},
+          {"host", or_null(typical.host)},
+          {"device", or_null(typical.spec.device)},
+          {"threads", or_null(typical.spec.threads)},
+          {"level", plateau.level},
+          {"from_bytes", plateau.from_bytes},
+          {"to_bytes", plateau.to_bytes},
+          {"bytes_per_second", or_null(typical.bytes_per_second())},
+          {"latency_seconds", or_null(typical.latency_seconds())}};
 }
 
 void decode(const Json& json, std::vector<std::string>& texts) { get(json, texts); }
@@ -434,6 +310,9 @@ Json encode(const CaseResult& result) {
   if (!result.device_model.empty()) json["device_model"] = result.device_model;
   if (result.iterations) json["iterations"] = *result.iterations;
   if (!result.library.empty()) json["library"] = result.library;
+  if (!result.cache_level.empty()) json["cache_level"] = result.cache_level;
+  if (result.latency_seconds()) json["latency_seconds"] = *result.latency_seconds();
+  if (result.burn_in_seconds) json["burn_in_seconds"] = *result.burn_in_seconds;
   if (!result.repeat.empty()) json["repeat"] = result.repeat;
   return json;
 }
@@ -449,7 +328,8 @@ void decode(const Json& json, CaseResult& result) {
   members("gpu_uuid", result.gpu_uuid)("injected_fault", result.injected_fault);
   members("stands_for", result.stands_for)("device_assumed", result.is_device_assumed);
   members("device_model", result.device_model)("iterations", result.iterations);
-  members("library", result.library);
+  members("library", result.library)("cache_level", result.cache_level);
+  members("burn_in_seconds", result.burn_in_seconds);
   read_description(members, result.about);
   members.visit("metrics", [&](const Json& metrics) {
     require(metrics.is_object(), "an object");

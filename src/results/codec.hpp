@@ -3,6 +3,7 @@
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
 
+#include "portbench/results/plateaus.hpp"
 #include "portbench/results/result.hpp"
 
 // Records to JSON and back, for the result file and the worker protocol. Decoding throws
@@ -25,6 +26,8 @@ Json encode(const machine::Machine& machine);
 Json encode(const Run& run);
 Json encode(const SelfTest& faults);
 Json encode(const CaseResult& result);
+Json encode(const Health& health);
+Json encode(const Plateau& plateau);
 
 void decode(const Json& json, bench::Case& spec);
 void decode(const Json& json, bench::Outcome& outcome);
@@ -33,6 +36,7 @@ void decode(const Json& json, machine::Machine& machine);
 void decode(const Json& json, Run& run);
 void decode(const Json& json, SelfTest& faults);
 void decode(const Json& json, CaseResult& result);
+void decode(const Json& json, Health& health);
 void decode(const Json& json, std::vector<std::string>& texts);
 
 /// Strict JSON, on one line unless it is indented. Bytes that are no UTF-8 are replaced.

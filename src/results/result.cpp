@@ -31,6 +31,16 @@ std::optional<double> CaseResult::bytes_per_second() const { return rate(bytes, 
 std::optional<double> CaseResult::items_per_second() const { return rate(items, seconds); }
 std::optional<double> CaseResult::flops_per_second() const { return rate(about.flops, seconds); }
 
+std::optional<double> CaseResult::latency_seconds() const {
+  const std::optional<double> loads = items_per_second();
+  return loads && about.probe == bench::Probe::latency ? std::optional(1 / *loads) : std::nullopt;
+}
+
+HealthFinding::State Health::gravest() const {
+  if (findings.empty()) return HealthFinding::State::not_checked;
+  return std::ranges::max(findings, {}, &HealthFinding::state).state;
+}
+
 bench::Merit CaseResult::merit() const {
   return about.merit && work(*about.merit) > 0
              ? *about.merit
@@ -58,9 +68,7 @@ void drop_samples(Result& result) {
   std::erase_if(result.cases,
                 [](const CaseResult& each) { return each.status == Status::skipped; });
   for (CaseResult& each : result.cases) {
-    if (!each.seconds) continue;
-    each.seconds->count = each.seconds->sample_count();
-    each.seconds->samples.clear();
+    if (each.seconds) each.seconds->drop_samples();
   }
 }
 

@@ -57,6 +57,10 @@ struct CaseResult {
   std::string device_model;                ///< as that log names it for this run
   std::optional<std::int64_t> iterations;  ///< in each sample of Google Benchmark
   std::string library;                     ///< that a baseline loaded, with its version
+  /// For a case that probes the caches: the first level that holds its data, as "L2", or "memory".
+  std::string cache_level;
+  /// For a part of a burn-in: the seconds from the burn-in's start to the end of this part.
+  std::optional<double> burn_in_seconds;
 
   /// The declared figure of merit, if the case has work of that kind.
   bench::Merit merit() const;
@@ -69,6 +73,9 @@ struct CaseResult {
   std::optional<double> bytes_per_second() const;
   std::optional<double> items_per_second() const;
   std::optional<double> flops_per_second() const;
+
+  /// Of one load, for a case that probes latency.
+  std::optional<double> latency_seconds() const;
 
   bool has_failed() const { return status == Status::wrong || status == Status::error; }
   bool has_warning(std::string_view code) const;
@@ -107,6 +114,29 @@ struct SelfTest {
   std::int64_t caught = 0;
 };
 
+/// One line of a health check's verdict.
+struct HealthFinding {
+  /// The gravest comes last.
+  enum class State { passed, not_checked, failed, error, wrong };
+
+  std::string device;  ///< such as "GPU 2", with its host if there are several
+  std::string topic;
+  State state;
+  std::string text;
+};
+
+/// In the order of HealthFinding::State.
+inline const std::vector<std::string> finding_state_names{"passed", "not checked", "failed",
+                                                          "error", "wrong"};
+
+struct Health {
+  std::optional<double> burn_in_seconds;  ///< that were asked for
+  /// They are written for scripts, and never read back: `judge_health` gives them from the cases.
+  std::vector<HealthFinding> findings;
+
+  HealthFinding::State gravest() const;
+};
+
 struct Result {
   bool complete = false;
   Build build;
@@ -118,6 +148,7 @@ struct Result {
   /// Parts of another tool's file that may bear on a verdict and were not read, with the reasons.
   std::vector<std::string> unread;
   std::vector<std::string> notes;  ///< on parts that cannot
+  std::optional<Health> health;    ///< if `health` made it
 
   /// Of the code that was measured: the user's if it was given, and else portbench's own.
   const std::string& commit() const { return run.commit.empty() ? build.commit : run.commit; }

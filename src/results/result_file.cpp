@@ -29,6 +29,9 @@ Json header_of(const Result& result) {
   for (const machine::Machine& node : result.nodes) header["nodes"].push_back(encode(node));
   if (!result.unread.empty()) header["unread"] = result.unread;
   if (!result.notes.empty()) header["notes"] = result.notes;
+  if (result.health) header["health"] = encode(*result.health);
+  for (const Plateau& plateau : plateaus_of(result.cases))
+    header["plateaus"].push_back(encode(plateau));
   return header;
 }
 
@@ -54,6 +57,7 @@ Result decode_header(const Json& json) {
   part("machine", result.machine);
   part("run", result.run);
   if (json.contains("self_test")) part("self_test", result.self_test.emplace());
+  if (json.contains("health")) part("health", result.health.emplace());
   if (json.contains("unread")) part("unread", result.unread);
   if (json.contains("notes")) part("notes", result.notes);
   for (const Json& node : json.value("nodes", Json()))

@@ -18,6 +18,11 @@ struct Timing {
   std::optional<std::int64_t> count;  ///< of the samples, where they are not kept
 
   std::int64_t sample_count() const;
+  /// Keeps their count, and all that was derived from them.
+  void drop_samples() {
+    count = sample_count();
+    samples.clear();
+  }
   /// Nothing where the samples are not kept.
   std::optional<double> mean() const;
 

@@ -17,8 +17,8 @@ std::size_t sample_count(const results::CaseResult& result) {
 class FakeWatch final : public measure::Watch {
  public:
   void start() override {}
-  measure::GpuRecord stop() override { return record; }
-  measure::GpuRecord record{.energy = {{0.1, 0}, {0.4, 100}, {0.8, 300}, {1.2, 500}}};
+  measure::DeviceRecord stop() override { return record; }
+  measure::DeviceRecord record{.energy = {{0.1, 0}, {0.4, 100}, {0.8, 300}, {1.2, 500}}};
 };
 
 TEST(Watching, GivesPowerOnlyOverALongEnoughWindow) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "portbench/analysis/acceptance.hpp"
+#include "portbench/analysis/health.hpp"
 #include "portbench/bench/text.hpp"
 #include "portbench/report/html/sections.hpp"
 
@@ -120,6 +121,14 @@ Html status_of(const Subject& subject) {
       doubts.insert(
           fmt::format("{} ran with the injected fault {}: its figures are no real results.",
                       reading.host(), reading.injected_fault()));
+  }
+  for (const results::Result& run : subject.fleet.runs()) {
+    if (!run.health) continue;
+    for (const results::HealthFinding& finding : analysis::health_findings(run)) {
+      if (finding.state == results::HealthFinding::State::failed)
+        failures.push_back(
+            fmt::format("{} {}: {}.", run.machine.label, finding.device, finding.text));
+    }
   }
   for (const std::string& file : subject.fleet.incomplete())
     doubts.insert(file + " holds an incomplete run.");

@@ -82,8 +82,9 @@ std::string stroke(const Line& line) {
 Html legend_of(const LineChart& chart) {
   Html entries;
   for (const Line& line : chart.lines) {
-    const Html sample = Html{fmt::format(R"(<path d="M0 6h30" {}/>)", stroke(line))} +
-                        (chart.has_markers ? marker(15, 6, line.style) : Html{});
+    const Html sample =
+        Html{line.is_dots ? "" : fmt::format(R"(<path d="M0 6h30" {}/>)", stroke(line))} +
+        (chart.has_markers && !line.is_roof ? marker(15, 6, line.style) : Html{});
     entries += element("li", element("svg", sample, R"(viewBox="0 0 30 12" aria-hidden="true")") +
                                  text(line.name));
   }
@@ -165,11 +166,11 @@ Html draw(const LineChart& chart) {
     std::string path;
     for (const auto& [at, value] : line.points) {
       path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', x(at), y(value.middle));
-      if (chart.has_markers)
+      if (chart.has_markers && !line.is_roof)
         drawing += segment(x(at), y(value.low), x(at), y(value.high), "error") +
                    marker(x(at), y(value.middle), line.style);
     }
-    drawing += Html{fmt::format(R"(<path d="{}" {}/>)", path, stroke(line))};
+    if (!line.is_dots) drawing += Html{fmt::format(R"(<path d="{}" {}/>)", path, stroke(line))};
   }
   return figure(chart.title, bottom + 40, drawing, legend_of(chart));
 }

@@ -21,6 +21,8 @@ struct Line {
   std::size_t style = 0;
   std::vector<std::pair<double, Value>> points;
   bool is_faint = false;  ///< thin and pale, for noisy data behind another line
+  bool is_dots = false;   ///< only markers
+  bool is_roof = false;   ///< only the line
 };
 
 struct LineChart {

@@ -5,6 +5,7 @@
 
 #include "portbench/bench/text.hpp"
 #include "portbench/report/html/sections.hpp"
+#include "portbench/report/machine_summary.hpp"
 
 namespace portbench::report::html {
 namespace {
@@ -59,6 +60,7 @@ Facts facts_of(const analysis::Reading& reading) {
           {"Top core clock", of_gpu(scaled(gpu.core_hertz, 1e6, "MHz"))},
           {"Top memory clock", of_gpu(scaled(gpu.memory_hertz, 1e6, "MHz"))},
           {"Power limit", of_gpu(scaled(gpu.power_limit_watts, 1, "W"))},
+          {"Best link", of_gpu(link_text(gpu.best_link))},
           {"Memory peak",
            scaled(on_gpu ? gpu.peak_bytes_per_second : cpu.peak_bytes_per_second, 1e9, "GB/s")},
           {"CPU", cpu.model},

@@ -82,8 +82,9 @@ std::string page(const analysis::Fleet& fleet, const Prices& prices,
                  const analysis::Weights& weights) {
   const Subject subject{fleet, weights};
   Html body;
-  for (const auto part : {answer, size_sweeps, thread_scaling, layouts_and_ranks, trait_costs,
-                          families, fleet_spread, portability})
+  for (const auto part :
+       {answer, health_checks, rooflines, cache_sweeps, size_sweeps, thread_scaling,
+        layouts_and_ranks, trait_costs, families, fleet_spread, portability})
     body += part(subject);
   body += value_for_money(subject, prices) + conditions(subject);
   return document_with("portbench report", body);

@@ -51,6 +51,17 @@ Html answer(const Subject& subject);
 // headlines.cpp
 Html headline_table(const Subject& subject, std::vector<const analysis::Platform*> columns);
 
+// burn_in.cpp
+Html health_checks(const Subject& subject);
+
+// rooflines.cpp
+Html rooflines(const Subject& subject);
+
+// caches.cpp
+Html cache_sweeps(const Subject& subject);
+/// All the caches of each level that the threads of this figure reach.
+std::vector<Scale::Tick> cache_marks(const analysis::Figure& figure);
+
 // sweeps.cpp
 Html size_sweeps(const Subject& subject);
 Html thread_scaling(const Subject& subject);

@@ -35,25 +35,6 @@ std::vector<Line> lines_along(const Platform& platform, analysis::Axis axis,
   return lines;
 }
 
-/// All the caches of each level that the platform's threads reach.
-std::vector<Scale::Tick> cache_marks(const Platform& platform) {
-  const analysis::Reading& reading = *platform.figures.begin()->second.example;
-  std::vector<Scale::Tick> marks;
-  if (reading.spec().device) {
-    if (reading.gpu() != nullptr && reading.gpu()->cache_bytes > 0)
-      marks.push_back({static_cast<double>(reading.gpu()->cache_bytes), "L2"});
-    return marks;
-  }
-  const machine::Cpu& cpu = reading.node->cpu;
-  for (const machine::CacheLevel& cache : cpu.cache_levels) {
-    const int reached = platform.backend == "serial" ? 1 : cache.count;
-    marks.push_back({static_cast<double>(cache.bytes) * reached, fmt::format("L{}", cache.level)});
-  }
-  if (marks.empty() && cpu.cache_bytes)
-    marks.push_back({static_cast<double>(*cpu.cache_bytes), "cache"});
-  return marks;
-}
-
 }  // namespace
 
 Html size_sweeps(const Subject& subject) {
@@ -63,11 +44,14 @@ Html size_sweeps(const Subject& subject) {
       const std::vector<Line> lines =
           lines_along(platform, analysis::size_axis, least_sizes, [unit](const Figure& figure) {
             const std::int64_t footprint = figure.result().about.footprint_bytes.value_or(0);
-            return figure.unit == unit ? static_cast<double>(footprint) : 0;
+            const bool is_shown =
+                figure.unit == unit && !bench::probes_caches(figure.result().about.probe);
+            return is_shown ? static_cast<double>(footprint) : 0;
           });
       if (!lines.empty())
         charts.push_back(draw(LineChart{platform.name, "Bytes that a run touches", unit_text(unit),
-                                        Scale::Kind::bytes, lines, cache_marks(platform)}));
+                                        Scale::Kind::bytes, lines,
+                                        cache_marks(platform.figures.begin()->second)}));
     }
   }
   return section("Speed against size",

@@ -61,6 +61,10 @@ CudaDevice describe(int index) {
   if (cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, index) == cudaSuccess) {
     device.memory_clock_hertz = kilohertz * 1e3;
   }
+  if (cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index) == cudaSuccess) {
+    device.core_clock_hertz = kilohertz * 1e3;
+  }
+  device.shared_bytes = static_cast<std::int64_t>(properties.sharedMemPerMultiprocessor);
   cudaDeviceGetAttribute(&device.f32_over_f64, cudaDevAttrSingleToDoublePrecisionPerfRatio, index);
   device.obstacle = detail::missing_code(PORTBENCH_CUDA_ARCHITECTURES, device.capability);
   return device;

@@ -20,8 +20,10 @@ struct CudaDevice {
   double memory_clock_hertz = 0;
   int bus_bits = 0;
   bool ecc = false;
-  std::string obstacle;  ///< why this build cannot use it, and what to do; empty if it can
-  int f32_over_f64 = 0;  ///< how many times faster its f32 arithmetic is
+  std::string obstacle;           ///< why this build cannot use it, and what to do; empty if it can
+  int f32_over_f64 = 0;           ///< how many times faster its f32 arithmetic is
+  double core_clock_hertz = 0;    ///< the highest
+  std::int64_t shared_bytes = 0;  ///< of a multiprocessor, where it is most of the L1 cache
 };
 
 struct CudaSurvey {

@@ -47,4 +47,15 @@ auto run_loop(const Range& range, Share share, const Body& body) {
   return loop_by_default<Loop>(range, share, body);
 }
 
+/// The same for a loop that is written in vectors. It gets their width in bytes.
+template <template <int> class Loop, class Range, class Body>
+auto run_vector_loop(const Range& range, Share share, const Body& body) {
+#ifdef PORTBENCH_HAS_CLONES
+  const int level = instruction_level();
+  if (level == 4) return loop_with_avx512<Loop<64>>(range, share, body);
+  if (level == 3) return loop_with_avx2<Loop<32>>(range, share, body);
+#endif
+  return loop_by_default<Loop<16>>(range, share, body);
+}
+
 }  // namespace portbench::detail

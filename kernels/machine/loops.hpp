@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+
+#include "portbench/bench/workload.hpp"
+#include "portbench/kernels/baselines/gemm.hpp"
+#include "portbench/kernels/support/element_type.hpp"
+#include "portbench/kernels/support/permutation.hpp"
+
+namespace portbench::kernels {
+
+/// `fma` repeats x = x * x + this. The map is chaotic and stays within 2 of zero, so a wrong bit or
+/// a lost step changes all that follows, and every bit of the multiplier is in use.
+inline constexpr double quadratic_constant = -1.9;
+
+/// A cycle of pointers, one in each cache line.
+struct Cycle {
+  static constexpr Index line_bytes = 64;
+
+  std::byte* first;
+  Index lines;
+  Permutation order;
+
+  /// The line that the cycle visits at this step, which is below `lines`.
+  PORTBENCH_FUNCTION void** line(Index step) const {
+    return reinterpret_cast<void**>(first + order(step) * line_bytes);
+  }
+  PORTBENCH_FUNCTION void link(Index step) const {
+    *line(step) = static_cast<void*>(line(step + 1 == lines ? 0 : step + 1));
+  }
+};
+
+/// How `read` goes over its words. A CPU's threads each take a share of them. A GPU's blocks take
+/// the pieces in turn, so that a multiprocessor's L1 holds the array only if it holds all of it.
+struct ReadPlan {
+  Index words;
+  Index piece_words;
+  Index repeats;  ///< how often a block or thread reads its piece
+  Index rounds;   ///< how many blocks get each piece
+
+  PORTBENCH_FUNCTION Index pieces() const { return (words + piece_words - 1) / piece_words; }
+  Index passes() const { return repeats * rounds; }
+};
+
+/// What `memtest` writes to each word.
+struct WordPattern {
+  std::uint64_t step;
+  std::uint64_t mask;
+
+  PORTBENCH_FUNCTION std::uint64_t operator()(Index i) const {
+    return (static_cast<std::uint64_t>(i) * step) ^ mask;
+  }
+};
+
+/// The words that did not hold their pattern. It lies in the back end's memory.
+struct WrongWords {
+  unsigned long long count = 0;
+  Index example = 0;
+  std::uint64_t example_bits = 0;  ///< those that differed
+};
+
+/// The timed loops of the machine family on one back end. All pointers are in its memory.
+class MachineLoops {
+ public:
+  MachineLoops() = default;
+  MachineLoops(const MachineLoops&) = delete;
+  MachineLoops& operator=(const MachineLoops&) = delete;
+  virtual ~MachineLoops() = default;
+
+  /// Takes each element through this many steps of the quadratic map.
+  virtual void iterate(ElementType type, void* data, Index count, Index steps) = 0;
+  /// Whether a step rounds once, as a fused multiply-add does.
+  virtual bool fuses() = 0;
+
+  /// Throws Unavailable if the vendor's library is missing.
+  virtual bench::Run bind_gemm(const Gemm& gemm) = 0;
+  /// Keeps the upper half of each float, which is its value as a bfloat16.
+  virtual void narrow(std::uint16_t* to, const float* from, Index count) = 0;
+
+  /// Writes the cycle, and leaves the caches as a lap of it would.
+  virtual void build(const Cycle& cycle) = 0;
+  /// Follows this many pointers from `*cursor`, and leaves the last one there and in `*end`.
+  virtual void chase(const Cycle& cycle, Index loads, void** cursor, void** end) = 0;
+
+  /// How many partial sums `read` leaves.
+  virtual Index sum_count(const ReadPlan& plan) = 0;
+  virtual void read(const std::uint32_t* words, const ReadPlan& plan, std::uint32_t* sums) = 0;
+
+  /// Writes `next` to each word. With `wrong`, it first notes there each one that is not `held`.
+  virtual void rewrite(std::uint64_t* words, Index count, WordPattern held, WordPattern next,
+                       WrongWords* wrong) = 0;
+};
+
+}  // namespace portbench::kernels

@@ -1,0 +1,146 @@
+#include "portbench/analysis/health.hpp"
+#include "portbench/bench/text.hpp"
+#include "portbench/cli/command.hpp"
+#include "portbench/cli/launch.hpp"
+#include "portbench/cli/output.hpp"
+#include "portbench/cli/verdicts.hpp"
+#include "portbench/cluster/health_run.hpp"
+#include "portbench/machine/limits.hpp"
+#include "portbench/machine/nvml.hpp"
+#include "portbench/plan/health_plan.hpp"
+#include "portbench/plan/numbers.hpp"
+
+namespace portbench::cli {
+namespace {
+
+constexpr std::string_view decline_fault = "decline=";
+
+Option option_for(const char* name, const std::string& help = "") {
+  const plan::Key& key = *plan::find_key(name);
+  return {key.flag().substr(2), std::string(key.placeholder),
+          help.empty() ? std::string(key.help) : help};
+}
+
+/// The options that are keys of a config, as those. `--memory` is the size of the memory test.
+plan::Entries entries_of(const Arguments& arguments) {
+  std::map<std::string, std::vector<std::string>> flags;
+  for (const auto& [name, values] : arguments.options) {
+    for (const plan::Value& value : values)
+      flags[bench::replaced(name, "-", "_")].push_back(value.text);
+  }
+  plan::Entries entries = plan::overridden(arguments.flags, plan::entries_from_flags(flags));
+  if (arguments.has("memory")) entries["size"] = {arguments.all("memory").back()};
+  return entries;
+}
+
+/// Takes the fault that only a burn-in has out of `entries`.
+cluster::BurnIn read_burn_in(const Arguments& arguments, plan::Entries& entries) {
+  cluster::BurnIn burn_in{arguments.option("duration", plan::parse_seconds, 0.0)};
+  const plan::Value* const fault = plan::single_value(entries, "inject_fault");
+  if (fault == nullptr || !fault->text.starts_with(decline_fault)) return burn_in;
+  burn_in.decline = bench::to_number(fault->text.substr(decline_fault.size())).value_or(0);
+  if (burn_in.decline <= 1 || burn_in.decline > 1e3 || burn_in.seconds == 0) {
+    throw bench::UsageError(
+        "--inject-fault: decline needs --duration, and a factor above 1 and up to 1000");
+  }
+  entries.erase("inject_fault");
+  return burn_in;
+}
+
+/// With the memory that is free now in place of the total. A worker's CUDA context takes some more.
+machine::Machine with_free_memory(machine::Machine machine) {
+  constexpr std::int64_t context_bytes = std::int64_t{1} << 30U;
+  const machine::Limits limits = machine::read_limits();
+  machine.cpu.memory_bytes = static_cast<std::int64_t>(
+      static_cast<double>(machine.cpu.memory_bytes) *
+      (static_cast<double>(limits.available_bytes) / static_cast<double>(limits.memory_bytes)));
+  for (machine::Gpu& gpu : machine.gpus) {
+    const auto nvml = machine::Nvml::open(gpu.uuid);
+    if (const auto free = nvml ? nvml->free_bytes() : std::nullopt)
+      gpu.memory_bytes = std::min(gpu.memory_bytes, static_cast<std::int64_t>(*free));
+    gpu.memory_bytes = std::max(gpu.memory_bytes - context_bytes, gpu.memory_bytes / 4);
+  }
+  return machine;
+}
+
+Runner health_runner(const cluster::BurnIn& burn_in, const plan::Plan& whole, cluster::Rank* rank) {
+  const auto run = [burn_in, rank](const plan::Plan& plan, const bench::Catalog& catalog,
+                                   const machine::Machine& machine,
+                                   const measure::Listener& listener) {
+    const auto phase = [&](const auto& work) {
+      const auto bound =
+          std::bind_front(work, std::cref(plan), std::cref(catalog), std::cref(machine));
+      rank != nullptr ? rank->relay(bound, listener) : bound(listener);
+    };
+    phase(&cluster::examine);
+    if (burn_in.seconds > 0) phase(std::bind_front(cluster::burn_in, burn_in));
+  };
+  const auto timed = std::ranges::count_if(
+      whole.groups, [](const plan::Group& group) { return group.sampling.samples != 0; });
+  return {timed + burn_in.parts(whole), run, true};
+}
+
+ExitCode exit_code_of(const results::Health& health, bool is_strict) {
+  // In the order of HealthFinding::State.
+  const std::array codes{ExitCode::passed, is_strict ? ExitCode::inconclusive : ExitCode::passed,
+                         ExitCode::not_met, ExitCode::could_not_run, ExitCode::wrong_answer};
+  return codes[static_cast<std::size_t>(health.gravest())];
+}
+
+ExitCode health(const Arguments& arguments, const bench::Catalog& catalog) {
+  plan::Entries entries = entries_of(arguments);
+  const cluster::BurnIn burn_in = read_burn_in(arguments, entries);
+  const RunRequest request = read_health_request(arguments, entries, verdict_formats);
+  const auto start = [&] {
+    results::Result result = start_result(request, catalog);
+    result.health.emplace();
+    if (burn_in.seconds > 0) result.health->burn_in_seconds = burn_in.seconds;
+    if (burn_in.decline > 1) result.run.injected_fault = arguments.all("inject-fault").back().text;
+    return result;
+  };
+  const Job job{.start = start,
+                .make_plan =
+                    [&](const machine::Machine& machine, plan::Alignment alignment) {
+                      return plan::make_health_plan(request.cases, catalog,
+                                                    with_free_memory(machine),
+                                                    burn_in.part_seconds(), alignment);
+                    },
+                .runner = std::bind_front(health_runner, burn_in),
+                .judge =
+                    [&](results::Result& finished) {
+                      analysis::judge_health(finished);
+                      return exit_code_of(*finished.health, arguments.has("strict"));
+                    }};
+  return launch(request, job, catalog);
+}
+
+}  // namespace
+
+Command health_command() {
+  return {
+      .name = "health",
+      .summary = "Check that this machine is sound, or burn it in",
+      .examples = {"health", "health --duration 1h --out burn-in.json",
+                   "health --backend cuda --device 2 --strict"},
+      .options =
+          {{"duration", "TIME", "Then load all devices at once for this long, as in 1h"},
+           {"memory", "SIZE", "How much of each device's free memory to test, as in 50% or 4GiB"},
+           option_for("backend", "openmp for the CPU alone, cuda for the GPUs (default: both)"),
+           option_for("device", "Check only these GPUs"),
+           option_for("peak"),
+           {"strict", "", "Exit with 5 if something was not checked"},
+           {"mpi", "", "Under mpirun or srun: check all nodes, best with one rank on each"},
+           {"per-node", "",
+            "With --mpi: write a file for each node, into the folder that --out names"},
+           option_for("out", "The result file (default: a new name in results/)"),
+           option_for("label"),
+           option_for("seed"),
+           option_for("timeout",
+                      "Give a case up after this long (default: 60 for a check, 301 for others)"),
+           option_for("inject_fault",
+                      "As for run; or decline=FACTOR, a slowdown that grows over the burn-in")},
+      .formats = verdict_formats,
+      .run = health};
+}
+
+}  // namespace portbench::cli

@@ -1,0 +1,106 @@
+#include "portbench/cli/launch.hpp"
+
+#include <fmt/format.h>
+
+#include "portbench/bench/interrupt.hpp"
+#include "portbench/cli/output.hpp"
+#include "portbench/cli/resume.hpp"
+
+namespace portbench::cli {
+namespace {
+
+results::ResultStore claim_file(const RunRequest& request, const results::Result& result) {
+  if (request.launch == RunRequest::Launch::mpi_per_node)
+    return results::ResultStore::for_host(*request.out, result.machine.host);
+  return request.out ? results::ResultStore(*request.out)
+                     : results::ResultStore::in_folder("results", result.run.started);
+}
+
+/// Journals each case, and then saves and prints the result. Without a format, as on most of a
+/// job's nodes, it speaks only of failures.
+ExitCode run_into(results::ResultStore& store, results::Result& result, const plan::Plan& plan,
+                  const bench::Catalog& catalog, const Job& job, const Runner& runner,
+                  const std::string& format) {
+  int signal = 0;
+  // A failed write must not take this rank out of step with the others.
+  bool journalled = attempt([&] { store.begin(result); });
+  if (!journalled && !result.run.mpi_ranks) return ExitCode::could_not_run;
+  const bool ran = attempt([&] {
+    signal = execute(
+        plan, catalog, result, runner, [&](const plan::Group&, results::CaseResult finished) {
+          const auto append = [&, &kept = result.cases.emplace_back(std::move(finished))] {
+            store.append(kept);
+          };
+          if (!result.run.mpi_ranks) return append();
+          journalled = journalled && attempt(append);
+        });
+  });
+  const ExitCode verdict = job.judge(result);
+  const bool saved = save(store, result);
+  const bool printed = format.empty() || attempt([&] { print(result, format); });
+  if (saved && !format.empty()) {
+    tell("results are in " + store.path().string());
+  } else if (saved && verdict != ExitCode::passed && verdict != ExitCode::inconclusive) {
+    tell(
+        fmt::format("some cases failed on {}; see {}", result.machine.host, store.path().string()));
+  }
+  if (signal != 0 && !result.run.is_together() && !result.health)
+    tell("interrupted; to finish, run again with --resume --out " + store.path().string());
+  return final_exit_code(verdict, signal, ran && journalled && saved && printed);
+}
+
+ExitCode run_as_rank(const RunRequest& request, const Job& job, const bench::Catalog& catalog) {
+  cluster::Rank rank(request.launch == RunRequest::Launch::mpi_per_node);
+  results::Result result = job.start();
+  plan::Plan plan = rank.make_plan(job.make_plan, result);
+  if (rank.number() != 0) plan.notes.clear();
+  bench::catch_interrupts();
+
+  std::optional<results::ResultStore> store;
+  const bool claimed = !rank.is_keeper() || attempt([&] {
+    store.emplace(claim_file(request, result)).set_aside_unfinished();
+  });
+  ExitCode code = ExitCode::could_not_run;
+  if (rank.all(claimed)) {
+    Runner runner = job.runner(plan, &rank);
+    runner.cases *= rank.number() == 0 ? rank.kept_ranks() : 0;
+    code =
+        store ? run_into(*store, result, plan, catalog, job, runner,
+                         rank.number() == 0 ? request.format : "")
+              : final_exit_code(ExitCode::passed, execute(plan, catalog, result, runner, {}), true);
+    if (!result.complete) return code;
+    // All exit alike, and only once every file is written: a launcher ends the job at the first
+    // failure.
+    for (const ExitCode failure : {ExitCode::inconclusive, ExitCode::not_met,
+                                   ExitCode::could_not_run, ExitCode::wrong_answer}) {
+      if (!rank.all(code != failure)) code = graver(code, failure);
+    }
+  }
+  cluster::Communicator::finish();
+  return code;
+}
+
+ExitCode run_here(RunRequest request, const Job& job, const bench::Catalog& catalog) {
+  results::Result result = job.start();
+  plan::Plan plan = job.make_plan(result.machine, {});
+  bench::catch_interrupts();
+  results::ResultStore store = claim_file(request, result);
+  if (request.earlier) {
+    carry_over(std::move(*request.earlier), result, plan);
+    tell(fmt::format("resuming after {} finished cases", result.cases.size()));
+  } else {
+    store.set_aside_unfinished();
+  }
+  return run_into(store, result, plan, catalog, job, job.runner(plan, nullptr), request.format);
+}
+
+}  // namespace
+
+ExitCode launch(RunRequest request, const Job& job, const bench::Catalog& catalog) {
+  using enum RunRequest::Launch;
+  if (request.launch == mpi || request.launch == mpi_per_node)
+    return run_as_rank(request, job, catalog);
+  return run_here(std::move(request), job, catalog);
+}
+
+}  // namespace portbench::cli
