@@ -38,9 +38,11 @@ portbench_test(tool_test
     analysis/bisection_test.cpp
     analysis/compare_test.cpp
     analysis/evidence_test.cpp
+    analysis/health_test.cpp
     analysis/standings_test.cpp
     analysis/trend_test.cpp
     cli/deliveries_test.cpp
+    cli/health_command_test.cpp
     cli/history_test.cpp
     cli/outputs_test.cpp
     cli/procurement_test.cpp
@@ -57,6 +59,7 @@ portbench_test(tool_test
     kernels/checks_test.cpp
     kernels/form_test.cpp
     kernels/kokkos_test.cpp
+    kernels/machine_test.cpp
     machine/gpu_state_test.cpp
     machine/limits_test.cpp
     measure/conditions_test.cpp
@@ -79,7 +82,7 @@ target_compile_definitions(tool_test PRIVATE
   "PORTBENCH_TEST_SUITE=\"$<TARGET_FILE:gbench_suite>\"")
 # These only drive code that is compiled elsewhere.
 target_compile_options(tool_test PRIVATE -O0)
-set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 21)
 add_executable(gbench_suite gate/suite.cpp)
 target_link_libraries(gbench_suite PRIVATE benchmark::benchmark)
 add_dependencies(tool_test portbench gbench_suite)

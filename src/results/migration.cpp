@@ -110,6 +110,7 @@ void describe_first_release_case(CaseResult& result) {
     const ReleasedKernel& kernel = found->second;
     about.family = kernel.family;
     about.headline = kernel.headline;
+    if (result.spec.kernel == "transfer") about.probe = bench::Probe::link;
     about.footprint_bytes = whole_count(footprint_of(result, kernel));
     if (kernel.flops_an_item > 0 && result.items)
       about.flops = whole_count(static_cast<double>(*result.items) * kernel.flops_an_item);

@@ -19,6 +19,10 @@ std::int64_t touched_by(const CaseResult* result) {
   return result->about.footprint_bytes.value_or(0);
 }
 
+double length_of(const Plateau& plateau) {
+  return static_cast<double>(plateau.to_bytes) / static_cast<double>(plateau.from_bytes);
+}
+
 Plateau plateau_over(SizeSweep stretch) {
   Plateau plateau{stretch.front()->cache_level, touched_by(stretch.front()),
                   touched_by(stretch.back())};
@@ -56,10 +60,12 @@ std::vector<Plateau> plateaus_in(SizeSweep sweep) {
       plateaus.push_back(flat);
       continue;
     }
-    // A cache's fastest stretch stands for it, and the memory's last.
+    // A cache's longest stretch stands for it, or of two the faster. The memory's last one does.
     const bool is_same_level = !flat.level.empty() && flat.level == plateaus.back().level;
     const double gain = speed_of(flat.typical) / speed_of(plateaus.back().typical);
-    if (is_same_level && flat.level != "memory" && gain > 1) plateaus.back() = flat;
+    if (is_same_level && flat.level != "memory" &&
+        std::pair(length_of(flat), gain) > std::pair(length_of(plateaus.back()), 1.0))
+      plateaus.back() = flat;
     if (!is_same_level && gain > 1.05) plateaus.push_back(flat);
   }
   std::ranges::reverse(plateaus);

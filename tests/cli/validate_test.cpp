@@ -20,8 +20,10 @@ class Validate : public Program, public testing::WithParamInterface<const char*>
 TEST_P(Validate, Passes) {
   const Finished finished = validate("");
   EXPECT_EQ(finished.code, 0) << finished.out << finished.err;
-  for (const bench::KernelSpec& kernel : catalog().kernels())
+  for (const bench::KernelSpec& kernel : catalog().kernels()) {
+    if (kernel.default_impl(GetParam()) == nullptr) continue;
     EXPECT_THAT(finished.out, HasSubstr("\n" + kernel.name + " "));
+  }
   EXPECT_THAT(finished.out, HasSubstr("view rules"));
 }
 

@@ -1,4 +1,5 @@
 #include "portbench/machine/nvml.hpp"
+#include "portbench/machine/sensors.hpp"
 #include "support/fixtures.hpp"
 
 namespace portbench::test {
@@ -23,6 +24,33 @@ TEST(GpuState, AMigInstanceHasNoPeak) {
   EXPECT_TRUE(!whole.is_mig && whole.peak_bytes_per_second);
   EXPECT_TRUE(by_mode.is_mig && !by_mode.peak_bytes_per_second);
   EXPECT_TRUE(by_name.is_mig && !by_name.peak_bytes_per_second);
+}
+
+TEST(CpuState, ComesFromSysfsAndWhatIsAbsentIsLeftOut) {
+  const TemporaryFolder root;
+  EXPECT_THAT(machine::cpu_sensors(root.path())(), testing::IsEmpty());
+  root.write("sys/devices/system/cpu/cpufreq/policy0/scaling_cur_freq", "2500000\n");
+  root.write("sys/class/hwmon/hwmon0/name", "nvme\n");
+  root.write("sys/class/hwmon/hwmon0/temp1_input", "99000\n");
+  root.write("sys/class/hwmon/hwmon1/name", "k10temp\n");
+  root.write("sys/class/hwmon/hwmon1/temp1_input", "61500\n");
+  root.write("sys/devices/system/edac/mc/mc0/ce_count", "1\n");
+  root.write("sys/devices/system/edac/mc/mc1/ce_count", "2\n");
+  root.write("sys/class/powercap/intel-rapl:0/name", "package-0\n");
+  const char* const energy = "sys/class/powercap/intel-rapl:0/energy_uj";
+  const char* const throttles = "sys/devices/system/cpu/cpu0/thermal_throttle/core_throttle_count";
+  root.write(energy, "1000\n");
+  root.write(throttles, "7\n");
+  const machine::Sensors sensors = machine::cpu_sensors(root.path());
+  EXPECT_EQ(
+      sensors(),
+      (machine::SensorValues{
+          {"core_hertz", 2.5e9}, {"celsius", 61.5}, {"ecc_corrected", 3}, {"held_by_heat", 0}}));
+  root.write(throttles, "8\n");
+  root.write(energy, "2000\n");
+  const machine::SensorValues later = sensors();
+  EXPECT_EQ(later.at("held_by_heat"), 1);
+  EXPECT_GT(later.at("watts"), 0);
 }
 
 }  // namespace

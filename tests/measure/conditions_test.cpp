@@ -59,6 +59,12 @@ TEST(Assessment, SaysWhenAGpuCaseTimesOnlyItsHost) {
   EXPECT_FALSE(assessed("backend=cuda", {1}, "assign").has_warning("host_only"));
 }
 
+TEST(Assessment, NamesTheLevelThatHoldsAProbesData) {
+  EXPECT_EQ(assessed("backend=cuda size=50MiB", {1}, "read").cache_level, "L2");
+  EXPECT_EQ(assessed("backend=cuda size=51MiB", {1}, "read").cache_level, "memory");
+  EXPECT_EQ(assessed("backend=cuda size=1MiB").cache_level, "");
+}
+
 TEST(Assessment, SaysWhenTheMeanIsFarAboveTheMedian) {
   std::vector<double> samples(30, 1.0);
   EXPECT_FALSE(assessed("backend=serial", samples).has_warning("bursts"));

@@ -62,7 +62,7 @@ with tempfile.TemporaryDirectory() as name:
         seen = look(folder, width)
         assert seen["overflow"] <= 0, f"the page scrolls sideways at {width} px"
         assert seen["active"] == 0 and LABEL in seen["text"], "a label did not stay text"
-        assert len(seen["sections"]) == 13, seen["sections"]
+        assert "Roofline" in seen["sections"] and len(seen["sections"]) >= 14, seen["sections"]
         assert seen["charts"] >= 20 and seen["smallest"] >= 9, (seen["charts"], seen["smallest"])
         assert not seen["cut"], seen["cut"]
         assert not re.search(r"\b(nan|inf)\b", seen["text"])

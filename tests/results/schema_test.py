@@ -44,6 +44,8 @@ for arguments in (
     ["run", *small, "--traits", "none,atomic"],
     ["run", *small, "--inject-fault", "nan"],
     ["run", *small, "--inject-fault", "crash"],
+    ["run", "--backend", "serial", "--kernel", "latency", "--size", "4KiB,8KiB", "--samples", "2"],
+    ["health", "--inject-fault", "crash", "--duration", "1"],
     ["validate", *small[:4], "--self-test"],
 ):
     document = load(output(*arguments, "--format", "json"))
