@@ -27,6 +27,29 @@ write_basic_package_version_file(portbenchConfigVersion.cmake COMPATIBILITY AnyN
 install(FILES "${PROJECT_BINARY_DIR}/portbenchConfig.cmake" "${PROJECT_BINARY_DIR}/portbenchConfigVersion.cmake"
   cmake/Benchmarks.cmake cmake/FindHwloc.cmake src/cli/own_main.cpp DESTINATION "${package_folder}")
 
+# The archive's own libraries. DT_RPATH, unlike DT_RUNPATH, also serves the libraries that they need.
+set(PORTBENCH_LICENCES "" CACHE PATH "Licences for the archive, where no package manager gives them")
+set(bundle_folder "${CMAKE_INSTALL_LIBDIR}/portbench")
+file(RELATIVE_PATH to_bundle "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/portbench")
+set_property(TARGET portbench APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_bundle}")
+target_link_options(portbench PRIVATE -Wl,--disable-new-dtags)
+find_file(cli11_header CLI/CLI.hpp)
+find_file(json_header nlohmann/json.hpp)
+find_file(boost_header boost/version.hpp)
+install(CODE "
+  set(executable \"$<TARGET_FILE:portbench>\")
+  set(library_folder \"${bundle_folder}\")
+  set(doc_folder \"${CMAKE_INSTALL_DOCDIR}\")
+  set(given_licences \"${PORTBENCH_LICENCES}\")
+  set(compiled_in_names CLI11 nlohmann-json boost)
+  set(compiled_in_files \"${cli11_header};${json_header};${boost_header}\")
+  set(cuda_version \"${CUDAToolkit_VERSION}\")
+  set(cuda_root \"${CUDAToolkit_LIBRARY_ROOT}\")
+  cmake_policy(VERSION 3.25)
+  include(\"${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake\")"
+  COMPONENT bundle EXCLUDE_FROM_ALL)
+
+set(CPACK_PROJECT_CONFIG_FILE "${PROJECT_SOURCE_DIR}/cmake/PackageOptions.cmake")
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_VENDOR portbench)

@@ -17,6 +17,7 @@ portbench_module(kernels
     support/array.cpp
     support/array_spec.cpp
     support/array_workload.cpp
+    support/exact_reference.cpp
     support/geometry.cpp
     support/job.cpp
     support/pattern.cpp

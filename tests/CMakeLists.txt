@@ -11,8 +11,9 @@ endfunction()
 
 portbench_test(portable_test
   SOURCES portable/host_test.cpp portable/model_test.cpp portable/pool_test.cpp portable/vector_test.cpp
-    portable/view_test.cpp
-  LIBRARIES portbench::portable)
+    portable/stream_test.cpp portable/view_test.cpp
+  LIBRARIES portbench::kernels)
+set_target_properties(portable_test PROPERTIES UNITY_BUILD ON)
 
 # Races show only under ThreadSanitizer, which cannot share a program with the other sanitizers. So
 # this test compiles the few sources of the host's pool itself.
@@ -89,6 +90,13 @@ add_dependencies(tool_test portbench gbench_suite)
 
 if(portbench_has_cuda)
   portbench_test(cuda_test SOURCES portable/cuda_test.cu LIBRARIES portbench::portable)
+  # It brings a CUDA runtime of its own.
+  portbench_test(two_gpus_test SOURCES portable/two_gpus_test.cpp LIBRARIES "$<TARGET_FILE:portbench_portable>" OpenMP::OpenMP_CXX)
+  add_dependencies(two_gpus_test portbench_portable)
+  target_include_directories(two_gpus_test PRIVATE "${PROJECT_BINARY_DIR}/include/portable")
+  target_include_directories(two_gpus_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_options(two_gpus_test PRIVATE -O0)
+  target_link_options(two_gpus_test PRIVATE -Wl,--gc-sections)
   target_sources(checked_test PRIVATE portable/checked_cuda_test.cu)
 
   add_test(NAME Traits.ChangeTheGeneratedAccess

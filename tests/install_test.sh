@@ -13,6 +13,9 @@ tar -xf packages/portbench-*.tar.gz
 mv portbench-* prefix
 prefix/bin/portbench run --backend serial --kernel triad --size 1000 --samples 2 | grep "1 passed"
 if ldd prefix/bin/portbench | grep -i -e libcu -e nvidia -e libmpi; then exit 1; fi
+# All but glibc's libraries come from the archive, each with its licence.
+if ldd prefix/bin/portbench | grep -v -E -e "$scratch/prefix/" -e 'vdso|ld-linux|lib(c|m|dl|rt|pthread)\.so'; then exit 1; fi
+for library in prefix/lib*/portbench/*; do [[ -s prefix/share/doc/portbench/licences/$(basename "${library%.so*}") ]]; done
 if grep -r -F -e "$source" -e "$build" prefix/lib*/cmake; then exit 1; fi
 
 # One project holds them all, so that the compilers are found once.
@@ -22,13 +25,17 @@ cp -r "$source/tests/releases/1/program" projects/released
   echo "cmake_minimum_required(VERSION 3.25)"
   echo "project(all LANGUAGES CXX)"
   echo "find_package(portbench REQUIRED)"
-  printf 'add_subdirectory(%s)\n' conjugate_gradient own_kernel spmv stencil released
+  printf 'add_subdirectory(%s)\n' conjugate_gradient heat own_kernel spmv stencil released
 } >projects/CMakeLists.txt
 cmake -S projects -B . -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
 cmake --build . --parallel 2 >/dev/null
 
 conjugate_gradient/conjugate_gradient
-if prefix/bin/portbench devices | grep -q "^cuda  *available"; then conjugate_gradient/conjugate_gradient_cuda; fi
+[[ $(OMP_NUM_THREADS=1 heat/heat) == "$(OMP_NUM_THREADS=3 heat/heat)" ]]
+if prefix/bin/portbench devices | grep -q "^cuda  *available"; then
+  conjugate_gradient/conjugate_gradient_cuda
+  [[ $(heat/heat_cuda) == "$(heat/heat)" ]]
+fi
 
 (($(wc -l <projects/stencil/stencil.cpp) <= 35 && $(wc -l <projects/spmv/spmv.cpp) <= 60))
 # The manual starts with the example as it is.

@@ -8,6 +8,7 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/device/device_transform.cuh>
 #endif
@@ -97,8 +98,22 @@ class Cub final : public Vendor<T> {
     }
   }
 
+  void scan(T* out, const T* x, bool is_inclusive) override {
+    if constexpr (sizeof(T) == 1) {
+      refuse();
+    } else {
+      with_storage([&](void* storage, std::size_t& bytes) {
+        return is_inclusive
+                   ? cub::DeviceScan::InclusiveSum(storage, bytes, x, out, count_, exec_.stream())
+                   : cub::DeviceScan::ExclusiveSum(storage, bytes, x, out, count_, exec_.stream());
+      });
+    }
+  }
+
  private:
-  [[noreturn]] static void refuse() { throw bench::RunError("cub only copies integers here"); }
+  [[noreturn]] static void refuse() {
+    throw bench::RunError("cub is not built for that on integers");
+  }
 
   template <class F, class... Inputs>
   void transform(T* out, const F& function, Inputs... inputs) {

@@ -4,11 +4,11 @@
 
 #include "portbench/kernels/baselines/raw_element.hpp"
 #include "portbench/kernels/support/geometry.hpp"
-#include "portbench/portable/backend/host/instruction_sets.hpp"
+#include "portbench/portable/backend/host/loops.hpp"
 #include "portbench/portable/detail/element.hpp"
 
 // The obvious pointer loops. They get the same instruction sets and the same shares as the
-// library's. A clone does not reach into an OpenMP region, so the region calls the loop.
+// library's. A target does not reach into an OpenMP region, so the region calls the loop.
 namespace portbench::kernels {
 
 inline bool is_threaded(const HostBackend& exec) { return exec.name() != "serial"; }
@@ -19,8 +19,8 @@ inline detail::Share raw_share(const Rows& rows, int thread, int threads) {
 }
 
 template <bool InPlace, class Op, class T, std::size_t Count>
-PORTBENCH_CLONES void raw_update_loop(Rows rows, detail::Share share, Op op, T* out,
-                                      std::array<const T*, Count> in) {
+inline __attribute__((always_inline)) void raw_update_loop(Rows rows, detail::Share share, Op op,
+                                                           T* out, std::array<const T*, Count> in) {
   if (rows.count == 1) {
     for (Index i = share.begin; i < share.end; ++i) raw_assign<InPlace>(op, out, in, i);
   } else if (rows.length == 1) {
@@ -36,18 +36,19 @@ PORTBENCH_CLONES void raw_update_loop(Rows rows, detail::Share share, Op op, T* 
 template <bool InPlace, class Op, class T, std::size_t Count>
 void raw_update(const HostBackend& exec, const Rows& rows, const Op& op, T* out,
                 const std::array<const T*, Count>& in) {
+  constexpr auto loop = raw_update_loop<InPlace, decltype(detail::resolve(op)), T, Count>;
   if (!is_threaded(exec)) {
-    raw_update_loop<InPlace>(rows, raw_share(rows, 0, 1), detail::resolve(op), out, in);
+    detail::run_widest<loop>(rows, raw_share(rows, 0, 1), detail::resolve(op), out, in);
     return;
   }
 #pragma omp parallel num_threads(exec.concurrency())
-  raw_update_loop<InPlace>(rows, raw_share(rows, omp_get_thread_num(), omp_get_num_threads()),
+  detail::run_widest<loop>(rows, raw_share(rows, omp_get_thread_num(), omp_get_num_threads()),
                            detail::resolve(op), out, in);
 }
 
 template <class T, std::size_t Count>
-PORTBENCH_CLONES double raw_dot_loop(Rows rows, detail::Share share,
-                                     std::array<const T*, Count> in) {
+inline __attribute__((always_inline)) double raw_dot_loop(Rows rows, detail::Share share,
+                                                          std::array<const T*, Count> in) {
   double sum = 0;
   if (rows.count == 1) {
 #pragma omp simd reduction(+ : sum)
@@ -67,28 +68,21 @@ template <class T, std::size_t Count>
 void raw_dot(const HostBackend& exec, const Rows& rows, const std::array<const T*, Count>& in,
              double* result) {
   if (!is_threaded(exec)) {
-    *result = raw_dot_loop(rows, raw_share(rows, 0, 1), in);
+    *result = detail::run_widest<raw_dot_loop<T, Count>>(rows, raw_share(rows, 0, 1), in);
     return;
   }
   double sum = 0;
 #pragma omp parallel num_threads(exec.concurrency()) reduction(+ : sum)
-  sum += raw_dot_loop(rows, raw_share(rows, omp_get_thread_num(), omp_get_num_threads()), in);
+  sum += detail::run_widest<raw_dot_loop<T, Count>>(
+      rows, raw_share(rows, omp_get_thread_num(), omp_get_num_threads()), in);
   *result = sum;
 }
 
-struct RawLoop {
-  template <class Body>
-  __attribute__((always_inline)) static void run(Index /*count*/, detail::Share share,
-                                                 const Body& body) {
-    for (Index i = share.begin; i < share.end; ++i) body(i);
-  }
-};
-
 template <class Body>
 void raw_for(const HostBackend& exec, Index count, const Body& body) {
-  if (!is_threaded(exec)) return detail::run_loop<RawLoop>(count, {0, count}, body);
+  if (!is_threaded(exec)) return detail::run_loop<detail::EachIndex>(count, {0, count}, body);
 #pragma omp parallel num_threads(exec.concurrency())
-  detail::run_loop<RawLoop>(
+  detail::run_loop<detail::EachIndex>(
       count, detail::share_of(count, omp_get_thread_num(), omp_get_num_threads()), body);
 }
 

@@ -46,6 +46,10 @@ class Vendor {
   virtual void select_below(T* /*out*/, Index* /*count*/, const T* /*x*/, T /*limit*/) {
     throw bench::RunError("this library cannot select");
   }
+  /// The prefix sums of x. No BLAS has this either.
+  virtual void scan(T* /*out*/, const T* /*x*/, bool /*is_inclusive*/) {
+    throw bench::RunError("this library cannot scan");
+  }
 };
 
 inline bool is_blas(const std::string& impl) { return impl == "cublas" || impl == "cblas"; }

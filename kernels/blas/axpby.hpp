@@ -26,7 +26,7 @@ struct Axpby {
   static double reference(double x, double y) { return alpha * x + beta * y; }
 
   template <class T>
-  PORTBENCH_FUNCTION T operator()(T x, T y) const {
+  PORTBENCH_FUNCTION T operator()(T x, T y) const noexcept {
     return T{alpha} * x + T{beta} * y;
   }
 

@@ -3,6 +3,7 @@
 #include "portbench/kernels/support/elementwise.hpp"
 #include "portbench/kernels/support/sum_check.hpp"
 #include "portbench/portable/blas.hpp"
+#include "portbench/portable/reproducible.hpp"
 
 namespace portbench::kernels {
 
@@ -37,7 +38,11 @@ struct Dot {
                                       .flops = 2,
                                       .headline = self ? 8 : 7,
                                       .mixes_layouts = !self};
-  static bench::KernelSpec spec() { return array_spec(kernel); }
+  static bench::KernelSpec spec() {
+    bench::KernelSpec spec = array_spec(kernel);
+    spec.impls.push_back({"reproducible"});
+    return spec;
+  }
 
   template <class Exec, class T>
   class On final : public ArrayWorkload {
@@ -50,6 +55,13 @@ struct Dot {
       std::array<const T*, Arrays> in{x_.data<T>()};
       in.back() = y_.data<T>();
       if (impl == "raw") return [this, rows, in] { raw_dot(exec_, rows, in, sum_.data<double>()); };
+      if (impl == "reproducible") {
+        using Input = View<const T, dynamic_rank, Space, Traits::unmanaged>;
+        return [this, x = x_.view<Input>(), y = y_.view<Input>(),
+                sum = sum_.view<View<double, 0, Space>>()] {
+          reproducible_dot_into(exec_, sum, x, y);
+        };
+      }
       if (is_vendor(impl)) {
         return [vendor = open_vendor<T>(exec_, impl, rows), in,
                 sum = sum_of(impl).template data<T>()] { vendor->dot(in.front(), in.back(), sum); };
@@ -61,11 +73,13 @@ struct Dot {
     bench::Outcome check(const std::string& impl, const bench::Run& run) override {
       reset_scalars();
       Array& sum = sum_of(impl);
-      const SumCheck passes{x_, y_, sum.type(), [&] {
+      const SumCheck passes{x_, y_, sum.type(),
+                            [&] {
                               sum.fill(Pattern::constant(0.5));  // no right answer
                               run();
                               return sum.get(0);
-                            }};
+                            },
+                            impl == "reproducible"};
       const bench::Outcome exact = passes.exact_pass();
       bench::Outcome outcome = passes.rounded_pass();
       outcome.require(exact);

@@ -24,7 +24,7 @@ struct Scale {
   static double reference(double y) { return alpha * y; }
 
   template <class T>
-  PORTBENCH_FUNCTION T operator()(T y) const {
+  PORTBENCH_FUNCTION T operator()(T y) const noexcept {
     return T{alpha} * y;
   }
 

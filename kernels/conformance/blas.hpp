@@ -104,11 +104,21 @@ void scalars_stay_on_device(const Exec& exec) {
 }
 
 template <class Exec>
+void integers_take_whole_coefficients(const Exec& exec) {
+  const auto y = holding<int>(exec, {10});
+  for (const double coefficient : {0.5, 1e10, double{NAN}})
+    expect_refused("a coefficient that is no int", [&] { scale(exec, coefficient, y); });
+  scale(exec, 2.0, y);
+  expect_values("y", memory_of(exec, y), {20});
+}
+
+template <class Exec>
 void add_blas_checks(Suite<Exec>& suite) {
   suite.add("blas/zero_beta_ignores_nan", zero_beta_ignores_nan);
   suite.add("blas/zero_alpha_ignores_infinity", zero_alpha_ignores_infinity);
   suite.add("blas/float_dot_in_double", float_dot_in_double);
   suite.add("blas/empty_same_and_odd", empty_same_and_odd);
+  suite.add("blas/integers_take_whole_coefficients", integers_take_whole_coefficients);
   suite.add("blas/other_lengths", other_lengths);
   suite.add("blas/coefficient_inside_output", coefficient_inside_output);
   suite.add("blas/dot_repeats_its_bits", dot_repeats_its_bits);

@@ -1,5 +1,5 @@
 # Kokkos's own targets would send every file of ours through its compiler wrapper. So this takes only
-# their headers and libraries, and compiles this folder as Kokkos was: C++17, by nvcc if it has CUDA.
+# their headers and libraries, and compiles this folder as Kokkos was: in its C++ standard, and by nvcc if it has CUDA.
 find_package(Kokkos REQUIRED CONFIG OPTIONAL_COMPONENTS separable_compilation)
 if(TARGET Kokkos::kokkoscore)
   set(libraries Kokkos::kokkoscontainers Kokkos::kokkoscore)
@@ -12,7 +12,13 @@ message(STATUS "portbench: with Kokkos for ${Kokkos_DEVICES}, from ${Kokkos_DIR}
 
 set(sources accesses.cpp containers.cpp copies.cpp peer.cpp pool.cpp sums.cpp updates.cpp)
 add_library(portbench_kokkos STATIC ${sources})
-set_target_properties(portbench_kokkos PROPERTIES CXX_STANDARD 17 CUDA_STANDARD 17)
+set(standard 17)
+if(Kokkos_CXX_STANDARD GREATER 17)
+  set(standard ${Kokkos_CXX_STANDARD})
+elseif(Kokkos_VERSION VERSION_GREATER_EQUAL 5 AND TARGET Kokkos::kokkoscore)
+  set(standard 20)
+endif()
+set_target_properties(portbench_kokkos PROPERTIES CXX_STANDARD ${standard} CUDA_STANDARD ${standard})
 target_include_directories(portbench_kokkos PRIVATE
   "${PROJECT_BINARY_DIR}/include/kernels" "${PROJECT_BINARY_DIR}/include/portable")
 target_include_directories(portbench_kokkos SYSTEM PRIVATE ${folders})

@@ -11,13 +11,7 @@ namespace portbench::kernels {
 namespace {
 
 using detail::Share;
-
-template <class T, int Bytes>
-struct Lanes {
-  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias in a template.
-  typedef T Vector __attribute__((vector_size(Bytes), aligned(sizeof(T)), may_alias));
-  static constexpr Index count = Bytes / sizeof(T);
-};
+using detail::VectorOf;
 
 template <int Bytes>
 struct IterateLoop {
@@ -31,7 +25,7 @@ struct IterateLoop {
 
   template <class T>
   __attribute__((always_inline)) static void block(T* data, Index steps) {
-    using Vector = Lanes<T, Bytes>::Vector;
+    using Vector = VectorOf<T, Bytes>::InMemory;
     Vector x[chains];
 #pragma GCC unroll 24
     for (int k = 0; k < chains; ++k) x[k] = reinterpret_cast<Vector*>(data)[k];
@@ -46,7 +40,7 @@ struct IterateLoop {
 
   template <class T>
   __attribute__((always_inline)) static void run(Index steps, Share share, T* data) {
-    constexpr Index length = chains * Lanes<T, Bytes>::count;
+    constexpr Index length = chains * VectorOf<T, Bytes>::lanes;
     // The last elements go through the same instructions, in a block that is filled up.
     T rest[length] = {};
     for (Index first = share.begin; first < share.end; first += length) {
@@ -62,8 +56,8 @@ template <int Bytes>
 struct ReadLoop {
   __attribute__((always_inline)) static std::uint32_t run(Index repeats, Share share,
                                                           const std::uint32_t* words) {
-    using Vector = Lanes<std::uint32_t, Bytes>::Vector;
-    constexpr Index lanes = Lanes<std::uint32_t, Bytes>::count;
+    using Vector = VectorOf<std::uint32_t, Bytes>::InMemory;
+    constexpr Index lanes = VectorOf<std::uint32_t, Bytes>::lanes;
     constexpr int chains = 8;
     Vector sums[chains] = {};
     std::uint32_t total = 0;

@@ -22,7 +22,7 @@ struct Add {
   static double reference(double a, double b) { return a + b; }
 
   template <class T>
-  PORTBENCH_FUNCTION T operator()(T a, T b) const {
+  PORTBENCH_FUNCTION T operator()(T a, T b) const noexcept {
     return a + b;
   }
 

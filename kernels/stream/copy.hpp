@@ -21,7 +21,7 @@ struct Copy {
   static double reference(double a) { return a; }
 
   template <class T>
-  PORTBENCH_FUNCTION T operator()(T a) const {
+  PORTBENCH_FUNCTION T operator()(T a) const noexcept {
     return a;
   }
 

@@ -22,7 +22,7 @@ struct Mul {
   static double reference(double c) { return scalar * c; }
 
   template <class T>
-  PORTBENCH_FUNCTION T operator()(T c) const {
+  PORTBENCH_FUNCTION T operator()(T c) const noexcept {
     return T{scalar} * c;
   }
 

@@ -28,7 +28,7 @@ struct Triad {
 
   /// For `indexed`, `static` and `raw`.
   template <class T>
-  PORTBENCH_FUNCTION T operator()(T b, T c) const {
+  PORTBENCH_FUNCTION T operator()(T b, T c) const noexcept {
     return b + T{scalar} * c;
   }
 

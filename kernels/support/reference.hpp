@@ -67,4 +67,7 @@ struct Comparison {
 double reference_dot(const Pattern& x, const Pattern& y, Index begin, Index end);
 inline constexpr int reference_sum_roundings = 1100;
 
+/// The exact sum of the rounded products, rounded once.
+double exact_reference_dot(const Pattern& x, const Pattern& y, Index count);
+
 }  // namespace portbench::kernels

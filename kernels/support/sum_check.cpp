@@ -53,14 +53,15 @@ bench::Outcome SumCheck::pass_on(const Pattern& left, const Pattern& right) cons
   const Index elements = x_.geometry().elements();
   x_.fill(left);
   if (&y_ != &x_) y_.fill(right);
-  const double expected = reference_dot(x_.pattern(), y_.pattern(), 0, elements);
+  const double expected = is_exact_ ? exact_reference_dot(left, y_.pattern(), elements)
+                                    : reference_dot(left, y_.pattern(), 0, elements);
   const double actual = compute_();
   bench::Outcome outcome{elements, relative_error(expected, actual),
-                         sum_tolerance(precision_, elements)};
+                         is_exact_ ? 0 : sum_tolerance(precision_, elements)};
   // Products that underflow are off by an absolute amount.
   const double underflow =
       static_cast<double>(elements) * std::numeric_limits<double>::denorm_min();
-  if (std::abs(actual - expected) <= underflow) outcome.max_error = 0;
+  if (!is_exact_ && std::abs(actual - expected) <= underflow) outcome.max_error = 0;
   if (outcome.max_error > outcome.tolerance) {
     outcome.mismatch = {"the sum", std::nullopt, expected, actual};
   }

@@ -11,8 +11,9 @@ namespace portbench::kernels {
 /// the kernel on their present contents and gives its sum, which it adds up in `precision`.
 class SumCheck {
  public:
-  SumCheck(Array& x, Array& y, ElementType precision, std::function<double()> compute)
-      : x_(x), y_(y), precision_(precision), compute_(std::move(compute)) {}
+  SumCheck(Array& x, Array& y, ElementType precision, std::function<double()> compute,
+           bool is_exact = false)
+      : x_(x), y_(y), precision_(precision), compute_(std::move(compute)), is_exact_(is_exact) {}
 
   /// On small integers, where any order of adding is exact: one lost term fails, at any size.
   bench::Outcome exact_pass() const;
@@ -27,6 +28,7 @@ class SumCheck {
   Array& y_;
   ElementType precision_;
   std::function<double()> compute_;
+  bool is_exact_;  // every bit of the sum is prescribed
 };
 
 /// The bound on the relative error of a sum of `terms` positive products, added in any order.

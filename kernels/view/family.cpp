@@ -6,6 +6,7 @@
 #include "portbench/kernels/view/permute.hpp"
 #include "portbench/kernels/view/relayout.hpp"
 #include "portbench/kernels/view/resize.hpp"
+#include "portbench/kernels/view/scan.hpp"
 #include "portbench/kernels/view/scatter.hpp"
 #include "portbench/kernels/view/small_matrix.hpp"
 #include "portbench/kernels/view/stencil.hpp"
@@ -39,6 +40,11 @@ void add_view(bench::Catalog& catalog) {
             .ranks = {2, 3},
             .f32 = stencil<float>,
             .f64 = stencil<double>},
+           {.name = "scan",
+            .summary = "a prefix sum",
+            .f32 = scan<float>,
+            .f64 = scan<double>,
+            .i32 = scan<std::int32_t>},
            {.name = "gather",
             .summary = "y[i] = table[index[i]]",
             .special_values = true,

@@ -24,7 +24,7 @@ struct Fill {
 
   static double reference() { return value; }
 
-  PORTBENCH_FUNCTION std::uint8_t operator()() const { return value; }
+  PORTBENCH_FUNCTION std::uint8_t operator()() const noexcept { return value; }
 
   static void tuned(const auto& exec, const auto& a) { deep_copy(exec, a, std::uint8_t{value}); }
 };

@@ -1,4 +1,4 @@
 portbench_module(cluster
-  SOURCES health_run.cpp mpi.cpp ranks.cpp together.cpp
+  SOURCES health_run.cpp mpi.cpp mpi_library.cpp ranks.cpp together.cpp
   PUBLIC portbench::measure
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE fmt::fmt fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,42 +1,32 @@
 #include "portbench/cluster/mpi.hpp"
 
+#include <fmt/format.h>
+
 #include <climits>
 #include <numeric>
 #include <thread>
 
 #include "portbench/bench/errors.hpp"
 #include "portbench/bench/interrupt.hpp"
-#include "portbench/bench/shared_library.hpp"
 
-// Open MPI 3 to 5 share one binary interface, in which each handle is the address of a symbol.
 namespace portbench::cluster {
 namespace {
 
-constexpr int same_memory = 0;  // MPI_COMM_TYPE_SHARED
-constexpr void* no_status = nullptr;
-
-const bench::SharedLibrary& library() {
-  static const bench::SharedLibrary mpi(
-      {"libmpi.so.40"}, "PORTBENCH_MPI", "ompi_mpi_comm_world",
-      "--mpi needs Open MPI's libmpi.so.40: install openmpi-bin, load its module",
-      bench::SharedLibrary::Symbols::global);
-  return mpi;
-}
-
-void* handle(const char* name) { return library().address_of(name); }
+const MpiLibrary& mpi() { return MpiLibrary::get(); }
 
 template <class... Arguments>
 void call(const char* name, Arguments... arguments) {
-  if (library().function<int(Arguments...)>(name)(arguments...) != 0)
+  if (mpi().code.function<int(Arguments...)>(name)(arguments...) != 0)
     throw bench::RunError(std::string(name) + " failed");
 }
 
 /// MPI's own waits spin.
 template <class... Arguments>
 void call_and_sleep(const char* name, Arguments... arguments) {
-  void* request = nullptr;
+  MpiHandle request = 0;
   call(name, arguments..., &request);
-  for (int done = 0, naps = 0; call("MPI_Test", &request, &done, no_status), done == 0; ++naps) {
+  for (int done = 0, naps = 0; call("MPI_Test", &request, &done, mpi().no_status), done == 0;
+       ++naps) {
     bench::throw_if_interrupted();
     std::this_thread::sleep_for(std::chrono::microseconds(naps < 50 ? 50 : 1000));
   }
@@ -46,7 +36,15 @@ void call_and_sleep(const char* name, Arguments... arguments) {
 
 Communicator Communicator::start() {
   call("MPI_Init", static_cast<int*>(nullptr), static_cast<char***>(nullptr));
-  return Communicator(handle("ompi_mpi_comm_world"));
+  const Communicator world(mpi().world);
+  // A library of the other family does not find the launcher, and makes each rank a world of one.
+  if (const std::optional<int> launched = launched_ranks(); world.size() < launched) {
+    throw bench::RunError(fmt::format(
+        "the launcher started {} ranks, and {} sees {}; name the launcher's own MPI library with "
+        "PORTBENCH_MPI, or choose srun's --mpi to suit it",
+        *launched, mpi().code.file_name(), world.size()));
+  }
+  return world;
 }
 
 void Communicator::finish() { call("MPI_Finalize"); }
@@ -64,15 +62,14 @@ int Communicator::size() const {
 }
 
 Communicator Communicator::node() const {
-  void* part = nullptr;
-  call("MPI_Comm_split_type", handle_, same_memory, rank(), handle("ompi_mpi_info_null"), &part);
+  MpiHandle part = 0;
+  call("MPI_Comm_split_type", handle_, mpi().same_memory, rank(), mpi().no_info, &part);
   return Communicator(part);
 }
 
 std::int64_t Communicator::least(std::int64_t value) const {
   std::int64_t least = 0;
-  call_and_sleep("MPI_Iallreduce", &value, &least, 1, handle("ompi_mpi_int64_t"),
-                 handle("ompi_mpi_op_min"), handle_);
+  call_and_sleep("MPI_Iallreduce", &value, &least, 1, mpi().int64, mpi().minimum, handle_);
   return least;
 }
 
@@ -85,8 +82,8 @@ std::vector<std::string> Communicator::gather_everywhere(const std::string& text
 }
 
 std::vector<std::string> Communicator::collect(const std::string& text, bool everywhere) const {
-  void* const integer = handle("ompi_mpi_int");
-  void* const byte = handle("ompi_mpi_byte");
+  const MpiHandle integer = mpi().int32;
+  const MpiHandle byte = mpi().byte;
   const auto length = static_cast<int>(text.size());
   std::vector<int> lengths(size());
   call_and_sleep("MPI_Iallgather", &length, 1, integer, lengths.data(), 1, integer, handle_);

@@ -4,13 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "portbench/cluster/mpi_library.hpp"
+
 namespace portbench::cluster {
 
 /// Some ranks, all of which make each call. They sleep while they wait, so that a waiting
 /// supervisor takes no time from a worker. Waits throw Interrupted, and failures RunError.
 class Communicator {
  public:
-  /// Loads Open MPI and starts it. So the executable needs no MPI until it is asked for.
+  /// Loads MPI and starts it. So the executable needs no MPI until it is asked for.
   static Communicator start();
   /// Only after all has gone well: the launcher ends the others if a rank exits without it.
   static void finish();
@@ -27,10 +29,10 @@ class Communicator {
   std::vector<std::string> gather_everywhere(const std::string& text) const;
 
  private:
-  explicit Communicator(void* handle) : handle_(handle) {}
+  explicit Communicator(MpiHandle handle) : handle_(handle) {}
   std::vector<std::string> collect(const std::string& text, bool everywhere) const;
 
-  void* handle_;
+  MpiHandle handle_;
 };
 
 }  // namespace portbench::cluster

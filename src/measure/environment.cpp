@@ -38,8 +38,8 @@ Environment speed_variables(const Environment& environment) {
 Environment worker_environment(Environment user, const bench::Case& wanted,
                                const bench::BackendSpec& backend, const machine::Cpu& cpu) {
   // Google Benchmark would take the first as orders, and a library might join the launcher's job.
-  for (const char* prefix :
-       {"BENCHMARK_", "OMPI_", "OPAL_", "ORTE_", "PRTE_", "PMI_", "PMIX_", "SLURM_"})
+  for (const char* prefix : {"BENCHMARK_", "OMPI_", "OPAL_", "ORTE_", "PRTE_", "PMI_", "PMIX_",
+                             "SLURM_", "HYDRA_", "I_MPI_", "PALS_"})
     std::erase_if(user,
                   [prefix](const auto& variable) { return variable.first.starts_with(prefix); });
   if (wanted.threads || (!backend.takes_threads && !backend.is_gpu)) {

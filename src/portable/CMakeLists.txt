@@ -11,6 +11,7 @@ portbench_module(portable
     detail/walk.cpp
     detail/words.cpp
     backend/cuda/architectures.cpp
+    backend/deferred/deferred.cpp
     backend/host/bands.cpp
     backend/host/copy.cpp
     backend/host/host.cpp
@@ -24,15 +25,20 @@ portbench_module(portable
     backend/openmp/openmp.cpp
   PUBLIC OpenMP::OpenMP_CXX)
 target_compile_features(portbench_portable PUBLIC cxx_std_20)
+target_sources(portbench_portable PRIVATE backend/host/exact_dot.cpp)
+set_source_files_properties(backend/host/exact_dot.cpp PROPERTIES
+  COMPILE_OPTIONS "-ffp-contract=off;-fno-fast-math;-Wno-psabi")
 
 if(portbench_has_cuda)
   target_sources(portbench_portable PRIVATE
     backend/cuda/box_loops.cpp backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
     backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/copy.cu backend/cuda/tiling.cpp
-    backend/cuda/transfer.cpp)
+    backend/cuda/transfer.cpp backend/cuda/placement.cpp backend/cuda/streams.cpp)
   set_source_files_properties(backend/cuda/box_loops.cpp backend/cuda/cuda.cpp backend/cuda/index_dividers.cpp
     backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/tiling.cpp backend/cuda/transfer.cpp
-    PROPERTIES UNITY_GROUP cuda)
+    backend/cuda/placement.cpp backend/cuda/streams.cpp PROPERTIES UNITY_GROUP cuda)
+  # So that a program links only the runtime calls that it uses.
+  target_compile_options(portbench_portable PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections>")
   string(JOIN "," architectures ${CMAKE_CUDA_ARCHITECTURES})
   set_source_files_properties(backend/cuda/devices.cpp PROPERTIES
     COMPILE_DEFINITIONS "PORTBENCH_CUDA_ARCHITECTURES=\"${architectures}\"")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <limits>
 #include <type_traits>
 
 #include "portbench/portable/transform.hpp"
@@ -28,10 +29,26 @@ struct Coefficient {
   bool is_known_zero() const { return address == nullptr && value == T{0}; }
 };
 
+/// Whether a number keeps its value as an element. An integer may wrap around in an unsigned type,
+/// whose arithmetic does that too.
+template <class T, class C>
+bool is_exact_in(C number) {
+  if constexpr (!std::is_integral_v<T> || (std::is_integral_v<C> && std::is_unsigned_v<T>)) {
+    return true;
+  } else {
+    using Limits = std::numeric_limits<T>;
+    const auto wide = static_cast<long double>(number);
+    return wide >= Limits::lowest() && wide <= Limits::max() && static_cast<T>(wide) == wide;
+  }
+}
+
 template <class C, AnyView Output>
 auto coefficient(const C& source, const Output& output) {
   using T = Output::value_type;
   if constexpr (std::is_arithmetic_v<C>) {
+    if (!is_exact_in<T>(source))
+      native::fail(
+          "the elements are integers, so a coefficient must be a whole number in their range");
     return Coefficient<T>{static_cast<T>(source), nullptr};
   } else {
     require_scalar(source.rank(), source.size());
@@ -47,7 +64,7 @@ struct Scaled {
   Coefficient<T> alpha;
 
   PORTBENCH_FUNCTION Scaled resolved() const { return {alpha.resolved()}; }
-  PORTBENCH_FUNCTION T operator()(T x) const { return alpha.times(x); }
+  PORTBENCH_FUNCTION T operator()(T x) const noexcept { return alpha.times(x); }
 };
 
 template <class T>
@@ -56,12 +73,14 @@ struct ScaledSum {
   Coefficient<T> beta;
 
   PORTBENCH_FUNCTION ScaledSum resolved() const { return {alpha.resolved(), beta.resolved()}; }
-  PORTBENCH_FUNCTION T operator()(T x, T y) const { return alpha.times(x) + beta.times(y); }
+  PORTBENCH_FUNCTION T operator()(T x, T y) const noexcept {
+    return alpha.times(x) + beta.times(y);
+  }
 };
 
 struct Product {
-  PORTBENCH_FUNCTION double operator()(double x, double y) const { return x * y; }
-  PORTBENCH_FUNCTION double operator()(double x) const { return x * x; }
+  PORTBENCH_FUNCTION double operator()(double x, double y) const noexcept { return x * y; }
+  PORTBENCH_FUNCTION double operator()(double x) const noexcept { return x * x; }
 };
 
 }  // namespace detail

@@ -9,7 +9,8 @@
 #include "portbench/portable/transform.hpp"
 
 // Copies of contents. The forms with an execution space run in order with its other work, and may
-// return early. The others wait for all earlier work, and for the copy.
+// return early. The others run on the GPU that holds the data, and wait for all earlier work and
+// for the copy.
 namespace portbench {
 
 /// `Exec` can move the elements of `V`: its kernels reach them, or they are on the host.
@@ -44,33 +45,29 @@ void deep_copy(const Exec& exec, const To& to, const From& from) {
   }
 }
 
-/// Reads the element of a rank-0 view, and waits for it.
+/// Reads the element of a rank-0 view, after the work of all execution spaces.
 template <Backend Exec, MovableBy<Exec> From>
 void deep_copy(const Exec& exec, typename From::value_type& value, const From& from) {
   detail::require_scalar(from.rank(), from.size());
+  detail::wait_for_others(exec);
   exec.copy_bytes(&value, from.data(), sizeof(value));
   exec.fence();
 }
 
 template <MutableView To>
 void deep_copy(const To& to, const typename To::value_type& value) {
-  const auto exec = detail::idle_backend_for<typename To::memory_space>();
-  deep_copy(exec, to, value);
-  exec.fence();
+  detail::run_blocking([&](const auto& exec) { deep_copy(exec, to, value); }, to);
 }
 
 template <MutableView To, AnyView From>
   requires SameValues<To, From>
 void deep_copy(const To& to, const From& from) {
-  const auto exec =
-      detail::idle_backend_for<typename To::memory_space, typename From::memory_space>();
-  deep_copy(exec, to, from);
-  exec.fence();
+  detail::run_blocking([&](const auto& exec) { deep_copy(exec, to, from); }, to, from);
 }
 
 template <AnyView From>
 void deep_copy(typename From::value_type& value, const From& from) {
-  deep_copy(detail::idle_backend_for<typename From::memory_space>(), value, from);
+  detail::run_blocking([&](const auto& exec) { deep_copy(exec, value, from); }, from);
 }
 
 }  // namespace portbench

@@ -126,6 +126,7 @@ class DualView {
   void transfer(T* to, const T* from) const {
     const auto [begin, end] = state_->changes.range();
     const std::size_t bytes = to == from ? 0 : (end - begin) * sizeof(T);
+    detail::wait_for_others(state_->exec);
     state_->exec.copy_bytes(to + begin, from + begin, bytes);
     state_->exec.fence();
     state_->bytes_moved += bytes;

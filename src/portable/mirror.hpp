@@ -28,7 +28,7 @@ auto mirror(const V& view) {
 template <MemorySpace Space = HostSpace, AnyView V>
 auto mirror_with_copy(const V& view) {
   if constexpr (std::same_as<typename V::memory_space, Space>) {
-    detail::idle_backend_for<Space>();
+    detail::run_blocking([](const auto& /*exec*/) {}, view);
     return view;
   } else {
     auto copy = new_mirror<Space>(view, Contents::uninitialised);

@@ -19,6 +19,7 @@ void resize(const Exec& exec, V& view, const Extents& extents) {
   const Shape<> shape(extents, view.layout() == Layout::left ? Layout::left : Layout::right);
   // Fresh host pages are zero anyway. Elsewhere the corner would be written twice.
   constexpr bool zeroed = V::memory_space::host_accessible;
+  detail::require_reach(exec, view);
   exec.activate();
   const V resized(view.label(), shape, zeroed ? Contents::zeroed : Contents::uninitialised);
   const auto part = [](const V& whole, Index offset, const Shape<>::Indices& lengths) {
@@ -46,9 +47,7 @@ void resize(const Exec& exec, V& view, const Extents& extents) {
 /// Waits for all earlier work, and for the copy.
 template <MutableView V>
 void resize(V& view, const Extents& extents) {
-  const auto exec = detail::idle_backend_for<typename V::memory_space>();
-  resize(exec, view, extents);
-  exec.fence();
+  detail::run_blocking([&](const auto& exec) { resize(exec, view, extents); }, view);
 }
 
 }  // namespace portbench

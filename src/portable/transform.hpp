@@ -64,6 +64,7 @@ __attribute__((noinline)) void transform_regions(const Exec& exec,
 template <Backend Exec, class Term, class Sink, AnyView First, AnyView... Rest>
 void sum_into(const Exec& exec, const Term& term, const Sink& sink, const First& first,
               const Rest&... rest) {
+  require_reach(exec, first, rest...);
   const std::array<const typename First::value_type*, 1 + sizeof...(Rest)> inputs{first.data(),
                                                                                   rest.data()...};
   if constexpr (!any_atomic<First, Rest...>) {
@@ -82,6 +83,7 @@ template <Backend Exec, ViewOn<Exec> Output, class F, ViewOn<Exec>... Input>
 void transform(const Exec& exec, const Output& output, const F& function, const Input&... inputs) {
   static_assert(sizeof...(Input) < detail::max_operands, "a bulk operation takes up to four views");
   using T = Output::value_type;
+  detail::require_reach(exec, output, inputs...);
   constexpr bool atomic = detail::any_atomic<Output, Input...>;
   if constexpr (!atomic) {
     const Index size = detail::dense_size(output, inputs...);

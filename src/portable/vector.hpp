@@ -161,7 +161,9 @@ class Vector {
       fill_host(twin_.host(), count, value);
     } else {
       twin_.grow_device(count);
+      detail::wait_for_others(twin_.exec());
       deep_copy(twin_.exec(), twin_.device(count), value);
+      detail::finish_for_others(twin_.exec());
       twin_.forget_from(0);
       twin_.mark_device({0, count}, 0);
     }
@@ -251,7 +253,7 @@ class Vector {
   }
   DeviceView write_device() { return write_device({0, size()}); }
 
-  /// `launch(appender)` starts kernels on this vector's execution space that push into the room up
+  /// `launch(appender)` starts kernels, on any execution space, that push into the room up
   /// to the capacity. Waits for them.
   template <class Launch>
   Appended append(const Launch& launch) {
@@ -261,7 +263,9 @@ class Vector {
     exec.activate();
     if (counter_.size() == 0) counter_ = decltype(counter_)("vector size");
     Index needed = size();
+    detail::wait_for_others(exec);
     deep_copy(exec, counter_, needed);
+    detail::finish_for_others(exec);
     launch(Appender<T>{twin_.device(capacity()).data(), capacity(), counter_.data()});
     deep_copy(exec, needed, counter_);
     if (needed > capacity()) return {false, needed};
@@ -277,6 +281,7 @@ class Vector {
   Appended append_if(const Source& source, const Keep& keep) {
     if (source.rank() != 1)
       detail::native::fail("append_if takes a view of rank 1, not %lld", source.rank());
+    detail::require_reach(twin_.exec(), source);
     return append([&](const Appender<T>& appender) {
       detail::append_if<T>(twin_.exec(), appender, source.data(), source.size(), source.stride(0),
                            keep);

@@ -49,6 +49,18 @@ TEST_F(Mpi, FourRanksWriteOneFileThatAcceptCountsAsFourDevices) {
   EXPECT_EQ(run("accept five.json r.json").code, 1);
 }
 
+TEST_F(Mpi, TheMpichFamilyServesTooAndAForeignLibraryIsAnError) {
+  if (shell("command -v mpiexec.mpich").code != 0) GTEST_SKIP() << "there is no MPICH";
+  const std::string job =
+      "ASAN_OPTIONS=detect_leaks=0 mpiexec.mpich -n 3 \"" PORTBENCH_EXECUTABLE
+      "\" run --mpi --backend serial --kernel dot --size 1000 --samples 3 --out r.json";
+  ASSERT_EQ(shell(job).code, 0);
+  EXPECT_EQ(results::read_result(folder / "r.json").cases.size(), 3);
+  const Finished alone = on_ranks(2, "--kernel dot", "export PORTBENCH_MPI=libmpich.so.12;");
+  EXPECT_EQ(alone.code, 4);
+  EXPECT_THAT(alone.err, HasSubstr("the launcher started 2 ranks, and libmpich.so.12"));
+}
+
 TEST_F(Mpi, OneRanksCrashOrHangHoldsNoOtherUp) {
   const Finished finished = on_ranks(4, "--kernel triad,dot --per-node --out nodes $F",
                                      "case $OMPI_COMM_WORLD_RANK in 1) F=\"--inject-fault "

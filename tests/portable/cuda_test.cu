@@ -1,7 +1,9 @@
 #include <cuda/std/mdspan>
 #include <thread>
 
+#include "portable/stream_model.hpp"
 #include "portable/vector_model.hpp"
+#include "portbench/portable/mdspan.hpp"
 #include "portbench/portable/subview.hpp"
 #include "support/gpu.hpp"
 
@@ -65,6 +67,18 @@ TEST(Mdspan, AgreesOnSubviewsAndTheirCopies) {
   }
 }
 
+TEST(Mdspan, ConvertsBothWays) {
+  const View<int, 3> padded("padded", strided_shape({2, 1, 3}, {10, 0, 2}));
+  expect_same_elements(padded, to_mdspan(padded));
+  EXPECT_EQ(from_mdspan(to_mdspan(padded)), padded);
+  EXPECT_EQ(to_mdspan(View<int, 2>("empty", {0, 3})).size(), 0);
+  EXPECT_EQ(from_mdspan(to_mdspan(subview(padded, 1, 0, 2))).data(), &padded(1, 0, 2));
+  const standard::mdspan<int, standard::extents<int, 2, 3>, standard::layout_left> left(
+      padded.data());
+  EXPECT_EQ(from_mdspan(left).layout(), Layout::left);
+  EXPECT_EQ(&from_mdspan(left)(1, 2), &left(1, 2));
+}
+
 TEST(ModelOnGpu, Copies) {
   SKIP_WITHOUT_GPU();
   expect_copies_follow_the_model<double>(Cuda());
@@ -79,6 +93,11 @@ TEST(ModelOnGpu, Blas) {
 TEST(ModelOnGpu, Vector) {
   SKIP_WITHOUT_GPU();
   expect_vector_follows_the_model(Cuda(), Buffers::separate);
+}
+
+TEST(ModelOnGpu, Streams) {
+  SKIP_WITHOUT_GPU();
+  expect_streams_follow_the_model<Cuda>({Cuda(), Cuda(), Cuda()}, Buffers::separate);
 }
 
 TEST(Gpu, GoesOnAfterMemoryThatCannotBeHad) {

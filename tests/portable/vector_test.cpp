@@ -10,6 +10,7 @@ TEST(Vector, FollowsStdVectorInBothBufferModes) {
   expect_vector_follows_the_model(Serial(), Buffers::shared_if_possible);
   expect_vector_follows_the_model(Serial(), Buffers::separate);
   expect_vector_follows_the_model(OpenMP(2), Buffers::separate);
+  expect_vector_follows_the_model(Deferred(), Buffers::separate);
 }
 
 TEST(Vector, KeepsItsElementsWhileItsPagesAreRemapped) {

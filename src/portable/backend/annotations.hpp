@@ -21,12 +21,11 @@
 #define PORTBENCH_UNROLL _Pragma("GCC unroll 8")
 #endif
 
-/// Compiles a CPU loop for several instruction sets, and picks one when the program starts. Clang
-/// cannot clone templates, ThreadSanitizer crashes in the resolvers, and a build for
-/// AddressSanitizer has no use for speed.
+/// Compiles a plain function for several instruction sets, and picks one when the program starts.
+/// No exception may leave it. Clang cannot clone templates, ThreadSanitizer crashes in the
+/// resolvers, and a build for AddressSanitizer has no use for speed.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && \
     !defined(__SANITIZE_ADDRESS__) && !defined(__CUDA_ARCH__)
-#define PORTBENCH_HAS_CLONES
 #define PORTBENCH_CLONES \
   __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else

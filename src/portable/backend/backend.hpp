@@ -38,4 +38,29 @@ concept Backend =
       { timer.elapsed_seconds() } -> std::same_as<double>;  // waits for the work since `start`
     };
 
+// A back end whose execution spaces run side by side, or that has several devices, also has the
+// members that these call.
+namespace detail {
+
+/// Comes before the host gets any data, and before a container touches its own.
+template <Backend Exec>
+void wait_for_others(const Exec& exec) {
+  if constexpr (requires { exec.wait_for_others(); }) exec.wait_for_others();
+}
+
+/// Comes after work that a container has started by itself, which its user cannot know to wait for.
+template <Backend Exec>
+void finish_for_others(const Exec& exec) {
+  if constexpr (requires { exec.is_alone(); }) {
+    if (!exec.is_alone()) exec.fence();
+  }
+}
+
+/// Throws InvalidArgument if a view lies on a device that `exec` cannot reach.
+template <Backend Exec, class... Views>
+void require_reach(const Exec& exec, const Views&... views) {
+  if constexpr (requires { exec.require_reach(nullptr); }) (exec.require_reach(views.data()), ...);
+}
+
+}  // namespace detail
 }  // namespace portbench

@@ -2,6 +2,7 @@
 
 // Every back end that the current compiler can build loops for.
 #include "portbench/portable/backend/backend.hpp"
+#include "portbench/portable/backend/deferred/loops.hpp"
 #include "portbench/portable/backend/host/bulk.hpp"
 #include "portbench/portable/backend/host/loops.hpp"
 #include "portbench/portable/backend/openmp/openmp.hpp"

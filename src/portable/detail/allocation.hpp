@@ -21,6 +21,14 @@ class Allocation {
   static Allocation* create(std::string label, std::size_t bytes, Contents contents,
                             Allocate allocate, Deallocate deallocate);
 
+  /// The same for a block that exists already.
+  static Allocation* adopt(std::string label, void* data, std::size_t bytes, Deallocate deallocate);
+  /// For its only user, who will free the block.
+  void disown() noexcept {
+    data_ = nullptr;
+    bytes_ = 0;
+  }
+
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "portbench/portable/backend/backend.hpp"
@@ -33,12 +34,15 @@ class TwinBuffer {
         separate_(buffers == Buffers::separate || !Exec::memory_space::host_accessible) {}
   TwinBuffer(const TwinBuffer&) = delete;
   TwinBuffer& operator=(const TwinBuffer&) = delete;
-  ~TwinBuffer() { HostSpace::deallocate(host_, capacity_ * sizeof(T)); }
+  ~TwinBuffer() {
+    if (host_owner_.get() == nullptr) HostSpace::deallocate(host_, capacity_ * sizeof(T));
+  }
 
   void swap(TwinBuffer& other) noexcept {
     std::swap(exec_, other.exec_);
     std::swap(separate_, other.separate_);
     std::swap(host_, other.host_);
+    std::swap(host_owner_, other.host_owner_);
     std::swap(capacity_, other.capacity_);
     std::swap(device_, other.device_);
     std::swap(mirrored_, other.mirrored_);
@@ -53,9 +57,15 @@ class TwinBuffer {
   Index device_capacity() const { return separate_ ? device_.size() : capacity_; }
   const VectorStatistics& statistics() const { return statistics_; }
 
-  DeviceView device(Index size) const {
-    return separate_ ? DeviceView(device_.data(), {size}, device_.owner())
-                     : DeviceView(host_, {size});
+  /// It keeps its elements alive, also where they are those of the host's buffer.
+  DeviceView device(Index size) {
+    if (separate_) return DeviceView(device_.data(), {size}, device_.owner());
+    if (host_owner_.get() == nullptr && host_ != nullptr) {
+      host_owner_ = Handle<true>(
+          Allocation::adopt("vector", host_, capacity_ * sizeof(T), HostSpace::deallocate));
+      host_owner_.get()->release();
+    }
+    return DeviceView(host_, {size}, host_owner_.get());
   }
 
   bool host_is_stale() const { return changes_.on(Side::device); }
@@ -63,8 +73,16 @@ class TwinBuffer {
 
   /// The device's buffer waits for the next sync.
   void grow_host(Index size, Index capacity) {
-    host_ = static_cast<T*>(
-        HostSpace::grow(host_, capacity_ * sizeof(T), capacity * sizeof(T), size * sizeof(T)));
+    Allocation* const owner = host_owner_.get();
+    if (owner != nullptr && owner->users() > 1) {  // views keep the old buffer
+      void* const grown = HostSpace::allocate(capacity * sizeof(T), Contents::uninitialised);
+      host_ = static_cast<T*>(std::memcpy(grown, host_, size * sizeof(T)));
+    } else {
+      host_ = static_cast<T*>(
+          HostSpace::grow(host_, capacity_ * sizeof(T), capacity * sizeof(T), size * sizeof(T)));
+      if (owner != nullptr) owner->disown();
+    }
+    host_owner_ = {};
     capacity_ = statistics_.peak_capacity = capacity;
     ++statistics_.reallocations;
   }
@@ -75,7 +93,9 @@ class TwinBuffer {
     if (device_capacity() >= needed) return;
     exec_.activate();
     const DeviceView grown("vector", {capacity_}, Contents::uninitialised);
+    wait_for_others(exec_);
     exec_.copy_bytes(grown.data(), device_.data(), mirrored_ * sizeof(T));
+    finish_for_others(exec_);
     device_ = grown;
     ++statistics_.reallocations;
   }
@@ -101,6 +121,7 @@ class TwinBuffer {
 
   void sync_host() {
     if (!host_is_stale()) return;
+    wait_for_others(exec_);
     const std::int64_t bytes = copy(host_, device_.data(), changes_.range());
     exec_.fence();
     statistics_.bytes_to_host += bytes;
@@ -110,6 +131,7 @@ class TwinBuffer {
   void sync_device(Index size) {
     if (!device_is_stale(size)) return;
     grow_device(size);
+    wait_for_others(exec_);
     const std::int64_t bytes = copy(device_.data(), host_, changes_.range()) +
                                copy(device_.data(), host_, {mirrored_, size});
     exec_.fence();
@@ -129,6 +151,7 @@ class TwinBuffer {
   Exec exec_;
   bool separate_;
   T* host_ = nullptr;
+  Handle<true> host_owner_;  // from the first view of a buffer that both sides share
   Index capacity_ = 0;
   DeviceView device_;
   Index mirrored_ = 0;

@@ -34,7 +34,7 @@ void with_word(std::size_t bytes, const F& function) {
 
 struct Same {
   template <class T>
-  PORTBENCH_FUNCTION T operator()(T value) const {
+  PORTBENCH_FUNCTION T operator()(T value) const noexcept {
     return value;
   }
 };
@@ -42,7 +42,7 @@ struct Same {
 template <class T>
 struct Constant {
   T value;
-  PORTBENCH_FUNCTION T operator()() const { return value; }
+  PORTBENCH_FUNCTION T operator()() const noexcept { return value; }
 };
 
 /// Dense, with the dimensions in the same order of speed as in `shape`.

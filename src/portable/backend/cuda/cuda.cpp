@@ -6,10 +6,10 @@
 #include <climits>
 #include <cstring>
 #include <exception>
-#include <map>
 #include <mutex>
 
 #include "portbench/portable/backend/cuda/status.hpp"
+#include "portbench/portable/backend/cuda/streams.hpp"
 #include "portbench/portable/reducers.hpp"
 #include "portbench/portable/view.hpp"
 
@@ -21,7 +21,7 @@ struct Cuda::State {
   int device = 0;
   int multiprocessors = 0;
   int threads_each = 0;
-  std::shared_ptr<CUstream_st> stream;
+  std::shared_ptr<detail::Stream> stream;
   View<std::byte, 1, CudaSpace> scratch{"reduction scratch", {reduction_scratch_bytes}};
   std::mutex scratch_mutex;
   View<std::byte, 1, PinnedSpace> result{"reduction result", {max_reduction_bytes}};
@@ -44,31 +44,34 @@ int attribute(cudaDeviceAttr which, int device) {
 
 }  // namespace
 
-Cuda::Cuda(int device) {
+Cuda::Cuda(int device) : Cuda(device, Quiet{}) { announce(); }
+
+Cuda::Cuda(int device, Quiet /*tag*/) {
   check_cuda(cudaSetDevice(device), "choosing the GPU");
   state_ = std::make_shared<State>();
   state_->device = device;
   state_->multiprocessors = attribute(cudaDevAttrMultiProcessorCount, device);
   state_->threads_each = attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
-  cudaStream_t stream = nullptr;
-  check_cuda(cudaStreamCreate(&stream), "creating a stream");
-  state_->stream = {stream, cudaStreamDestroy};
+  state_->stream = std::make_shared<detail::Stream>(device);
+  // The new stream starts after the work that the others have, such as a vector's own fills.
+  wait_for_others();
 }
+
+void Cuda::announce() const { detail::announce(state_->stream); }
+
+void Cuda::wait_for_others() const {
+  for (const auto& other : detail::other_streams(*state_->stream)) {
+    const std::scoped_lock lock(other->recording);
+    check_cuda(cudaStreamSynchronize(other->get()), "running a kernel");
+  }
+}
+
+bool Cuda::is_alone() const { return detail::other_streams(*state_->stream).empty(); }
 
 int Cuda::device() const { return state_->device; }
 int Cuda::multiprocessors() const { return state_->multiprocessors; }
 int Cuda::concurrency() const { return state_->multiprocessors * state_->threads_each; }
-CUstream_st* Cuda::stream() const { return state_->stream.get(); }
-
-Cuda Cuda::idle() {
-  int device = 0;
-  check_cuda(cudaGetDevice(&device), "choosing the GPU");
-  check_cuda(cudaDeviceSynchronize(), "running a kernel");
-  static std::mutex mutex;
-  static auto& shared = *new std::map<int, Cuda>;  // never destroyed: the runtime may go first
-  const std::scoped_lock lock(mutex);
-  return shared.try_emplace(device, device).first->second;
-}
+CUstream_st* Cuda::stream() const { return state_->stream->get(); }
 
 void Cuda::with_reduction_scratch(detail::FunctionRef<void(void*)> start) const {
   const std::scoped_lock lock(state_->scratch_mutex);
@@ -136,6 +139,7 @@ void Cuda::receive(void* to, std::size_t bytes, detail::FunctionRef<void(void*)>
 
 Recording Cuda::record(std::function<void()> work) const {
   activate();
+  const std::scoped_lock recording(state_->stream->recording);
   check_cuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal),
              "starting a recording");
   std::exception_ptr failure;
@@ -164,7 +168,7 @@ Recording Cuda::record(std::function<void()> work) const {
   });
 }
 
-Cuda::Timer::Timer(const Cuda& exec) : stream_(exec.state_->stream) {
+Cuda::Timer::Timer(const Cuda& exec) : stream_(exec.state_->stream, exec.stream()) {
   exec.activate();
   start_ = make_event();
   stop_ = make_event();

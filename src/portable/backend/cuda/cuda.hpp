@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include "portbench/portable/backend/cuda/memory.hpp"
@@ -47,6 +49,11 @@ class Cuda {
   /// Waits for all work on the current device, and gives a stream there that the process shares.
   static Cuda idle();
 
+  /// For a blocking operation on data at these addresses. It waits for the GPUs that could be
+  /// working on them, and chooses the one that holds the first. At its end, the device that was
+  /// current is so again.
+  class Visit;
+
   static std::string_view name() { return "cuda"; }
   int device() const;
   int multiprocessors() const;
@@ -56,6 +63,14 @@ class Cuda {
   CUstream_st* stream() const;
 
   void fence() const;
+  /// Waits for the other execution spaces on this GPU. Without any it costs no call to CUDA.
+  void wait_for_others() const;
+  bool is_alone() const;
+  /// The GPU that holds these data, if this one cannot reach them.
+  std::optional<int> foreign_device(const void* data) const;
+  /// Throws InvalidArgument in that case.
+  void require_reach(const void* data) const;
+
   void copy_bytes(void* to, const void* from, std::size_t bytes) const;
   /// `count` rows of `row_bytes` each, whose starts are a pitch apart.
   void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
@@ -78,7 +93,34 @@ class Cuda {
 
  private:
   struct State;
+  /// The others do not wait for such a stream, since each of its users does.
+  struct Quiet {};
+
+  Cuda(int device, Quiet /*tag*/);
+  static Cuda shared_on(int device);
+  void announce() const;
+
   std::shared_ptr<State> state_;
+};
+
+class Cuda::Visit {
+ public:
+  explicit Visit(std::span<const void* const> data);
+  const Cuda& exec() const { return exec_; }
+
+ private:
+  struct Restorer {
+    Restorer();
+    Restorer(const Restorer&) = delete;
+    Restorer& operator=(const Restorer&) = delete;
+    ~Restorer();
+    int device;
+  };
+
+  static int wait_for(std::span<const void* const> data, int current);
+
+  Restorer before_;
+  Cuda exec_;
 };
 
 }  // namespace portbench

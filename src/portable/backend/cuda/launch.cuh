@@ -12,9 +12,13 @@ namespace portbench::detail {
 inline constexpr int warp_lanes = 32;
 inline constexpr int block_threads = 256;
 
-/// The threads that a multiprocessor holds at least, on the GPU that is being compiled for.
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+/// The threads that a multiprocessor holds, on the GPU that is being compiled for. It sets launch
+/// bounds, while the sizes of grids follow the device's attributes.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || \
+    __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
 inline constexpr int resident_threads = 2048;
+#elif __CUDA_ARCH__ > 800 && __CUDA_ARCH__ <= 1210
+inline constexpr int resident_threads = 1536;
 #else
 inline constexpr int resident_threads = 1024;
 #endif

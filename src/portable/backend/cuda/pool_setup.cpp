@@ -52,7 +52,7 @@ namespace detail {
 
 void settle(const Cuda& exec, const Superblocks& /*pool*/) {
   exec.activate();
-  Cuda::idle();
+  check_cuda(cudaDeviceSynchronize(), "running a kernel");
 }
 
 bool add_default_pool_copy(const void* symbol) {

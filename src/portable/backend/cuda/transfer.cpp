@@ -55,17 +55,39 @@ class Stage {
   View<std::byte, 1, Space> memory_;
 };
 
+/// Without peer access no kernel reaches both sides. So what the copy engine cannot do alone goes
+/// through the host, and each GPU reorders its own side.
+void copy_between_gpus(const Cuda& exec, const Region& to, const Region& from) {
+  if (merge_dimensions(std::array{to.shape, from.shape}).is_contiguous())
+    return void(copy_directly(exec, to, from));
+  exec.fence();
+  const Shape<> packed = packed_like(from.shape);
+  const View<std::byte, 1> memory("transfer stage",
+                                  {static_cast<Index>(required_bytes(packed, from.element_bytes))},
+                                  Contents::uninitialised);
+  const Region stage{memory.data(), packed, from.element_bytes};
+  for (const auto& [target, source] : {std::pair{&stage, &from}, {&to, &stage}}) {
+    const Cuda::Visit visit(std::array{target->data, source->data});
+    copy_region(visit.exec(), *target, *source);
+    visit.exec().fence();
+  }
+}
+
 }  // namespace
 
 void copy_region(const Cuda& exec, const Region& to, const Region& from) {
   if (to.shape.size() == 0) return;
-  if (!to.on_host && !from.on_host) return copy_on_device(exec, to, from);
+  if (!to.on_host && !from.on_host) {
+    const bool is_local = !exec.foreign_device(to.data) && !exec.foreign_device(from.data);
+    return is_local ? copy_on_device(exec, to, from) : copy_between_gpus(exec, to, from);
+  }
   if (to.on_host && from.on_host) {
     exec.fence();
     return copy_region(OpenMP(), to, from);
   }
   if (copy_directly(exec, to, from)) return;
 
+  exec.require_reach((to.on_host ? from : to).data);
   exec.fence();
   exec.activate();
   const Shape<> packed = packed_like((to.on_host ? to : from).shape);

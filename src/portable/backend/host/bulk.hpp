@@ -131,8 +131,9 @@ double sum_unit_rows(const Walk& walk, Share share, const std::array<const T*, C
   for (RowCursor row(walk, share); row.advance();) {
     const auto from = row_starts(inputs, walk, row, 0);
     total += walk.rank == 1 || row.length >= long_row_elements
-                 ? sum_contiguous(from, term, 0, row.length)
-                 : sum_short_rows(from, term, row.length, take_row_block<Count>(walk, row));
+                 ? run_widest<sum_contiguous<T, Count, Term>>(from, term, 0, row.length)
+                 : run_widest<sum_short_rows<T, Count, Term>>(from, term, row.length,
+                                                              take_row_block<Count>(walk, row));
   }
   return total;
 }
@@ -189,7 +190,8 @@ template <class T, std::size_t Count, class Term, class Sink>
 bool sum_dense(const HostBackend& exec, Index size, const std::array<const T*, Count>& inputs,
                const Term& term, const Sink& sink) {
   if (exec.concurrency() > 1) return false;
-  sink(sum_contiguous(inputs, resolve(term), 0, size));
+  sink(run_widest<sum_contiguous<T, Count, decltype(resolve(term))>>(inputs, resolve(term), 0,
+                                                                     size));
   return true;
 }
 

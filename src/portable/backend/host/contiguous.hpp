@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "portbench/portable/backend/host/instruction_sets.hpp"
 #include "portbench/portable/backend/host/processor.hpp"
 #include "portbench/portable/backend/host/streaming_store.hpp"
 #include "portbench/portable/detail/walk.hpp"
@@ -60,6 +61,47 @@ inline __attribute__((always_inline)) auto apply_at(const F& function,
   return apply_at(function, inputs, i, std::make_index_sequence<Count>{});
 }
 
+template <class F, class T, std::size_t Count>
+inline constexpr bool never_throws = []<std::size_t... K>(std::index_sequence<K...>) {
+  return std::is_nothrow_invocable_v<const F&, std::enable_if_t<K != Count, const T&>...>;
+}(std::make_index_sequence<Count>{});
+
+// An exception in an OpenMP simd loop ends the program. So a function that may throw gets the
+// weaker promise that the iterations are independent, with which GCC vectorises from -O3 on.
+#if defined(__clang__)
+#define PORTBENCH_INDEPENDENT
+#else
+#define PORTBENCH_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+/// to[k] = function(inputs[first + k]...)
+template <class F, class T, std::size_t Count>
+inline __attribute__((always_inline)) void store_each(T* to, const F& function,
+                                                      const std::array<const T*, Count>& inputs,
+                                                      Index first, Index begin, Index end) {
+  if constexpr (never_throws<F, T, Count>) {
+#pragma omp simd
+    for (Index k = begin; k < end; ++k) to[k] = apply_at(function, inputs, first + k);
+  } else {
+    PORTBENCH_INDEPENDENT
+    for (Index k = begin; k < end; ++k) to[k] = apply_at(function, inputs, first + k);
+  }
+}
+
+/// sums[k] += term(inputs[first + k]...)
+template <class Term, class T, std::size_t Count>
+inline __attribute__((always_inline)) void add_each(double* sums, const Term& term,
+                                                    const std::array<const T*, Count>& inputs,
+                                                    Index first, Index count) {
+  if constexpr (never_throws<Term, T, Count>) {
+#pragma omp simd
+    for (Index k = 0; k < count; ++k) sums[k] += apply_at(term, inputs, first + k);
+  } else {
+    PORTBENCH_INDEPENDENT
+    for (Index k = 0; k < count; ++k) sums[k] += apply_at(term, inputs, first + k);
+  }
+}
+
 template <class T>
 inline __attribute__((always_inline)) void prefetch_ahead(const T* address,
                                                           std::size_t bytes = prefetch_bytes) {
@@ -83,11 +125,12 @@ struct RowBlock {
 
 /// An input is either `output` itself or apart from it, so iterations are independent.
 template <class T, std::size_t Count, class F>
-PORTBENCH_CLONES void transform_rows(T* output, std::array<const T*, Count> inputs, F function,
-                                     Index begin, Index end, RowBlock<Count + 1> block = {}) {
+inline __attribute__((always_inline)) void transform_each_row(T* output,
+                                                              std::array<const T*, Count> inputs,
+                                                              F function, Index begin, Index end,
+                                                              RowBlock<Count + 1> block) {
   while (true) {
-#pragma omp simd
-    for (Index i = begin; i < end; ++i) output[i] = apply_at(function, inputs, i);
+    store_each(output, function, inputs, 0, begin, end);
     if (--block.rows == 0) return;
     output += block.pitches[0];
     for (std::size_t k = 0; k != Count; ++k) inputs[k] += block.pitches[k + 1];
@@ -96,10 +139,20 @@ PORTBENCH_CLONES void transform_rows(T* output, std::array<const T*, Count> inpu
   }
 }
 
+template <class T, std::size_t Count, class F>
+inline __attribute__((always_inline)) void transform_rows(T* output,
+                                                          const std::array<const T*, Count>& inputs,
+                                                          const F& function, Index begin, Index end,
+                                                          const RowBlock<Count + 1>& block = {}) {
+  run_widest<transform_each_row<T, Count, F>>(output, inputs, function, begin, end, block);
+}
+
 /// Covers `interleaved_streams * length` elements from `begin`, where a cache line starts.
 template <bool Streaming, class T, std::size_t Count, class F>
-PORTBENCH_CLONES void transform_streams(T* output, std::array<const T*, Count> inputs, F function,
-                                        Index begin, Index length) {
+inline __attribute__((always_inline)) void transform_streams(T* output,
+                                                             std::array<const T*, Count> inputs,
+                                                             F function, Index begin,
+                                                             Index length) {
   constexpr Index width = std::max<Index>(line_elements<T>, 1);
   const Streams streams = Streams::of(length, width, !prefers_plain_reads());
   for (Index round = 0; round < streams.rounds; ++round) {
@@ -110,8 +163,7 @@ PORTBENCH_CLONES void transform_streams(T* output, std::array<const T*, Count> i
       if constexpr (!Streaming) prefetch_ahead(output + i);
       alignas(cache_line_bytes) T line[width];
       T* const target = Streaming ? line : output + i;
-#pragma omp simd
-      for (Index k = 0; k < width; ++k) target[k] = apply_at(function, inputs, i + k);
+      store_each(target, function, inputs, i, 0, width);
       if constexpr (Streaming) stream_line(output + i, line);
     }
   }
@@ -127,9 +179,9 @@ void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, 
   if (length > 0 && (streaming || !prefers_plain_reads())) {
     transform_rows(output, inputs, function, begin, aligned);
     if (streaming) {
-      transform_streams<true>(output, inputs, function, aligned, length);
+      run_widest<transform_streams<true, T, Count, F>>(output, inputs, function, aligned, length);
     } else {
-      transform_streams<false>(output, inputs, function, aligned, length);
+      run_widest<transform_streams<false, T, Count, F>>(output, inputs, function, aligned, length);
     }
     begin = aligned + interleaved_streams * length;
   }
@@ -141,8 +193,9 @@ void transform_contiguous(T* output, const std::array<const T*, Count>& inputs, 
 inline constexpr Index long_row_elements = 1024;
 
 template <class T, std::size_t Count, class Term>
-PORTBENCH_CLONES double sum_short_rows(std::array<const T*, Count> inputs, Term term, Index length,
-                                       RowBlock<Count> block) {
+inline __attribute__((always_inline)) double sum_short_rows(std::array<const T*, Count> inputs,
+                                                            Term term, Index length,
+                                                            RowBlock<Count> block) {
   constexpr Index lanes = 8;
   alignas(cache_line_bytes) double sums[lanes] = {};
   const bool prefetch = !prefers_plain_reads();
@@ -151,8 +204,7 @@ PORTBENCH_CLONES double sum_short_rows(std::array<const T*, Count> inputs, Term 
     Index i = 0;
     for (; i + lanes <= length; i += lanes) {
       if (prefetch) prefetch_ahead(inputs, i);
-#pragma omp simd
-      for (Index k = 0; k < lanes; ++k) sums[k] += apply_at(term, inputs, i + k);
+      add_each(sums, term, inputs, i, lanes);
     }
     double rest = 0;
     for (; i < length; ++i) rest += apply_at(term, inputs, i);
@@ -167,8 +219,8 @@ PORTBENCH_CLONES double sum_short_rows(std::array<const T*, Count> inputs, Term 
 /// Keeps enough independent sums to hide the latency of an add. On one processor, their order
 /// depends on the range's length alone.
 template <class T, std::size_t Count, class Term>
-PORTBENCH_CLONES double sum_contiguous(std::array<const T*, Count> inputs, Term term, Index begin,
-                                       Index end) {
+inline __attribute__((always_inline)) double sum_contiguous(std::array<const T*, Count> inputs,
+                                                            Term term, Index begin, Index end) {
   constexpr Index lanes = 32;
   constexpr Index width = std::clamp<Index>(line_elements<T>, 1, lanes);
   alignas(cache_line_bytes) double sums[lanes] = {};
@@ -178,8 +230,7 @@ PORTBENCH_CLONES double sum_contiguous(std::array<const T*, Count> inputs, Term 
     length = 0;
     // From memory, half the lanes were 10% faster on a Zen 4 EPYC.
     for (; begin + lanes / 2 <= end; begin += lanes / 2) {
-#pragma omp simd
-      for (Index k = 0; k < lanes / 2; ++k) sums[k] += apply_at(term, inputs, begin + k);
+      add_each(sums, term, inputs, begin, lanes / 2);
     }
   }
   for (Index step = begin; step < begin + length; step += width) {
@@ -187,16 +238,12 @@ PORTBENCH_CLONES double sum_contiguous(std::array<const T*, Count> inputs, Term 
     for (Index stream = 0; stream < interleaved_streams; ++stream) {
       const Index i = step + stream * length;
       prefetch_ahead(inputs, i);
-#pragma omp simd
-      for (Index k = 0; k < width; ++k) {
-        sums[stream * width % lanes + k] += apply_at(term, inputs, i + k);
-      }
+      add_each(sums + stream * width % lanes, term, inputs, i, width);
     }
   }
   Index i = begin + interleaved_streams * length;
   for (; i + lanes <= end; i += lanes) {
-#pragma omp simd
-    for (Index k = 0; k < lanes; ++k) sums[k] += apply_at(term, inputs, i + k);
+    add_each(sums, term, inputs, i, lanes);
   }
   double rest = 0;
   for (; i < end; ++i) rest += apply_at(term, inputs, i);

@@ -20,7 +20,7 @@ PORTBENCH_FUNCTION void fail(const char* format, Index a = 0, Index b = 0, Index
 
 template <class Space>
 PORTBENCH_FUNCTION constexpr bool can_access() {
-  return Space::host_accessible;
+  return Space::host_accessible || requires { Space::is_simulated; };
 }
 
 /// A team on the CPU is one thread.

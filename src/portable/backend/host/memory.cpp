@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <cerrno>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -69,10 +70,12 @@ void* HostSpace::allocate(std::size_t bytes, Contents contents) {
 void* HostSpace::grow(void* data, std::size_t bytes, std::size_t new_bytes,
                       std::size_t kept_bytes) {
   if (new_bytes < huge_page_bytes) return resize_on_heap(data, new_bytes, kept_bytes);
-  const bool mapped = bytes >= huge_page_bytes && new_bytes <= PTRDIFF_MAX;
+  bool mapped = bytes >= huge_page_bytes && new_bytes <= PTRDIFF_MAX;
   const std::size_t length = round_up(bytes, huge_page_bytes);
   const std::size_t new_length = round_up(new_bytes, huge_page_bytes);
   if (mapped && mremap(data, length, new_length, 0) != MAP_FAILED) return data;
+  // mlock or madvise on a part of the block splits its mapping, which then cannot move.
+  mapped = mapped && errno == ENOMEM;
   void* const grown = allocate(new_bytes, Contents::uninitialised);
   // Onto an aligned range, so that huge pages move whole.
   if (mapped &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -8,6 +9,8 @@
 #if defined(__SSE2__) && !defined(__CUDA_ARCH__)
 #define PORTBENCH_STREAMING_STORES
 #include <emmintrin.h>
+#elif defined(__aarch64__) && !defined(__CUDA_ARCH__)
+#include <arm_neon.h>
 #endif
 
 namespace portbench::detail {
@@ -22,6 +25,12 @@ inline __attribute__((always_inline)) void stream_line(void* to, const void* fro
     _mm_stream_si128(static_cast<__m128i*>(to) + part,
                      _mm_loadu_si128(static_cast<const __m128i*>(from) + part));
   }
+#elif defined(__aarch64__) && !defined(__CUDA_ARCH__)
+  const auto* const bytes = static_cast<const std::uint8_t*>(from);
+  asm volatile("stnp %q2, %q3, [%1]\n\tstnp %q4, %q5, [%1, #32]"
+               : "=m"(*static_cast<std::array<std::byte, cache_line_bytes>*>(to))
+               : "r"(to), "w"(vld1q_u8(bytes)), "w"(vld1q_u8(bytes + 16)),
+                 "w"(vld1q_u8(bytes + 32)), "w"(vld1q_u8(bytes + 48)));
 #else
   std::memcpy(to, from, cache_line_bytes);
 #endif
@@ -36,7 +45,7 @@ inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes
   if (done < bytes) std::memcpy(to + done, from + done, bytes - done);
 }
 
-/// Orders this thread's streamed lines before its later stores.
+/// Orders this thread's streamed lines before its later stores. On Arm the usual barriers do.
 inline void finish_streaming() {
 #ifdef PORTBENCH_STREAMING_STORES
   _mm_sfence();

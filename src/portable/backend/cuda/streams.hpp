@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+// The streams that a program's execution spaces have open, so that a read on the host can wait for
+// all of them.
+namespace portbench::detail {
+
+class Stream {
+ public:
+  /// On the current device, which is `device`.
+  explicit Stream(int device);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  /// Waits for its work, which no later read could find.
+  ~Stream();
+
+  int device() const { return device_; }
+  cudaStream_t get() const { return stream_; }
+
+  /// Held while the stream records. Waiting for it then would ruin the recording.
+  std::recursive_mutex recording;
+
+ private:
+  int device_;
+  cudaStream_t stream_ = nullptr;
+};
+
+/// From now on `other_streams` gives it, for as long as it lives.
+void announce(const std::shared_ptr<Stream>& stream);
+
+/// Those on the same GPU.
+std::vector<std::shared_ptr<Stream>> other_streams(const Stream& own);
+
+/// The GPUs on which any stream was opened.
+std::vector<int> used_devices();
+bool uses_several_devices();
+
+}  // namespace portbench::detail

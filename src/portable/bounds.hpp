@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+
+#include "portbench/portable/index_space.hpp"
+#include "portbench/portable/subview.hpp"
+
+namespace portbench {
+
+/// The indices of a loop that need not start at 0: a `Range` for each dimension, as in
+/// `IndexBounds<2>({Range{1, m - 1}, Range{1, n - 1}})`. One that ends before it begins is empty.
+template <int Rank>
+  requires(Rank >= 1 && Rank <= max_rank)
+class IndexBounds {
+ public:
+  explicit IndexBounds(const std::array<Range, Rank>& ranges, Layout order = Layout::right)
+      : IndexBounds(ranges, Shape<Rank>(lengths_of(ranges), order)) {}
+
+  /// In the order of `like` in memory.
+  IndexBounds(const std::array<Range, Rank>& ranges, const Shape<Rank>& like)
+      : indices_(Shape<Rank>::unchecked(Rank, Shape<Rank>(lengths_of(ranges)).all_extents(),
+                                        like.all_strides(), like.layout())) {
+    for (int d = 0; d < Rank; ++d) begins_[d] = ranges[d].begin;
+  }
+
+  Index size() const { return indices_.size(); }
+  /// As many indices, from 0.
+  const IndexSpace<Rank>& from_zero() const { return indices_; }
+  const std::array<Index, Rank>& begins() const { return begins_; }
+
+ private:
+  static Extents lengths_of(const std::array<Range, Rank>& ranges) {
+    std::array<Index, Rank> lengths;
+    for (int d = 0; d < Rank; ++d) lengths[d] = std::max<Index>(ranges[d].end - ranges[d].begin, 0);
+    return Extents(std::span<const Index>(lengths));
+  }
+
+  IndexSpace<Rank> indices_;
+  std::array<Index, Rank> begins_;
+};
+
+/// The indices of a fixed-rank view that lie at least `halo` from each of its edges.
+template <AnyView V>
+IndexBounds<V::static_rank> interior_of(const V& view, Index halo = 1) {
+  if (halo < 0) detail::native::fail("a halo cannot be %lld wide", halo);
+  std::array<Range, V::static_rank> ranges;
+  for (int d = 0; d < V::static_rank; ++d) ranges[d] = {halo, view.extent(d) - halo};
+  return {ranges, view.shape()};
+}
+
+namespace detail {
+
+/// Calls a body with its indices moved up by their lower bounds.
+template <int Rank, class Body>
+struct Shifted {
+  std::array<Index, Rank> begins;
+  Body body;
+
+  template <class... I>
+  PORTBENCH_FUNCTION decltype(auto) operator()(I... from_zero) const {
+    std::array<Index, Rank> indices{from_zero...};
+    PORTBENCH_UNROLL
+    for (int d = 0; d < Rank; ++d) indices[d] += begins[d];
+    return call_with<Rank>(body, indices);
+  }
+};
+
+}  // namespace detail
+}  // namespace portbench
