@@ -4,6 +4,8 @@
 #include <iostream>
 #include <utility>
 
+#include "portbench/portable/atomic_element.hpp"
+#include "portbench/portable/bounds.hpp"
 #include "portbench/portable/extrema.hpp"
 #include "portbench/portable/mdspan.hpp"
 #include "portbench/portable/mirror.hpp"
@@ -44,7 +46,7 @@ int main() {
   const Exec exec;
   Plate u("u", {side, side});
   Plate next("next", {side, side});
-  for (const Plate& plate : {u, next}) deep_copy(exec, subview(plate, 0, all), 100.0);
+  for (const Plate& plate : {u, next}) deep_copy(exec, subview(plate, 0, All{}), 100.0);
   for (int step = 0; step < 500; ++step) {
     relax(exec, next, u);
     std::swap(u, next);

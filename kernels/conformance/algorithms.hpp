@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "portbench/kernels/conformance/suite.hpp"
+#include "portbench/portable/atomic_element.hpp"
+#include "portbench/portable/bounds.hpp"
 #include "portbench/portable/extrema.hpp"
 #include "portbench/portable/mdspan.hpp"
 #include "portbench/portable/scan.hpp"

@@ -9,8 +9,8 @@
 
 namespace portbench::kernels {
 
-/// `fma` repeats x = x * x + this. The map is chaotic and stays within 2 of zero, so a wrong bit or
-/// a lost step changes all that follows, and every bit of the multiplier is in use.
+/// `fma` repeats x = x * x + this. The map is chaotic and stays within 2 of zero, so a lost step
+/// or nearly any wrong bit changes all that follows, and every bit of the multiplier is in use.
 inline constexpr double quadratic_constant = -1.9;
 
 /// A cycle of pointers, one in each cache line.

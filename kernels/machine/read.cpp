@@ -96,7 +96,7 @@ MachineKernel numa_kernel() {
   bench::KernelSpec& spec = kernel.spec;
   spec.name = "numa";
   spec.summary = "read, by the cores of one NUMA node from the memory of another";
-  spec.impls.front().backends = {"serial", "openmp"};
+  spec.impls = {{.name = "tuned", .backends = {"serial", "openmp"}, .may_be_absent = true}};
   const auto node = [](const std::string& name, const std::string& summary) {
     return bench::Parameter{name, summary + "; each node by default", {"0"}, {"0"}, 1023, 0};
   };

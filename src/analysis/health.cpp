@@ -131,6 +131,24 @@ void examine(Examination& device, const results::Health& asked, std::int64_t tes
   if (asked.burn_in_seconds) judge_burn_in(device, *asked.burn_in_seconds);
 }
 
+/// An affinity mask, a quota or OMP_NUM_THREADS may have kept the check to some of the cores.
+void add_idle_cores(const machine::Machine& node, const Cases& cases,
+                    std::vector<results::HealthFinding>& findings) {
+  std::map<std::optional<int>, int> threads_by_rank;
+  for (const results::CaseResult* each : cases) {
+    if (each->about.probe == bench::Probe::arithmetic && !each->spec.device &&
+        !each->burn_in_seconds && each->seconds)
+      threads_by_rank[each->mpi_rank] = each->spec.threads.value_or(1);
+  }
+  int threads = 0;
+  for (const auto& entry : threads_by_rank) threads += entry.second;
+  if (threads == 0 || threads >= node.cpu.machine_cores) return;
+  findings.push_back({"CPU", "cores", State::not_checked,
+                      fmt::format("only {} of its {} cores were used; check the affinity mask, the "
+                                  "cgroup's quota and OMP_NUM_THREADS",
+                                  threads, node.cpu.machine_cores)});
+}
+
 std::vector<results::HealthFinding> host_findings(const machine::Machine& node, const Cases& cases,
                                                   const results::Health& asked) {
   std::int64_t tested_on_host = 0;
@@ -143,6 +161,7 @@ std::vector<results::HealthFinding> host_findings(const machine::Machine& node, 
     examine(entry.second, asked, tested_on_host);
     std::ranges::move(entry.second.findings, std::back_inserter(findings));
   }
+  add_idle_cores(node, cases, findings);
   if (node.gpus_on_bus > std::ssize(node.gpus)) {
     findings.push_back(
         {"GPUs", "all", State::not_checked,
@@ -168,6 +187,15 @@ std::vector<results::HealthFinding> health_findings(const results::Result& resul
       if (result.nodes.size() > 1) finding.device = node.host + " " + finding.device;
       findings.push_back(std::move(finding));
     }
+  }
+  std::size_t most_gpus = 0;
+  for (const machine::Machine& node : result.nodes)
+    most_gpus = std::max(most_gpus, node.gpus.size());
+  for (const machine::Machine& node : result.nodes) {
+    if (node.gpus.size() < most_gpus)
+      findings.push_back(
+          {node.host + " GPUs", "count", health::State::not_checked,
+           fmt::format("it has {}, and another node has {}", node.gpus.size(), most_gpus)});
   }
   if (!result.complete)
     findings.push_back({"The run", "all", health::State::failed, "it was stopped before its end"});

@@ -44,6 +44,7 @@ struct Cpu {
   std::string huge_pages;
   std::string instructions;  ///< that the timed loops of all implementations use
   std::optional<double> base_hertz;
+  int machine_cores = 0;        ///< with those outside the affinity mask
   std::vector<NumaNode> nodes;  ///< all whose memory this process may use
   bool is_simulated = false;    ///< hwloc was given another machine's topology, and binds nothing
 

@@ -138,10 +138,6 @@ std::optional<std::uint64_t> Nvml::clock_events() const {
   return is_known ? std::optional<std::uint64_t>(bits) : std::nullopt;
 }
 
-std::vector<std::string> Nvml::throttle_reasons() const {
-  return throttle_reasons_in(clock_events().value_or(0));
-}
-
 bool Nvml::is_in_mig_mode() const {
   unsigned current = 0;
   unsigned pending = 0;

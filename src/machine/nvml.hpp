@@ -37,8 +37,6 @@ class Nvml {
   std::optional<double> joules() const;
   /// NVML's mask of the events that hold the clocks down now.
   std::optional<std::uint64_t> clock_events() const;
-  /// What holds the clocks down now, apart from idleness.
-  std::vector<std::string> throttle_reasons() const;
   bool is_in_mig_mode() const;
 
  private:

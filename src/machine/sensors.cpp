@@ -89,6 +89,13 @@ class CpuSensors {
 
 }  // namespace
 
+SensorValues holds_in(std::uint64_t clock_events) {
+  const auto flag = [&](std::uint64_t mask) { return (clock_events & mask) != 0 ? 1.0 : 0.0; };
+  return {{"held_by_power", flag(power_events)},
+          {"held_by_heat", flag(heat_events)},
+          {"held_by_hardware", flag(hardware_events)}};
+}
+
 Sensors link_sensors(const Nvml& gpu) {
   return [gpu] {
     SensorValues values;
@@ -109,11 +116,7 @@ Sensors gpu_sensors(const Nvml& gpu) {
     put(values, "ecc_corrected", gpu.corrected_errors());
     put(values, "ecc_uncorrected", gpu.uncorrected_errors());
     put(values, "memory_repair", gpu.memory_repair());
-    if (const std::optional<std::uint64_t> events = gpu.clock_events()) {
-      values["held_by_power"] = (*events & power_events) != 0 ? 1 : 0;
-      values["held_by_heat"] = (*events & heat_events) != 0 ? 1 : 0;
-      values["held_by_hardware"] = (*events & hardware_events) != 0 ? 1 : 0;
-    }
+    if (const auto events = gpu.clock_events()) values.merge(holds_in(*events));
     return values;
   };
 }

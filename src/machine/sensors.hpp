@@ -20,6 +20,8 @@ using SensorValues = std::map<std::string, double>;
 using Sensors = std::function<SensorValues()>;
 
 Sensors gpu_sensors(const Nvml& gpu);
+/// The values whose names start with `held_by`, from NVML's mask.
+SensorValues holds_in(std::uint64_t clock_events);
 /// Only its PCIe link.
 Sensors link_sensors(const Nvml& gpu);
 

@@ -95,6 +95,8 @@ Cpu describe_topology() {
     if (const char* model = hwloc_obj_get_info_by_name(object, "CPUModel")) cpu.model = model;
   }
   cpu.nodes = describe_nodes(whole, topology);
+  cpu.machine_cores = hwloc_get_nbobjs_by_depth(
+      whole.get(), hwloc_get_type_or_below_depth(whole.get(), HWLOC_OBJ_CORE));
   cpu.is_simulated = hwloc_topology_is_thissystem(whole.get()) == 0;
   cpu.sockets = count(HWLOC_OBJ_PACKAGE);
   for (const auto type :
@@ -152,7 +154,7 @@ void bind_memory(int node) {
                         HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_STRICT | HWLOC_MEMBIND_BYNODESET) != 0)
     error = errno;
   if (error != 0) {
-    throw bench::RunError(fmt::format(
+    throw bench::Unavailable(fmt::format(
         "cannot bind memory to NUMA node {} ({}); in a container, add the capability SYS_NICE",
         node, std::generic_category().message(error)));
   }

@@ -21,7 +21,7 @@ CoreShare keep_share_of_cores(int place, int sharers);
 std::vector<std::string> places_on_node(int node);
 
 /// Makes the pages that the process's OpenMP threads touch from now on lie on this node. Throws
-/// RunError if the system refuses.
+/// Unavailable if the system refuses.
 void bind_memory(int node);
 
 }  // namespace portbench::machine

@@ -55,8 +55,12 @@ void DeviceWatch::start() {
       if (joules && before && joules != before)
         record_.energy.push_back({elapsed.count(), *joules});
       before = joules;
-      const std::vector<std::string> reasons = gpu_->throttle_reasons();
+      const std::uint64_t events = gpu_->clock_events().value_or(0);
+      const std::vector<std::string> reasons = machine::throttle_reasons_in(events);
       if (reasons.empty()) continue;
+      for (const auto& [name, value] : machine::holds_in(events)) {  // a brake may be brief
+        if (record_.sensors.contains(name)) record_.sensors[name].push_back(value);
+      }
       record_.throttle_reasons.insert(reasons.begin(), reasons.end());
       if (const auto hertz = gpu_->core_hertz())
         record_.lowest_core_hertz = std::min(*hertz, record_.lowest_core_hertz.value_or(*hertz));

@@ -25,8 +25,8 @@ std::set<Place> places_for(const Request& request, const bench::Catalog& catalog
   int gpus = 0;
   for (const Site& site : sites_of(read_selection(entries, catalog), catalog, machine)) {
     // A GPU that is present and does not work is what the check is for.
-    const bool is_expected = site.named || alignment.needs_gpu || !machine.gpus.empty() ||
-                             request.shared().contains("device");
+    const bool is_expected = site.named || (alignment.needs_gpu && machine.gpus_on_bus > 0) ||
+                             !machine.gpus.empty() || request.shared().contains("device");
     const bool is_ours = !site.device || gpus++ % alignment.sharers == alignment.place.value_or(0);
     if (is_ours && (site.obstacle.empty() || is_expected)) places.insert(site.device);
   }
@@ -106,7 +106,12 @@ Plan make_health_plan(const Request& request, const bench::Catalog& catalog,
     };
     Plan measured =
         make_plan(asking(builtin_sweeps("health")), catalog, machine, {.keeps_failures = true});
-    for (Group& group : measured.groups) group.sampling.reads_sensors = true;
+    for (Group& group : measured.groups) {
+      group.sampling.reads_sensors = true;
+      // A container may forbid the binding, which is no fault of the machine.
+      for (PlannedCase& planned : group.cases)
+        planned.optional = planned.about.probe == bench::Probe::numa;
+    }
     if (measured.count(PlannedCase::Fate::run) > 0) {
       std::ranges::move(make_validation_plan(asking(checks), catalog, machine, {}).groups,
                         std::back_inserter(plan.groups));

@@ -43,7 +43,7 @@ bool is_exact_in(C number) {
 }
 
 template <class C, AnyView Output>
-auto coefficient(const C& source, const Output& output) {
+auto coefficient(const Backend auto& exec, const C& source, const Output& output) {
   using T = Output::value_type;
   if constexpr (std::is_arithmetic_v<C>) {
     if (!is_exact_in<T>(source))
@@ -52,6 +52,7 @@ auto coefficient(const C& source, const Output& output) {
     return Coefficient<T>{static_cast<T>(source), nullptr};
   } else {
     require_scalar(source.rank(), source.size());
+    require_reach(exec, source);
     if (overlap(region_of(source), region_of(output))) {
       native::fail("a coefficient lies in the view that it changes: copy it out first");
     }
@@ -88,7 +89,8 @@ struct Product {
 /// y = alpha y.
 template <Backend Exec, ViewOn<Exec> Y, CoefficientOn<typename Y::value_type, Exec> Alpha>
 void scale(const Exec& exec, const Alpha& alpha, const Y& y) {
-  transform(exec, y, detail::Scaled<typename Y::value_type>{detail::coefficient(alpha, y)}, y);
+  transform(exec, y, detail::Scaled<typename Y::value_type>{detail::coefficient(exec, alpha, y)},
+            y);
 }
 
 /// y = alpha x + beta y. x may be y itself.
@@ -97,8 +99,8 @@ template <Backend Exec, ViewOn<Exec> X, ViewOn<Exec> Y,
           CoefficientOn<typename Y::value_type, Exec> Beta>
 void axpby(const Exec& exec, const Alpha& alpha, const X& x, const Beta& beta, const Y& y) {
   using T = Y::value_type;
-  const auto a = detail::coefficient(alpha, y);
-  const auto b = detail::coefficient(beta, y);
+  const auto a = detail::coefficient(exec, alpha, y);
+  const auto b = detail::coefficient(exec, beta, y);
   if (b.is_known_zero()) {
     transform(exec, y, detail::Scaled<T>{a}, x);  // a third less traffic
   } else {
@@ -124,14 +126,14 @@ template <Backend Exec, ViewOn<Exec> Result, ViewOn<Exec> X, ViewOn<Exec> Y,
   requires SameValues<X, Y>
 void dot_into(const Exec& exec, const Result& result, const X& x, const Y& y,
               const Finalise& finalise = {}) {
-  detail::sum_into(exec, detail::Product{}, detail::store_in(result, finalise), x, y);
+  detail::sum_into(exec, detail::Product{}, detail::store_in(exec, result, finalise), x, y);
 }
 
 template <Backend Exec, ViewOn<Exec> Result, ViewOn<Exec> X,
           std::invocable<double> Finalise = Unchanged>
   requires(!AnyView<Finalise>)
 void dot_into(const Exec& exec, const Result& result, const X& x, const Finalise& finalise = {}) {
-  detail::sum_into(exec, detail::Product{}, detail::store_in(result, finalise), x);
+  detail::sum_into(exec, detail::Product{}, detail::store_in(exec, result, finalise), x);
 }
 
 }  // namespace portbench

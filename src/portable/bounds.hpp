@@ -2,9 +2,10 @@
 
 #include <array>
 
-#include "portbench/portable/index_space.hpp"
+#include "portbench/portable/parallel.hpp"
 #include "portbench/portable/subview.hpp"
 
+// Loops with lower bounds.
 namespace portbench {
 
 /// The indices of a loop that need not start at 0: a `Range` for each dimension, as in
@@ -65,5 +66,39 @@ struct Shifted {
   }
 };
 
+template <int Rank, class Body>
+Shifted<Rank, Body> shifted(const IndexBounds<Rank>& bounds, const Body& body) {
+  return {bounds.begins(), body};
+}
+
 }  // namespace detail
+
+// As in parallel.hpp, over `IndexBounds`, or at rank 1 over a `Range`.
+
+template <Backend Exec, int Rank, class Body>
+void parallel_for(const Exec& exec, const IndexBounds<Rank>& bounds, const Body& body) {
+  parallel_for(exec, bounds.from_zero(), detail::shifted(bounds, body));
+}
+
+template <Backend Exec, int Rank, class Body>
+void parallel_for_stencil(const Exec& exec, const IndexBounds<Rank>& bounds, const Body& body) {
+  parallel_for_stencil(exec, bounds.from_zero(), detail::shifted(bounds, body));
+}
+
+template <Backend Exec, int Rank, class Term, class... Rest>
+auto parallel_reduce(const Exec& exec, const IndexBounds<Rank>& bounds, const Term& term,
+                     const Rest&... rest) {
+  return parallel_reduce(exec, bounds.from_zero(), detail::shifted(bounds, term), rest...);
+}
+
+template <Backend Exec, std::same_as<Range> Indices, class Body>
+void parallel_for(const Exec& exec, Indices range, const Body& body) {
+  parallel_for(exec, IndexBounds<1>({range}), body);
+}
+
+template <Backend Exec, std::same_as<Range> Indices, class... Rest>
+auto parallel_reduce(const Exec& exec, Indices range, const Rest&... rest) {
+  return parallel_reduce(exec, IndexBounds<1>({range}), rest...);
+}
+
 }  // namespace portbench

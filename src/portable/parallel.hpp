@@ -3,8 +3,8 @@
 #include <type_traits>
 
 #include "portbench/portable/backend/backends.hpp"
-#include "portbench/portable/bounds.hpp"
 #include "portbench/portable/detail/walk.hpp"
+#include "portbench/portable/index_space.hpp"
 #include "portbench/portable/reducers.hpp"
 
 namespace portbench {
@@ -25,30 +25,9 @@ IndexSpace<Rank> loop_range(const IndexSpace<Rank>& space) {
   return space;
 }
 
-inline Index loop_range(std::same_as<Range> auto range) {
-  return std::max<Index>(range.end - range.begin, 0);
-}
-
-template <int Rank>
-IndexSpace<Rank> loop_range(const IndexBounds<Rank>& bounds) {
-  return bounds.from_zero();
-}
-
-/// The body for the indices that `loop_range` gives, which start at 0.
-template <class Indices, class Body>
-decltype(auto) loop_body(const Indices& range, const Body& body) {
-  if constexpr (std::is_same_v<Indices, Range>) {
-    return Shifted<1, Body>{{range.begin}, body};
-  } else if constexpr (requires { range.from_zero(); }) {
-    return Shifted<std::tuple_size_v<std::remove_cvref_t<decltype(range.begins())>>, Body>{
-        range.begins(), body};
-  } else {
-    return body;
-  }
-}
-
 template <MutableView Result, class Finalise>
-auto store_in(const Result& result, const Finalise& finalise) {
+auto store_in(const Backend auto& exec, const Result& result, const Finalise& finalise) {
+  require_reach(exec, result);
   require_scalar(result.rank(), result.size());
   return StoreResult<typename Result::value_type, Finalise>{result.data(), finalise};
 }
@@ -65,7 +44,7 @@ T await_result(const Exec& exec, const Start& start) {
 
 }  // namespace detail
 
-/// A count of iterations or an `IndexSpace`; or with lower bounds, a `Range` or `IndexBounds`.
+/// A count of iterations, or an `IndexSpace`.
 template <class R>
 concept LoopRange = requires(const R& range) { detail::loop_range(range); };
 
@@ -73,7 +52,7 @@ concept LoopRange = requires(const R& range) { detail::loop_range(range); };
 /// the work is done; work on one execution space runs in the order it was started.
 template <Backend Exec, LoopRange Indices, class Body>
 void parallel_for(const Exec& exec, const Indices& range, const Body& body) {
-  detail::for_each(exec, detail::loop_range(range), detail::loop_body(range, body));
+  detail::for_each(exec, detail::loop_range(range), body);
 }
 
 /// The same for a body that reads the neighbours of its index. It differs only in which thread
@@ -82,12 +61,6 @@ template <Backend Exec, int Rank, class Body>
   requires(Rank == 2 || Rank == 3)
 void parallel_for_stencil(const Exec& exec, const IndexSpace<Rank>& indices, const Body& body) {
   detail::for_stencil(exec, indices, body);
-}
-
-template <Backend Exec, int Rank, class Body>
-  requires(Rank == 2 || Rank == 3)
-void parallel_for_stencil(const Exec& exec, const IndexBounds<Rank>& bounds, const Body& body) {
-  detail::for_stencil(exec, bounds.from_zero(), detail::loop_body(bounds, body));
 }
 
 /// Calls `body(team)` on every thread of every team.
@@ -106,7 +79,7 @@ template <Backend Exec, LoopRange Indices, class Term, Reducer R>
 R::value_type parallel_reduce(const Exec& exec, const Indices& range, const Term& term,
                               const R& reducer) {
   return detail::await_result<typename R::value_type>(exec, [&](const auto& sink) {
-    detail::reduce(exec, detail::loop_range(range), detail::loop_body(range, term), reducer, sink);
+    detail::reduce(exec, detail::loop_range(range), term, reducer, sink);
   });
 }
 
@@ -115,8 +88,8 @@ template <Backend Exec, LoopRange Indices, class Term, Reducer R, ViewOn<Exec> R
           class Finalise = Unchanged>
 void parallel_reduce(const Exec& exec, const Indices& range, const Term& term, const R& reducer,
                      const Result& result, const Finalise& finalise = {}) {
-  detail::reduce(exec, detail::loop_range(range), detail::loop_body(range, term), reducer,
-                 detail::store_in(result, finalise));
+  detail::reduce(exec, detail::loop_range(range), term, reducer,
+                 detail::store_in(exec, result, finalise));
 }
 
 }  // namespace portbench

@@ -25,7 +25,7 @@ void get(const Json& json, machine::Cpu& cpu) {
   members("cache_levels", cpu.cache_levels)("sockets", cpu.sockets)("governor", cpu.governor);
   members("memory_limit_bytes", cpu.memory_limit_bytes)("huge_pages", cpu.huge_pages);
   members("instructions", cpu.instructions)("base_hertz", cpu.base_hertz)("nodes", cpu.nodes);
-  members("simulated", cpu.is_simulated);
+  members("simulated", cpu.is_simulated)("machine_cores", cpu.machine_cores);
 }
 
 void get(const Json& json, machine::Gpu& gpu) {
@@ -95,6 +95,7 @@ Json encode(const machine::Machine& machine) {
             {"cores", cpu.cores},
             {"hardware_threads", cpu.hardware_threads},
             {"numa_nodes", cpu.numa_nodes},
+            {"machine_cores", cpu.machine_cores},
             {"nodes", nodes},
             {"simulated", cpu.is_simulated},
             {"base_hertz", or_null(cpu.base_hertz)},

@@ -55,7 +55,7 @@ CaseResult sound_case(const plan::PlannedCase& planned) {
   set_rate(result, rate);
   result.metrics = {{"ecc_corrected", 0}, {"ecc_corrected_before", 0}, {"ecc_uncorrected", 0},
                     {"held_by_heat", 0},  {"pcie_generation", 5},      {"pcie_width", 16},
-                    {"celsius", 60},      {"core_hertz", 2e9}};
+                    {"celsius", 60},      {"memory_repair", 0},        {"core_hertz", 2e9}};
   return result;
 }
 
@@ -125,8 +125,10 @@ TEST(Health, WhatCannotBeReadIsNotChecked) {
   machine::Machine unknown = described_machine();
   unknown.gpus[0].architecture = "sm_999";
   unknown.gpus_on_bus = 3;
+  unknown.cpu.machine_cores = 16;
   EXPECT_THAT(complaints([](CaseResult&) {}, unknown),
               ElementsAre(HasSubstr("peak is unknown"), HasSubstr("peak is unknown"),
+                          HasSubstr("only 8 of its 16 cores"),
                           HasSubstr("3 are on the PCI bus and CUDA shows 2")));
 }
 
@@ -141,13 +143,17 @@ TEST(Health, SpeedsAreHeldAgainstTheAttributes) {
 }
 
 TEST(Health, OnlyTheDefaultPowerLimitExcusesALowClock) {
-  const auto capped = [](CaseResult& each) {
+  double watts = 690;
+  const auto capped = [&](CaseResult& each) {
     if (each.spec.device != 0 || each.about.probe != bench::Probe::arithmetic) return;
     slow_down(each, 2);
     each.metrics["core_hertz"] = 1e9;
     each.metrics["held_by_power"] = 1;
+    each.metrics["watts"] = watts;
   };
   EXPECT_THAT(complaints(capped), testing::IsEmpty());
+  watts = 150;
+  EXPECT_THAT(complaints(capped), testing::SizeIs(2));
   machine::Machine lowered = described_machine();
   lowered.gpus[0].power_limit_watts = 200;
   EXPECT_THAT(
@@ -186,6 +192,14 @@ TEST(Health, ABurnInShowsADeclineADipAndOneWrongBit) {
         if (when == 70) each.status = results::Status::wrong;
       }),
       ElementsAre(HasSubstr("wrong: GPU 1: memtest gave a wrong answer 70 s into the burn-in")));
+}
+
+TEST(Health, ADeviceThatIsSlowOnlyBesideTheOthersFails) {
+  EXPECT_THAT(complaints([](CaseResult& each) {
+                if (each.spec.device == 1 && each.burn_in_seconds && each.spec.type == "f32")
+                  slow_down(each, 2);
+              }),
+              ElementsAre(HasSubstr("ran at 31000.0 GFLOP/s, and alone at 62000.0 GFLOP/s")));
 }
 
 TEST(HealthPlan, RanksDealTheGpusOutAndTheCpuLeavesThemCores) {

@@ -1,5 +1,6 @@
 #include <sys/mman.h>
 
+#include <cfenv>
 #include <set>
 
 #include "portable/stream_model.hpp"
@@ -22,6 +23,29 @@ TEST(Deferred, RunsNothingUntilItsOwnFence) {
   EXPECT_EQ(x.data()[2], 0);
   a.fence();
   EXPECT_EQ(x.data()[2], 5);
+}
+
+TEST(Deferred, FinishesItsWorkWhenItEnds) {
+  const Later out("out", {3});
+  {
+    const Deferred exec;
+    const Later x("x", {3});
+    parallel_for(exec, 3, [x](Index i) { x(i) = 7; });
+    deep_copy(exec, out, x);
+  }
+  EXPECT_EQ(out.data()[2], 7);
+}
+
+TEST(ReproducibleDot, IgnoresTheProgramsRoundingMode) {
+  const View<double, 1> x("x", {1});
+  x(0) = 0.1;
+  const double nearest = reproducible_dot(Serial(), x);
+  for (const int mode : {FE_UPWARD, FE_DOWNWARD}) {
+    std::fesetround(mode);
+    EXPECT_EQ(reproducible_dot(Serial(), x), nearest);
+    EXPECT_EQ(std::fegetround(), mode);
+  }
+  std::fesetround(FE_TONEAREST);
 }
 
 TEST(Deferred, PassesAnExceptionOnAtTheFence) {

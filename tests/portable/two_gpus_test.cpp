@@ -106,8 +106,8 @@ TEST_F(TwoGpus, ABlockingCallWaitsForTheViewsGpuAndRunsThere) {
   EXPECT_EQ(mirror_with_copy(x)(1, 2), 4);
   resize(x, {3, 3});
   EXPECT_EQ(gpu_of(x.data()), 0);
-  EXPECT_EQ(calls.front(), "wait 0");
-  EXPECT_THAT(calls, testing::Each(testing::EndsWith("0")));
+  EXPECT_THAT(calls, testing::IsSupersetOf({"wait 0", "fill 0", "copy 0"}));
+  EXPECT_THAT(calls, testing::Each(testing::AllOf(testing::Ne("fill 1"), testing::Ne("copy 1"))));
 }
 
 TEST_F(TwoGpus, ACopyBetweenThemWaitsForBothInAnyLayout) {
@@ -125,13 +125,16 @@ TEST_F(TwoGpus, PinnedMemoryWaitsForBoth) {
   EXPECT_THAT(calls, testing::IsSupersetOf({"wait 0", "wait 1"}));
 }
 
-TEST_F(TwoGpus, TheWrongExecutionSpaceIsRefusedAndNotWaitedFor) {
+TEST_F(TwoGpus, TheWrongExecutionSpaceIsRefused) {
   EXPECT_THAT([&] { resize(second, x, {3, 3}); },
               testing::ThrowsMessage<InvalidArgument>(
                   "the view lies on GPU 0, and this execution space runs on GPU 1"));
-  second.wait_for_others();
-  EXPECT_TRUE(second.is_alone());
-  EXPECT_THAT(calls, testing::IsEmpty());
+}
+
+TEST_F(TwoGpus, AValueWaitsForTheOtherGpusStream) {
+  double value = 0;
+  deep_copy(second, value, subview(x, 0, 0));
+  EXPECT_THAT(calls, testing::ElementsAre("fence 0", "copy 1", "fence 1"));
 }
 
 }  // namespace

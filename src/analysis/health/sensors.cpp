@@ -48,6 +48,8 @@ void judge_ecc(Examination& device) {
                       is_off ? "ECC is off, so no memory errors are counted"
                              : "its ECC error counts cannot be read");
   }
+  if (is_gpu && !highest(cases, "memory_repair"))
+    device.add("ecc", State::not_checked, "it does not tell whether its memory needs a repair");
   device.add("ecc", State::passed,
              "ECC counted no error" +
                  (earlier > 0 ? fmt::format(", but had corrected {:.0f} before", earlier) : ""));

@@ -40,16 +40,18 @@ std::string gpu_causes(const machine::Gpu& gpu, const CaseResult& slow) {
 }
 
 /// A board with a small power budget never holds its top clock under full load. If that budget is
-/// the default one, the clock that it did hold makes the promise.
+/// the default one and is used up, the clock that it did hold makes the promise.
 std::optional<double> promised_flops(const Examination& device, const CaseResult& result) {
   if (device.gpu == nullptr)
     return machine::least_peak_flops(device.node->cpu, result.spec.threads.value_or(1),
                                      result.spec.type);
   machine::Gpu gpu = *device.gpu;
   const std::optional<double> held = highest({&result}, "core_hertz");
-  if (highest({&result}, "held_by_power") > 0 && held && gpu.default_power_limit_watts &&
-      gpu.power_limit_watts >= gpu.default_power_limit_watts)
-    gpu.core_hertz = held;
+  const bool uses_its_budget = gpu.default_power_limit_watts &&
+                               gpu.power_limit_watts >= gpu.default_power_limit_watts &&
+                               highest(device.cases, "watts") >= 0.8 * *gpu.power_limit_watts;
+  if (uses_its_budget && highest({&result}, "held_by_power") > 0 && held && gpu.core_hertz)
+    gpu.core_hertz = std::max(*held, *gpu.core_hertz / 2);
   return machine::peak_flops(gpu, result.spec.type);
 }
 
@@ -64,20 +66,39 @@ std::map<std::string, Cases> series_of(const Cases& burn_in) {
   return series;
 }
 
+/// A GPU's typical sample shows throttling within a part. A CPU's suffers from other programs.
+double burn_in_rate(const CaseResult& part) {
+  return part.spec.device ? part.work(part.merit()) / part.seconds->median : best_rate(part);
+}
+
+/// Of the same kernel before the burn-in, on as many threads. 0 if it has no time.
+double rate_alone(const Examination& device, const CaseResult& part) {
+  for (const CaseResult* alone : device.timed(part.about.probe.value_or(bench::Probe::cells))) {
+    if (alone->spec.type != part.spec.type) continue;
+    return burn_in_rate(*alone) * part.spec.threads.value_or(1) /
+           std::max(alone->spec.threads.value_or(1), 1);
+  }
+  return 0;
+}
+
 /// A decline is a last third of the parts that are all well below the first third's median. One
 /// that is slow only for a while has its own test, against all parts. A CPU shares more with other
 /// work, and may lose its turbo clock.
-std::string slowdown_in(const Cases& parts, bool is_gpu) {
+std::string slowdown_in(const Cases& parts, double alone, bool is_gpu) {
   std::vector<double> rates;
-  for (const CaseResult* part : parts) rates.push_back(best_rate(*part));
+  for (const CaseResult* part : parts) rates.push_back(burn_in_rate(*part));
   const auto third = static_cast<std::ptrdiff_t>((rates.size() + 2) / 3);
   const double early = median({rates.begin(), rates.begin() + third});
   const double late = *std::max_element(rates.end() - third, rates.end());
   const auto text = [&](double rate) { return rate_text(rate, parts.front()->merit()); };
+  const double least_share = is_gpu ? 0.7 : 0.4;
+  if (median(rates) < least_share * alone)
+    return fmt::format("ran at {}, and alone at {},", text(median(rates)), text(alone));
+  if (rates.size() < 3) return {};
   if (late < (is_gpu ? 0.9 : 0.75) * early)
     return fmt::format("fell from {} to {}", text(early), text(rates.back()));
   const auto slowest = std::ranges::min_element(rates);
-  if (*slowest >= (is_gpu ? 0.7 : 0.4) * median(rates)) return {};
+  if (*slowest >= least_share * median(rates)) return {};
   return fmt::format("dropped from {} to {} at {:.0f} s", text(median(rates)), text(*slowest),
                      *parts[slowest - rates.begin()]->burn_in_seconds);
 }
@@ -186,6 +207,9 @@ void judge_numa(Examination& device) {
   if (std::ranges::count_if(device.node->cpu.nodes,
                             [](const auto& node) { return node.cores > 0; }) < 2)
     return;
+  if (device.shares_node)
+    return device.add("numa", State::not_checked,
+                      "other ranks share its NUMA nodes; start one rank on each node");
   using Way = std::pair<std::string, std::string>;
   std::map<Way, const CaseResult*> ways;
   for (const CaseResult* each : device.timed(bench::Probe::numa)) {
@@ -230,7 +254,8 @@ void judge_burn_in(Examination& device, double asked_seconds) {
   bool shows_trend = !device.burn_in.empty();
   for (const auto& [name, parts] : series_of(device.burn_in)) {
     shows_trend = shows_trend && parts.size() >= 3;
-    const std::string slowdown = parts.size() >= 3 ? slowdown_in(parts, device.gpu != nullptr) : "";
+    const std::string slowdown =
+        slowdown_in(parts, rate_alone(device, *parts.front()), device.gpu != nullptr);
     if (!slowdown.empty())
       device.add("burn-in", State::failed,
                  fmt::format("its {} {} in the burn-in; check its cooling and power supply", name,

@@ -60,10 +60,7 @@ Cuda::Cuda(int device, Quiet /*tag*/) {
 void Cuda::announce() const { detail::announce(state_->stream); }
 
 void Cuda::wait_for_others() const {
-  for (const auto& other : detail::other_streams(*state_->stream)) {
-    const std::scoped_lock lock(other->recording);
-    check_cuda(cudaStreamSynchronize(other->get()), "running a kernel");
-  }
+  for (const auto& other : detail::other_streams(*state_->stream)) other->wait();
 }
 
 bool Cuda::is_alone() const { return detail::other_streams(*state_->stream).empty(); }
@@ -139,7 +136,7 @@ void Cuda::receive(void* to, std::size_t bytes, detail::FunctionRef<void(void*)>
 
 Recording Cuda::record(std::function<void()> work) const {
   activate();
-  const std::scoped_lock recording(state_->stream->recording);
+  const detail::Stream::Recorder recorder(*state_->stream);
   check_cuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal),
              "starting a recording");
   std::exception_ptr failure;

@@ -49,8 +49,8 @@ class Cuda {
   /// Waits for all work on the current device, and gives a stream there that the process shares.
   static Cuda idle();
 
-  /// For a blocking operation on data at these addresses. It waits for the GPUs that could be
-  /// working on them, and chooses the one that holds the first. At its end, the device that was
+  /// For a blocking operation on data at these addresses. It waits for all GPUs that are in use,
+  /// and chooses the one that holds the first. At its end, the device that was
   /// current is so again.
   class Visit;
 
@@ -63,7 +63,7 @@ class Cuda {
   CUstream_st* stream() const;
 
   void fence() const;
-  /// Waits for the other execution spaces on this GPU. Without any it costs no call to CUDA.
+  /// Waits for all other execution spaces. Without any it costs no call to CUDA.
   void wait_for_others() const;
   bool is_alone() const;
   /// The GPU that holds these data, if this one cannot reach them.

@@ -1,4 +1,5 @@
 #include <map>
+#include <ranges>
 
 #include "portbench/portable/backend/cuda/cuda.hpp"
 #include "portbench/portable/backend/cuda/status.hpp"
@@ -44,21 +45,22 @@ Cuda Cuda::idle() {
   return exec;
 }
 
-// Any GPU may have worked on pinned memory, and only its own on a GPU's.
 int Cuda::Visit::wait_for(std::span<const void* const> data, int current) {
-  std::vector<int> devices;
-  bool has_pinned = false;
-  for (const void* const address : data) {
+  int chosen = current;
+  bool is_chosen = false;
+  for (const void* const address : std::views::reverse(data)) {
     if (address == nullptr) continue;
     const cudaPointerAttributes attributes = attributes_of(address);
-    if (attributes.type == cudaMemoryTypeDevice) devices.push_back(attributes.device);
-    has_pinned = has_pinned || attributes.type == cudaMemoryTypeHost;
+    if (attributes.type != cudaMemoryTypeDevice) continue;
+    if (is_chosen && chosen != attributes.device) wait_for_device(chosen);
+    chosen = attributes.device;
+    is_chosen = true;
   }
-  if (devices.empty()) devices.push_back(current);
-  for (const int device : has_pinned ? detail::used_devices() : std::vector<int>{})
-    devices.push_back(device);
-  for (auto device = devices.rbegin(); device != devices.rend(); ++device) wait_for_device(*device);
-  return devices.front();
+  for (const int device : detail::used_devices()) {
+    if (device != chosen) wait_for_device(device);
+  }
+  wait_for_device(chosen);
+  return chosen;
 }
 
 Cuda::Visit::Restorer::Restorer() : device(current_device()) {}

@@ -186,7 +186,8 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
   }
 }
 
-using TunedScanShape = ScanShape<256, 16, 2>;
+/// The best of nine on an H200, whose speeds differed by a tenth.
+using TunedScanShape = ScanShape<256, 14, 3>;
 
 /// An array with more tiles than the scratch memory holds takes several grids.
 template <class T, class R, class Shape = TunedScanShape>

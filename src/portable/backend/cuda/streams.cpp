@@ -8,6 +8,8 @@
 namespace portbench::detail {
 namespace {
 
+thread_local int recordings_on_thread = 0;
+
 struct OpenStreams {
   std::mutex mutex;
   std::vector<std::weak_ptr<Stream>> announced;
@@ -23,7 +25,7 @@ struct OpenStreams {
 
 }  // namespace
 
-Stream::Stream(int device) : device_(device) {
+Stream::Stream(int device) {
   check_cuda(cudaStreamCreate(&stream_), "creating a stream");
   OpenStreams& open = OpenStreams::get();
   const std::scoped_lock lock(open.mutex);
@@ -36,6 +38,14 @@ Stream::~Stream() {
   cudaStreamDestroy(stream_);
 }
 
+void Stream::wait() {
+  const std::scoped_lock lock(recording_);
+  check_cuda(cudaStreamSynchronize(stream_), "running a kernel");
+}
+
+Stream::Recorder::Recorder(Stream& stream) : lock_(stream.recording_) { ++recordings_on_thread; }
+Stream::Recorder::~Recorder() { --recordings_on_thread; }
+
 void announce(const std::shared_ptr<Stream>& stream) {
   OpenStreams& open = OpenStreams::get();
   const std::scoped_lock lock(open.mutex);
@@ -47,15 +57,13 @@ void announce(const std::shared_ptr<Stream>& stream) {
 
 std::vector<std::shared_ptr<Stream>> other_streams(const Stream& own) {
   std::vector<std::shared_ptr<Stream>> others;
-  {
-    OpenStreams& open = OpenStreams::get();
-    const std::scoped_lock lock(open.mutex);
-    for (const std::weak_ptr<Stream>& known : open.announced) {
-      if (auto stream = known.lock(); stream && stream.get() != &own)
-        others.push_back(std::move(stream));
-    }
+  if (recordings_on_thread > 0) return others;
+  OpenStreams& open = OpenStreams::get();
+  const std::scoped_lock lock(open.mutex);
+  for (const std::weak_ptr<Stream>& known : open.announced) {
+    if (auto stream = known.lock(); stream && stream.get() != &own)
+      others.push_back(std::move(stream));
   }
-  std::erase_if(others, [&](const auto& stream) { return stream->device() != own.device(); });
   return others;
 }
 

@@ -19,21 +19,33 @@ class Stream {
   /// Waits for its work, which no later read could find.
   ~Stream();
 
-  int device() const { return device_; }
   cudaStream_t get() const { return stream_; }
 
-  /// Held while the stream records. Waiting for it then would ruin the recording.
-  std::recursive_mutex recording;
+  /// For another thread than one that records on it. That recording ends first, since a wait would
+  /// ruin it.
+  void wait();
+
+  class Recorder {
+   public:
+    explicit Recorder(Stream& stream);
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
+    ~Recorder();
+
+   private:
+    std::scoped_lock<std::recursive_mutex> lock_;
+  };
 
  private:
-  int device_;
+  std::recursive_mutex recording_;
   cudaStream_t stream_ = nullptr;
 };
 
 /// From now on `other_streams` gives it, for as long as it lives.
 void announce(const std::shared_ptr<Stream>& stream);
 
-/// Those on the same GPU.
+/// On any GPU, since pinned memory and peer access let each reach another's data. A thread that
+/// records runs nothing, and gets none.
 std::vector<std::shared_ptr<Stream>> other_streams(const Stream& own);
 
 /// The GPUs on which any stream was opened.

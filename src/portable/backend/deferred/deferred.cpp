@@ -18,7 +18,11 @@ struct Deferred::Queue {
   Queue() = default;
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
-  ~Queue() { run(); }
+  /// Nothing can find this queue any more, so the views that its work holds must outlast all of it.
+  ~Queue() {
+    const auto held = waiting;
+    run();
+  }
 
   /// Work may free memory, which comes back here. The rest must not overtake it then.
   void run() noexcept {

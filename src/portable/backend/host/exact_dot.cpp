@@ -3,6 +3,7 @@
 #include "portbench/portable/backend/exact_dot.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <vector>
 
@@ -17,7 +18,8 @@ namespace {
 /// range of its terms.
 constexpr Index block_elements = 4096;
 
-template <class T>
+/// With `Squares`, y is x.
+template <class T, bool Squares>
 struct Operands {
   const T* x;
   const T* y;
@@ -42,9 +44,9 @@ struct ExactBlock {
 
   /// Adds the products of a block's start to the sum, and gives their number. That is 0 if their
   /// range was too wide for the lanes.
-  template <class T>
+  template <class T, bool Squares>
   __attribute__((always_inline)) static Index run(Index count, Share /*share*/,
-                                                  const Operands<T>& of) {
+                                                  const Operands<T, Squares>& of) {
     TwoPartSum<Doubles> sums[chains] = {};
     Bits differences = {};
     Index i = 0;
@@ -57,7 +59,7 @@ struct ExactBlock {
         Doubles terms;
         Doubles factors;
         widen(terms, of.x + first);
-        widen(factors, of.y + first);
+        widen(factors, (Squares ? of.x : of.y) + first);
         terms *= factors;
         sums[chain].add(terms,
                         [&](const Doubles& a, const Doubles& b) __attribute__((always_inline)) {
@@ -83,16 +85,34 @@ struct ExactBlock {
 template <class T>
 void add_block(ExactSum& sum, const T* x, const T* y, Index count) {
   constexpr Index shortest_for_lanes = 128;
-  const Index done = count < shortest_for_lanes
-                         ? 0
-                         : run_vector_loop<ExactBlock>(count, {}, Operands<T>{x, y, &sum});
+  Index done = 0;
+  if (count >= shortest_for_lanes) {
+    done = x == y ? run_vector_loop<ExactBlock>(count, {}, Operands<T, true>{x, y, &sum})
+                  : run_vector_loop<ExactBlock>(count, {}, Operands<T, false>{x, y, &sum});
+  }
   for (Index i = done; i < count; ++i) sum.add(double{x[i]} * y[i]);
   sum.carry();
 }
 
+/// A program that is linked with -ffast-math flushes subnormal numbers to zero, on all its threads.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&before_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&before_); }
+
+ private:
+  std::fenv_t before_{};
+};
+
 /// Short and strided rows are gathered into blocks first.
 template <class T>
 ExactSum sum_share(const Walk& walk, Share share, const T* x, const T* y) {
+  const DefaultArithmetic arithmetic;
   ExactSum sum{};
   std::array<std::array<T, block_elements>, 2> held;
   Index count = 0;
