@@ -7,6 +7,7 @@
 
 #include "portbench/portable/mirror.hpp"
 #include "portbench/portable/resize.hpp"
+#include "portbench/portable/subview.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 struct CUstream_st {
