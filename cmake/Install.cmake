@@ -7,6 +7,22 @@ install(DIRECTORY results DESTINATION "${CMAKE_INSTALL_DATADIR}/portbench" PATTE
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN "build*" EXCLUDE)
 
+# The executable writes its own man page and completions, so a cross-compiled copy installs none.
+set(written_by "manual" "completion bash" "completion zsh" "completion fish")
+set(written_to "${CMAKE_INSTALL_MANDIR}/man1/portbench.1"
+  "${CMAKE_INSTALL_DATADIR}/bash-completion/completions/portbench"
+  "${CMAKE_INSTALL_DATADIR}/zsh/site-functions/_portbench"
+  "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d/portbench.fish")
+if(NOT CMAKE_CROSSCOMPILING)
+  foreach(command path IN ZIP_LISTS written_by written_to)
+    cmake_path(GET path FILENAME name)
+    cmake_path(GET path PARENT_PATH folder)
+    install(CODE "execute_process(COMMAND \"$<TARGET_FILE:portbench>\" ${command}
+      OUTPUT_FILE \"${PROJECT_BINARY_DIR}/CMakeFiles/${name}\" COMMAND_ERROR_IS_FATAL ANY)")
+    install(FILES "${PROJECT_BINARY_DIR}/CMakeFiles/${name}" DESTINATION "${folder}")
+  endforeach()
+endif()
+
 foreach(folder src/portable src/bench kernels)
   install(DIRECTORY ${folder} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/portbench"
     FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh" PATTERN kokkos EXCLUDE PATTERN conformance EXCLUDE)

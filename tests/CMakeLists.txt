@@ -39,6 +39,7 @@ portbench_test(tool_test
     analysis/bisection_test.cpp
     analysis/compare_test.cpp
     analysis/evidence_test.cpp
+    analysis/findings_test.cpp
     analysis/health_test.cpp
     analysis/standings_test.cpp
     analysis/trend_test.cpp
@@ -48,9 +49,11 @@ portbench_test(tool_test
     cli/outputs_test.cpp
     cli/procurement_test.cpp
     cli/program_test.cpp
+    cli/shells_test.cpp
     cli/signals_test.cpp
     cli/validate_test.cpp
     cli/verdicts_test.cpp
+    cli/versus_test.cpp
     cluster/lockstep_test.cpp
     gate/gate_test.cpp
     gate/harness_test.cpp
@@ -83,7 +86,7 @@ target_compile_definitions(tool_test PRIVATE
   "PORTBENCH_TEST_SUITE=\"$<TARGET_FILE:gbench_suite>\"")
 # These only drive code that is compiled elsewhere.
 target_compile_options(tool_test PRIVATE -O0)
-set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 21)
+set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 22)
 add_executable(gbench_suite gate/suite.cpp)
 target_link_libraries(gbench_suite PRIVATE benchmark::benchmark)
 add_dependencies(tool_test portbench gbench_suite)
@@ -122,6 +125,10 @@ endif()
 if(NOT PORTBENCH_SANITIZE AND NOT PORTBENCH_KOKKOS)
   add_test(NAME Form.NamesEachMistakeWhenCompiled
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/kernels/mistakes_test.sh" "${CMAKE_CXX_COMPILER}" "${PROJECT_BINARY_DIR}")
+  if(schema_python)
+    add_test(NAME Manual.CommandsWork
+      COMMAND "${schema_python}" "${PROJECT_SOURCE_DIR}/scripts/check_manual.py" "$<TARGET_FILE:portbench>")
+  endif()
   add_test(NAME Install.ServesTheExamples
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
 endif()

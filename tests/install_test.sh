@@ -16,6 +16,8 @@ if ldd prefix/bin/portbench | grep -i -e libcu -e nvidia -e libmpi; then exit 1;
 # All but glibc's libraries come from the archive, each with its licence.
 if ldd prefix/bin/portbench | grep -v -E -e "$scratch/prefix/" -e 'vdso|ld-linux|lib(c|m|dl|rt|pthread)\.so'; then exit 1; fi
 for library in prefix/lib*/portbench/*; do [[ -s prefix/share/doc/portbench/licences/$(basename "${library%.so*}") ]]; done
+for file in man/man1/portbench.1 bash-completion/completions/portbench zsh/site-functions/_portbench \
+  fish/vendor_completions.d/portbench.fish; do grep -q triad "prefix/share/$file"; done
 if grep -r -F -e "$source" -e "$build" prefix/lib*/cmake; then exit 1; fi
 
 # One project holds them all, so that the compilers are found once.

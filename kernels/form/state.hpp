@@ -13,7 +13,8 @@
 
 namespace portbench::kernels {
 
-/// What a kernel's function gets, to state its arrays, its work, its implementations and its check.
+/// The argument of a kernel's function. Through it the function declares its arrays, its work, its
+/// implementations and its check.
 ///
 /// The function only declares. It is also called while cases are planned, when its views have no
 /// memory behind them, and it returns before anything runs. So it must touch elements only inside
@@ -43,7 +44,7 @@ class KernelStateOn {
   const bench::Case& wanted() const { return case_.wanted; }
   /// The product of the case's extents.
   Index size() const { return wanted().elements(); }
-  /// 1 beyond the rank.
+  /// The length of a dimension; 1 for a dimension beyond the rank.
   Index extent(std::size_t d) const {
     return d < wanted().extents.size() ? wanted().extents[d] : 1;
   }
@@ -51,16 +52,16 @@ class KernelStateOn {
 
   /// Declares a parameter for `--param`, and gives this case's value.
   Index count(const Count& count) { return case_.add_count(count); }
-  /// The same for one of several words. The first is the default.
+  /// Declares a parameter whose value is one of several words. The first word is the default.
   std::string choice(const std::string& name, const std::string& summary,
                      const std::vector<std::string>& words) {
     return case_.add_parameter(
         {name, summary, {words.begin(), words.begin() + !words.empty()}, words});
   }
 
-  /// Says why this case does not exist. The function may go on declaring, and nothing will run.
+  /// Skips this case, for the given reason. The function may go on declaring, and nothing will run.
   void skip(const std::string& reason) { case_.skip(reason); }
-  /// The same for one implementation.
+  /// Skips one implementation of this case.
   void skip(const std::string& impl, const std::string& reason) {
     if (wanted().impl == impl) skip(reason);
   }
@@ -70,8 +71,8 @@ class KernelStateOn {
   // Arrays. Each has the case's extents and layout unless others are given, and lies between guard
   // bands. `In` may be a host memory, for an array on the other side of a transfer.
 
-  /// A run only reads it. It holds random values unless `fill` gives others: reals from 0.5 to 1.5,
-  /// or positive integers.
+  /// Declares an array that a run only reads. It holds random values unless `fill` gives others:
+  /// reals from 0.5 to 1.5, or positive integers.
   template <class T, class In = Space>
   ViewOf<const T, In> input(const std::string& name) {
     return input<T, In>(name, wanted().extents);
@@ -82,7 +83,8 @@ class KernelStateOn {
     return array<const T, In>(name, Use::input, extents, layout);
   }
 
-  /// A run only writes it. It starts with values that are never the right answer.
+  /// Declares an array that a run only writes. It starts with values that are never the right
+  /// answer.
   template <class T, class In = Space>
   ViewOf<T, In> output(const std::string& name) {
     return output<T, In>(name, wanted().extents);
@@ -93,7 +95,8 @@ class KernelStateOn {
     return array<T, In>(name, Use::output, extents, layout);
   }
 
-  /// A run reads and writes it. It starts as an input does, and is not reset between timed runs.
+  /// Declares an array that a run reads and writes. It starts as an input does, and is not reset
+  /// between timed runs.
   template <class T>
   ViewOf<T> in_place(const std::string& name) {
     return in_place<T>(name, wanted().extents);
@@ -104,7 +107,7 @@ class KernelStateOn {
     return array<T, Space>(name, Use::in_place, extents, layout);
   }
 
-  /// Dense working memory. Only its guard bands are checked, and it counts for no bytes.
+  /// Declares dense working memory. Only its guard bands are checked, and it counts for no bytes.
   template <class T>
   ViewOf<T> scratch(const std::string& name, const std::vector<Index>& extents) {
     return array<T, Space>(name, Use::scratch, extents, Layout::right);
@@ -159,7 +162,8 @@ class KernelStateOn {
     }
   }
 
-  /// Any code. `run(exec)` is one run, and must put its GPU work on `exec.stream()`.
+  /// Declares an implementation that may run any code. `run(exec)` is one run, and must put its GPU
+  /// work on `exec.stream()`.
   template <class F>
   void implement(const Impl& impl, const F& run) {
     if constexpr (std::is_invocable_v<const F&, const Exec&>) {
@@ -169,8 +173,9 @@ class KernelStateOn {
     }
   }
 
-  /// For code that needs a handle or a plan. `make(exec)` is not timed, and returns a function
-  /// without arguments that is one run. It may throw `bench::Unavailable` if a library is missing.
+  /// Declares an implementation that needs set-up, such as a handle or a plan. `make(exec)` is not
+  /// timed, and returns a function without arguments that is one run. It may throw
+  /// `bench::Unavailable` if a library is missing.
   template <class F>
   PORTBENCH_SET_UP void set_up(const Impl& impl, const F& make) {
     if constexpr (std::is_invocable_r_v<bench::Run, const F&, const Exec&>) {
@@ -184,7 +189,7 @@ class KernelStateOn {
     }
   }
 
-  // What is right. An output that none of these covers makes the case `unchecked`.
+  // Checks. If an output has no check, the case is reported as `unchecked`.
 
   /// The elements that an array holds before a run, for a check or a fill to read on the host.
   template <AnyView V>
@@ -218,7 +223,7 @@ class KernelStateOn {
     }
   }
 
-  /// `value()`, such as a residual, must be at most `limit`. NaN never is.
+  /// `value()`, such as a residual, must be at most `limit`. A NaN fails.
   void expect_at_most(const std::string& what, double limit, std::function<double()> value) {
     case_.predicates.push_back({what, limit, std::move(value)});
   }

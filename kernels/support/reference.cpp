@@ -152,10 +152,17 @@ void Comparison::add(const std::byte* data, Index begin, Index count,
 double reference_dot(const Pattern& x, const Pattern& y, Index begin, Index end) {
   const Index pieces = (end - begin + piece_length - 1) / piece_length;
   long double total = 0;
-#pragma omp parallel for reduction(+ : total) if (pieces >= parallel_from_pieces)
-  for (Index piece = 0; piece < pieces; ++piece) {
-    const Index first = begin + piece * piece_length;
-    total += dot_piece(x, y, first, std::min(piece_length, end - first));
+  // With Clang, an OpenMP reduction of a long double would need libatomic.
+#pragma omp parallel if (pieces >= parallel_from_pieces)
+  {
+    long double share = 0;
+#pragma omp for nowait
+    for (Index piece = 0; piece < pieces; ++piece) {
+      const Index first = begin + piece * piece_length;
+      share += dot_piece(x, y, first, std::min(piece_length, end - first));
+    }
+#pragma omp critical
+    total += share;
   }
   return static_cast<double>(total);
 }

@@ -7,6 +7,7 @@ portbench_module(analysis
     contract.cpp
     differences.cpp
     evidence.cpp
+    findings.cpp
     fleet.cpp
     health.cpp
     health/sensors.cpp

@@ -105,7 +105,7 @@ class Judge {
     }
     if (assumes_cache(reading, rule_)) {
       ledger_.notes.insert(
-          fmt::format("Some files do not give the cache's size, so their arrays are held against "
+          fmt::format("Some files do not give the cache's size, so their arrays are compared with "
                       "{}; cache_size in a rule sets another.",
                       bench::format_bytes(results::large_cache_bytes)));
     }

@@ -238,7 +238,8 @@ Comparison compare(const std::vector<results::Result>& base,
         return finding.ratio && finding.processes < static_cast<int>(enough_processes);
       })) {
     comparison.notes.push_back(fmt::format(
-        "With under {} processes a side, an interval allows {:g}% for noise that they cannot show. "
+        "With fewer than {} processes on a side, the noise between processes is unknown, so each "
+        "interval is widened by {:g}%. "
         "Set that with --noise, give folders of repeated runs, or run with --processes.",
         enough_processes, 100 * noise));
   }

@@ -45,15 +45,15 @@ struct Traffic {
   std::int64_t bytes = 0;  ///< that the operation must read and write, as STREAM counts them
   std::int64_t items = 0;
   std::int64_t footprint_bytes = 0;       ///< allocated in the back end's memory
-  std::int64_t host_footprint_bytes = 0;  ///< allocated on the host besides
-  bool crosses_bus = false;               ///< the bytes are no measure of one memory
+  std::int64_t host_footprint_bytes = 0;  ///< allocated on the host as well
+  bool crosses_bus = false;               ///< the bytes go between host and GPU
   bool needs_own_process = false;         ///< it makes a setting that a process can make only once
   bool host_only = false;                 ///< the timed work is the host's, whatever the back end
 
   /// The memory that one run reads or writes, each byte counted once. Unless it is set, it is the
   /// smaller of `bytes` and `footprint_bytes`.
   std::optional<std::int64_t> touched_bytes;
-  /// The elements of the largest array. Unless it is set, that array has the case's size.
+  /// The bytes of the largest array. Unless it is set, that array has the case's size.
   std::optional<std::int64_t> array_bytes;
   std::optional<std::int64_t> flops;
   bool needs_one_thread = false;  ///< one thread does the work, and must touch the pages first

@@ -54,18 +54,19 @@ struct KernelSpec {
   bool takes_traits = false;
   /// The last extents, if the kernel dictates them. A size then decides the others.
   std::vector<std::int64_t> fixed_extents;
-  /// What `auto` means, for a kernel whose cost is not that of streaming through memory. Validation
-  /// chooses no larger size either.
+  /// The number of elements that `--size auto` gives, for a kernel that does not stream through
+  /// memory. It is also the largest size that `validate` chooses.
   std::optional<std::int64_t> auto_elements;
-  /// A lower limit of the same kind, for the back ends and implementations that need one. Rank 1
-  /// only.
+  /// Lowers that number for a back end or an implementation that would be too slow. It applies at
+  /// rank 1 only.
   std::function<std::int64_t(const Case&)> most_auto_elements;
   int arrays = 0;  ///< of the case's size; sizes follow from `traffic`, so it may be left out
   std::vector<Parameter> params;
   std::vector<Fault::Kind> own_faults;  ///< beyond those that can be planted in any kernel
 
   std::function<Traffic(const Case&)> traffic;
-  /// Why a combination of the axes does not exist, or nothing if it does.
+  /// Returns the reason why a combination of the axes does not exist, or an empty string if it
+  /// exists.
   std::function<std::string(const Case&)> obstacle;
 
   std::optional<Merit> merit;  ///< `usual_merit` unless it is set
@@ -110,13 +111,14 @@ class Catalog {
   void add_kernel(KernelSpec kernel, const std::string& backend, Factory factory);
   /// Marks the kernels that are here now as the built-in ones.
   void mark_builtin();
-  /// One more for a kernel that is here. Without a binder, its workload knows it.
+  /// Adds an implementation to a kernel of this catalog. Without a binder, the kernel's workload
+  /// must provide it.
   KernelSpec& add_implementation(const std::string& kernel, Implementation impl, Binder binder);
-  /// Asking for an implementation that no kernel has gives this advice.
+  /// Sets the advice that a user gets for asking for this implementation when no kernel has it.
   void add_absent_impl(const std::string& name, const std::string& advice) {
     absent_impls_[name] = advice;
   }
-  /// A library that is linked in, for results to name.
+  /// Records a library that is linked in, so that results name its version.
   void add_library(const std::string& name, const std::string& version) {
     libraries_[name] = version;
   }

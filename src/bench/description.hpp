@@ -18,7 +18,7 @@ inline const std::vector<std::string> merit_names{"bytes_per_second", "items_per
 enum class ImplRole {
   library,   ///< the code that the kernel exists to measure
   baseline,  ///< another way to do the same work
-  floor,     ///< a baseline that does less work, so it bounds the time and is no rival
+  floor,     ///< a baseline that does less work, and so only bounds the time
 };
 
 /// In the order of ImplRole.

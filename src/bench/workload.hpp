@@ -27,7 +27,7 @@ class Workload {
   /// The code to time. Throws Unavailable if the implementation's library is missing.
   virtual Run bind(const std::string& impl) = 0;
 
-  /// What must happen before each timed run, and is no part of it; usually nothing.
+  /// Untimed work that must be done before each timed run. Usually there is none.
   virtual Run prelude(const std::string& /*impl*/) { return {}; }
 
   /// Resets the data, calls `run` and compares everything with the reference.
@@ -57,13 +57,14 @@ class Device {
   virtual void evict_cache(std::int64_t bytes) = 0;
 
   virtual int threads() const = 0;
-  /// Nothing if the back end works in the host's memory.
+  /// The device's free memory, or nothing if the back end works in the host's memory.
   virtual std::optional<std::int64_t> free_bytes() const = 0;
 
-  /// What another library must work on, so that the timer sees it. Null on the CPU.
+  /// The CUDA stream on which another library must work for the timer to see it. It is null on the
+  /// CPU.
   virtual void* native_stream() const { return nullptr; }
 
-  /// A run that replays what `run` starts, for as little as the back end can.
+  /// Records what `run` starts, and returns a run that replays it. On a GPU that is a CUDA graph.
   virtual Run record(const Run& run) const { return run; }
 
   /// Names the work that follows, for a profiler's time line.

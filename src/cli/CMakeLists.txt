@@ -4,15 +4,18 @@ portbench_module(cli
     arguments.cpp
     bisect.cpp
     compare.cpp
+    completion.cpp
     devices.cpp
     execution.cpp
     exit_code.cpp
     export.cpp
+    flags.cpp
     gate.cpp
     gating.cpp
     health.cpp
     launch.cpp
     list.cpp
+    manual.cpp
     output.cpp
     program.cpp
     report.cpp

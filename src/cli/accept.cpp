@@ -68,23 +68,24 @@ ExitCode accept(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
 }  // namespace
 
 Command accept_command() {
-  return {.name = "accept",
-          .summary = "Judge machines against a specification",
-          .examples = {"accept spec.json nodes/ --strict", "accept spec.json babelstream.txt",
-                       "accept spec.json nodes/ --reference bid.json --within 10%"},
-          .operands = {{"SPEC", "The rules, as JSON; with --reference it may be left out"},
-                       {"FILE", "Results, ours or another tool's, or folders of them",
-                        Operand::Count::any}},
-          .options = {{"reference", "FILE", "The bid's results, which each device must come near",
-                       true},
-                      {"within", "PERCENT",
-                       "How far below the reference a device may be (default: 10%)"},
-                      {"hosts", "N", "Fail unless this many hosts have reported"},
-                      {"strict", "", "Exit with 5 if a part of the input was not read"},
-                      {"allow-missing", "", "Judge an incomplete run by the cases that it has"},
-                      VerdictOutput::option()},
-          .formats = verdict_formats,
-          .run = accept};
+  return {
+      .name = "accept",
+      .summary = "Check that delivered machines meet a specification",
+      .examples = {"accept spec.json nodes/ --strict", "accept spec.json babelstream.txt",
+                   "accept spec.json nodes/ --reference bid.json --within 10%"},
+      .operands = {{"SPEC", "The rules, as JSON; with --reference it may be left out"},
+                   {"FILE", "Results of portbench or of another tool, or folders of them",
+                    Operand::Count::any}},
+      .options = {{"reference", "FILE",
+                   "Judge each device against these results of the bid, in place of rules", true},
+                  {"within", "PERCENT",
+                   "How far below the reference a device may be (default: 10%)"},
+                  {"hosts", "N", "Fail unless this many hosts have reported"},
+                  {"strict", "", "Exit with 5 if a part of the input was not read"},
+                  {"allow-missing", "", "Judge an incomplete run by the cases that it has"},
+                  VerdictOutput::option()},
+      .formats = verdict_formats,
+      .run = accept};
 }
 
 }  // namespace portbench::cli

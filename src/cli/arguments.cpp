@@ -4,13 +4,11 @@
 #include <filesystem>
 
 #include "portbench/bench/text.hpp"
-#include "portbench/plan/keys.hpp"
+#include "portbench/cli/flags.hpp"
 #include "portbench/results/result.hpp"
 
 namespace portbench::cli {
 namespace {
-
-using Scope = plan::Key::Scope;
 
 std::string examples_text(const std::vector<std::string>& examples) {
   std::string text = "Examples:";
@@ -61,6 +59,7 @@ class Parser {
         !arguments_.has("harness"))
       arguments_.operands = std::exchange(arguments_.passed_on, {});
     arguments_.command = &*std::ranges::find(commands_, command.get_name(), &Command::name);
+    arguments_.all_commands = &commands_;
     arguments_.typed.assign(argv, argv + argc);
     arguments_.typed.front() = std::filesystem::path(argv[0]).filename();
     arguments_.flags = plan::entries_from_flags(flags_);
@@ -76,16 +75,7 @@ class Parser {
     }
     app.footer(examples_text(command.examples));
     for (const Operand& operand : command.operands) add_operand(app, operand);
-    for (const Option& option : command.options) add_option(app, option);
-    for (const plan::Key& key : plan::keys()) {
-      const bool is_own = std::ranges::count(command.options, key.name, &Option::name) > 0;
-      if (!command.selects || is_own || key.name == "format") continue;
-      const char* const group = key.scope == Scope::axis ? "Selection" : "Settings";
-      add_key(app, key).group(key.is_shown_by(*command.selects) ? group : "");
-    }
-    if (!command.formats.empty())
-      add_key(app, *plan::find_key("format"))
-          .description(bench::join(command.formats, ", ") + " (default: the first)");
+    for (const Flag& flag : flags_of(command)) add_flag(app, flag);
   }
 
   void add_operand(CLI::App& app, const Operand& operand) {
@@ -99,34 +89,25 @@ class Parser {
     if (operand.count == many || operand.count == any) added.expected(1, -1)->allow_extra_args();
   }
 
-  void add_option(CLI::App& app, const Option& option) {
-    const std::string flag = "--" + option.name;
-    const auto store = [this, &option, flag](const CLI::results_t& values) {
+  void add_flag(CLI::App& app, const Flag& flag) {
+    const auto store = [this, flag](const CLI::results_t& values) {
+      if (flag.key != nullptr) {
+        flags_[std::string(flag.key->name)] = values;
+        return true;
+      }
       for (const std::string& value : values)
-        arguments_.options[option.name].push_back({value, flag});
+        arguments_.options[flag.name.substr(2)].push_back({value, flag.name});
       return true;
     };
-    if (option.placeholder.empty()) {
-      app.add_flag_callback(flag, [store] { store({""}); }, option.help);
-    } else {
-      add_repeatable(app, flag, option.placeholder, option.help, store).type_size(option.values);
+    if (flag.placeholder.empty()) {
+      app.add_flag_callback(flag.name, [store] { store({""}); }, flag.help);
+      return;
     }
-  }
-
-  CLI::Option& add_key(CLI::App& app, const plan::Key& key) {
-    return add_repeatable(app, key.flag(), key.placeholder, key.help,
-                          [this, &key](const CLI::results_t& values) {
-                            flags_[std::string(key.name)] = values;
-                            return true;
-                          });
-  }
-
-  static CLI::Option& add_repeatable(CLI::App& app, const std::string& flag,
-                                     std::string_view placeholder, std::string_view help,
-                                     const CLI::callback_t& store) {
-    return *app.add_option(flag, store, std::string(help))
-                ->type_name(std::string(placeholder))
-                ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    app.add_option(flag.name, CLI::callback_t(store), flag.help)
+        ->type_name(flag.placeholder)
+        ->type_size(flag.values)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->group(flag.group);
   }
 
   static void refuse_extras(const CLI::App& command) {
@@ -150,8 +131,7 @@ class Parser {
   }
 
   const std::vector<Command>& commands_;
-  CLI::App app_{"Benchmarks and validates the building blocks of performance-portable codes.",
-                "portbench"};
+  CLI::App app_{program_summary, "portbench"};
   Arguments arguments_;
   std::map<std::string, std::vector<std::string>> flags_;
 };

@@ -186,7 +186,7 @@ Command bisect_command() {
               {"bisect v1.2 HEAD --harness gbench --build 'make bench' --program ./bench",
                "bisect main~40 main --harness command --build make --program './solve big.mesh'"},
           .operands = {{"GOOD", "A revision from before the slowdown"},
-                       {"BAD", "A later one that is slower"},
+                       {"BAD", "A later revision that is slower"},
                        config_operand},
           .selects = plan::Key::Use::gate,
           .options = gating_options({VerdictOutput::option()}),

@@ -17,6 +17,7 @@ struct Command;
 struct Arguments {
   std::vector<std::string> typed;
   const Command* command = nullptr;
+  const std::vector<Command>* all_commands = nullptr;
   std::vector<std::string> operands;
   std::vector<std::string> passed_on;  ///< what follows `--`, for the programs that it starts
   plan::Entries flags;                 ///< those that are config keys too
@@ -66,6 +67,8 @@ struct Command {
 inline const Operand config_operand{"CONFIG", "A JSON file, or the name of a built-in config",
                                     Operand::Count::optional};
 
+inline const Option verbose_option{"verbose", "", "Show each case's metrics below its row"};
+
 // Each is in the file of its name.
 Command run_command();
 Command validate_command();
@@ -80,5 +83,7 @@ Command accept_command();
 Command spec_command();
 Command report_command();
 Command export_command();
+Command completion_command();
+Command manual_command();
 
 }  // namespace portbench::cli

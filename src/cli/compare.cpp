@@ -102,18 +102,18 @@ ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/) 
 }  // namespace
 
 Command compare_command() {
-  return {
-      .name = "compare",
-      .summary = "Judge stored results, ours or another tool's",
-      .examples = {"compare before.json after.json",
-                   "compare main-runs/ branch-runs/ --format markdown"},
-      .operands = {{"BASE", "A result file, or a folder of repeated runs"}, {"NEW", "The same"}},
-      .options =
-          policy_options({{"threshold", "PERCENT", "The least slowdown that fails (default: 5%)"},
-                          {"noise", "PERCENT",
-                           "What to allow where a side has under 3 processes (default: 30%)"}}),
-      .formats = verdict_formats,
-      .run = compare};
+  return {.name = "compare",
+          .summary = "Compare two stored results, from portbench or another tool",
+          .examples = {"compare before.json after.json",
+                       "compare main-runs/ branch-runs/ --format markdown"},
+          .operands = {{"BASE", "A result file, or a folder of repeated runs"},
+                       {"NEW", "The result file or folder to judge"}},
+          .options = policy_options(
+              {{"threshold", "PERCENT", "The smallest slowdown that fails (default: 5%)"},
+               {"noise", "PERCENT",
+                "The noise to assume if a side has fewer than 3 processes (default: 30%)"}}),
+          .formats = verdict_formats,
+          .run = compare};
 }
 
 }  // namespace portbench::cli

@@ -20,7 +20,7 @@ ExitCode devices(const Arguments& arguments, const bench::Catalog& catalog) {
 
 Command devices_command() {
   return {.name = "devices",
-          .summary = "Show the machine, and why a back end is unavailable",
+          .summary = "Show the CPU and the GPUs, and which back ends can run",
           .examples = {"devices"},
           .formats = listing_formats,
           .run = devices};

@@ -37,7 +37,7 @@ ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*cata
   } else if (row_a_case) {
     print(results::to_google_benchmark(all.front(), false));
   } else {
-    print(all.front(), format);
+    print(all.front(), format, arguments.has("verbose"));
   }
   return ExitCode::passed;
 }
@@ -47,14 +47,15 @@ ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*cata
 Command export_command() {
   return {
       .name = "export",
-      .summary = "Print stored results, ours or a peer's, in another format",
+      .summary = "Print a stored result, from portbench or another tool, in any format",
       .examples = {"export run.json --format csv", "export run.json --format gbench --rows case",
                    "export a100.json h200.json --format p3"},
-      .operands = {{"FILE", "A result, ours or another tool's; several for p3",
+      .operands = {{"FILE", "A result of portbench or of another tool; p3 takes several",
                     Operand::Count::many}},
       .options = {{"rows", "KIND",
                    "For gbench: a row for each repetition (the default), or for each case"},
-                  {"compact", "", "Leave out the samples and the skipped cases"}},
+                  {"compact", "", "Leave out the samples and the skipped cases"},
+                  verbose_option},
       .formats = result_formats,
       .run = export_results};
 }

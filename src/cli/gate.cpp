@@ -27,7 +27,8 @@ gate::Contestants built_contestants(const Arguments& arguments) {
   const std::string now = revisions.repository().commit_of(names.back().text);
   if (names.back().text == "HEAD" && revisions.repository().has_uncommitted_changes())
     tell(
-        "the working tree has uncommitted changes, which are no part of HEAD and are not measured");
+        "the working tree has uncommitted changes, which are not part of HEAD and are not "
+        "measured");
   return {revisions.contestant(base), revisions.contestant(now)};
 }
 
@@ -45,7 +46,7 @@ gate::Contestants named_contestants(const Arguments& arguments, bool drives_work
   if (drives_workers) {
     if (!may_be_one && programs[baseline].empty())
       throw bench::UsageError(
-          "gate needs --baseline EXE, the build to hold this one against; or --revisions, or "
+          "gate needs --baseline EXE, the build to compare this one with; or --revisions, or "
           "--calibrate");
     std::ranges::replace(programs, std::string(), own_executable);
   } else if (may_be_one) {
@@ -99,10 +100,11 @@ void add_notes(analysis::Comparison& comparison, const gate::Outcome& outcome, c
       stretches.push_back(*finding.longest_stretch);
   }
   if (stretches.empty()) return;
-  comparison.notes.push_back(fmt::format(
-      "In {} of the cases the budget allowed under 50 runs in a row, and as few as {}. A cost that "
-      "falls on rarer runs may have been missed there; a larger --budget looks further.",
-      stretches.size(), std::ranges::min(stretches)));
+  comparison.notes.push_back(
+      fmt::format("In {} of the cases the budget allowed under 50 runs in a row, and as few as {}. "
+                  "A slowdown that hits only one run in that many may have been missed; a larger "
+                  "--budget allows more runs.",
+                  stretches.size(), std::ranges::min(stretches)));
 }
 
 ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
@@ -156,7 +158,7 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
 
 Command gate_command() {
   return {.name = "gate",
-          .summary = "Judge one build against another, sampling the two in turn",
+          .summary = "Tell whether a change made a program slower, for use in CI",
           .examples =
               {"gate --harness gbench --revisions main HEAD --build 'make bench' --program ./bench",
                "gate --harness gbench --baseline old/bench --candidate new/bench -- --data=big.bin",
@@ -166,15 +168,16 @@ Command gate_command() {
           .operands = {config_operand},
           .selects = plan::Key::Use::gate,
           .options = policy_options(gating_options(
-              {{"baseline", "EXE", "The program to compare with; for command, a line for the shell",
-                true},
+              {{"baseline", "EXE",
+                "The program to compare with; with --harness command, a shell command", true},
                {"candidate", "EXE", "The program to judge (default for portbench: this one)", true},
                {"revisions", "REVISION",
                 "Build and compare two revisions of the git repository, BASE and NEW", false, 2},
                {"baseline-env", "NAME=VALUE", "Set a variable for the baseline; may be repeated"},
-               {"candidate-env", "NAME=VALUE", "The same for the candidate"},
+               {"candidate-env", "NAME=VALUE", "Set a variable for the candidate; may be repeated"},
                {"calibrate", "",
-                "Run a build against itself, and tell the least slowdown that shows here"}})),
+                "Gate a program against itself, to find the smallest slowdown that this machine "
+                "can detect"}})),
           .formats = verdict_formats,
           .passes_on = true,
           .run = run_gate};

@@ -69,19 +69,20 @@ std::string required(const Arguments& arguments, const std::string& option, cons
 }  // namespace
 
 std::vector<Option> gating_options(std::vector<Option> own) {
-  own.insert(own.end(),
-             {{"harness", "NAME", "What the sides are: portbench (the default), gbench or command"},
-              {"filter", "REGEX", "For gbench: only the benchmarks whose names match"},
-              {"metric", "REGEX",
-               "For command: judge the number in the first group of the last match in its output, "
-               "not its wall time"},
-              {"higher-is-better", "", "The metric is a rate, not a time"},
-              {"same-output", "",
-               "For command: both sides must print the same, apart from the metric's lines"},
-              {"build", "CMD", "The shell command that builds a revision, at the top of its tree"},
-              {"program", "CMD", "The program to measure in a built tree"},
-              {"builds", "FOLDER",
-               "Where built revisions are kept (default: ~/.cache/portbench/builds)"}});
+  own.insert(
+      own.end(),
+      {{"harness", "NAME", "The kind of program: portbench (the default), gbench or command"},
+       {"filter", "REGEX", "For gbench: only the benchmarks whose names match"},
+       {"metric", "REGEX",
+        "For command: judge the number in the first group of the last match in its output, "
+        "not its wall time"},
+       {"higher-is-better", "", "The metric is a rate, not a time"},
+       {"same-output", "",
+        "For command: both sides must print the same, apart from the metric's lines"},
+       {"build", "CMD", "The shell command that builds a revision, at the top of its tree"},
+       {"program", "CMD", "The program to measure in a built tree"},
+       {"builds", "FOLDER",
+        "Where built revisions are kept (default: ~/.cache/portbench/builds)"}});
   return own;
 }
 

@@ -123,7 +123,7 @@ Command health_command() {
       .examples = {"health", "health --duration 1h --out burn-in.json",
                    "health --backend cuda --device 2 --strict"},
       .options =
-          {{"duration", "TIME", "Then load all devices at once for this long, as in 1h"},
+          {{"duration", "TIME", "After the checks, burn all devices in for this long, such as 1h"},
            {"memory", "SIZE", "How much of each device's free memory to test, as in 50% or 4GiB"},
            option_for("backend", "openmp for the CPU alone, cuda for the GPUs (default: both)"),
            option_for("device", "Check only these GPUs"),
@@ -136,7 +136,8 @@ Command health_command() {
            option_for("label"),
            option_for("seed"),
            option_for("timeout",
-                      "Give a case up after this long (default: 60 for a check, 301 for others)"),
+                      "End a case with an error after this long (default: 60 for a check, 301 for "
+                      "others)"),
            option_for("inject_fault",
                       "As for run; or decline=FACTOR, a slowdown that grows over the burn-in")},
       .formats = verdict_formats,

@@ -20,7 +20,7 @@ results::ResultStore claim_file(const RunRequest& request, const results::Result
 /// job's nodes, it speaks only of failures.
 ExitCode run_into(results::ResultStore& store, results::Result& result, const plan::Plan& plan,
                   const bench::Catalog& catalog, const Job& job, const Runner& runner,
-                  const std::string& format) {
+                  const std::string& format, bool is_verbose) {
   int signal = 0;
   // A failed write must not take this rank out of step with the others.
   bool journalled = attempt([&] { store.begin(result); });
@@ -37,7 +37,7 @@ ExitCode run_into(results::ResultStore& store, results::Result& result, const pl
   });
   const ExitCode verdict = job.judge(result);
   const bool saved = save(store, result);
-  const bool printed = format.empty() || attempt([&] { print(result, format); });
+  const bool printed = format.empty() || attempt([&] { print(result, format, is_verbose); });
   if (saved && !format.empty()) {
     tell("results are in " + store.path().string());
   } else if (saved && verdict != ExitCode::passed && verdict != ExitCode::inconclusive) {
@@ -66,7 +66,7 @@ ExitCode run_as_rank(const RunRequest& request, const Job& job, const bench::Cat
     runner.cases *= rank.number() == 0 ? rank.kept_ranks() : 0;
     code =
         store ? run_into(*store, result, plan, catalog, job, runner,
-                         rank.number() == 0 ? request.format : "")
+                         rank.number() == 0 ? request.format : "", request.is_verbose)
               : final_exit_code(ExitCode::passed, execute(plan, catalog, result, runner, {}), true);
     if (!result.complete) return code;
     // All exit alike, and only once every file is written: a launcher ends the job at the first
@@ -91,7 +91,8 @@ ExitCode run_here(RunRequest request, const Job& job, const bench::Catalog& cata
   } else {
     store.set_aside_unfinished();
   }
-  return run_into(store, result, plan, catalog, job, job.runner(plan, nullptr), request.format);
+  return run_into(store, result, plan, catalog, job, job.runner(plan, nullptr), request.format,
+                  request.is_verbose);
 }
 
 }  // namespace

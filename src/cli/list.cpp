@@ -1,6 +1,7 @@
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/request.hpp"
+#include "portbench/plan/config_file.hpp"
 #include "portbench/plan/plan.hpp"
 #include "portbench/report/csv.hpp"
 #include "portbench/report/listing.hpp"
@@ -36,7 +37,24 @@ void list_kernels(const std::string& format, const bench::Catalog& catalog) {
   }
 }
 
+void list_configs(const std::string& format) {
+  std::vector<report::Fact> configs;
+  for (const auto& config : plan::builtin_configs())
+    configs.push_back({config.first, plan::builtin_description(config.first)});
+  if (format == "json") {
+    print(report::config_json(configs));
+  } else {
+    print(report::Document{.facts = configs}, format);
+  }
+}
+
 ExitCode list(const Arguments& arguments, const bench::Catalog& catalog) {
+  if (arguments.has("kernels") && arguments.has("configs"))
+    throw bench::UsageError("--kernels and --configs are two lists; ask for one at a time");
+  if (arguments.has("configs")) {
+    list_configs(read_format(arguments.flags, listing_formats));
+    return ExitCode::passed;
+  }
   if (arguments.has("kernels")) {
     list_kernels(read_format(arguments.flags, listing_formats), catalog);
     return ExitCode::passed;
@@ -61,10 +79,11 @@ ExitCode list(const Arguments& arguments, const bench::Catalog& catalog) {
 Command list_command() {
   return {.name = "list",
           .summary = "Show the cases that run would take",
-          .examples = {"list --kernels", "list layouts --backend serial"},
+          .examples = {"list --kernels", "list --configs", "list layouts --backend serial"},
           .operands = {config_operand},
           .selects = plan::Key::Use::running,
-          .options = {{"kernels", "", "Show each kernel with its axes instead"}},
+          .options = {{"kernels", "", "Show each kernel with its axes instead"},
+                      {"configs", "", "Show the built-in configs instead"}},
           .formats = plan_formats,
           .run = list};
 }

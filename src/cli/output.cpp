@@ -90,7 +90,7 @@ void print(const report::Document& document, const std::string& format) {
   print(render(document, format, wants_colour()));
 }
 
-void print(const results::Result& result, const std::string& format) {
+void print(const results::Result& result, const std::string& format, bool is_verbose) {
   if (format == "json") {
     print(results::to_json(result));
   } else if (format == "junit") {
@@ -103,8 +103,9 @@ void print(const results::Result& result, const std::string& format) {
     print(report::to_csv(result));
   } else {
     // mpirun gives its ranks a terminal, wherever their output goes.
-    print(render(result.health ? report::health_table(result) : report::case_table(result), format,
-                 !result.run.mpi_ranks && wants_colour()));
+    print(render(
+        result.health ? report::health_table(result) : report::case_table(result, is_verbose),
+        format, !result.run.mpi_ranks && wants_colour()));
   }
 }
 

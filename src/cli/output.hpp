@@ -33,7 +33,7 @@ void refuse_overwriting(const std::filesystem::path& output, const Arguments& ar
 // These throw RunError if the write fails.
 void print(std::string_view text);
 void print(const report::Document& document, const std::string& format);
-void print(const results::Result& result, const std::string& format);
+void print(const results::Result& result, const std::string& format, bool is_verbose = false);
 
 /// A note or an error for the user.
 void tell(std::string_view message);

@@ -51,13 +51,11 @@ int run_program(int argc, char** argv, const std::function<bench::Catalog()>& ma
   occupy_closed_streams();
   try {
     const bench::Catalog catalog = make_catalog();
-    const std::vector<Command> commands{run_command(),     validate_command(),
-                                        health_command(),  list_command(),
-                                        devices_command(), gate_command(),
-                                        bisect_command(),  compare_command(),
-                                        trend_command(),   accept_command(),
-                                        spec_command(),    report_command(),
-                                        export_command(),  {.name = "worker", .run = work}};
+    const std::vector<Command> commands{
+        run_command(),     validate_command(),   health_command(), list_command(),
+        devices_command(), gate_command(),       bisect_command(), compare_command(),
+        trend_command(),   accept_command(),     spec_command(),   report_command(),
+        export_command(),  completion_command(), manual_command(), {.name = "worker", .run = work}};
     const std::optional<Arguments> arguments = parse_arguments(argc, argv, commands);
     return static_cast<int>(arguments ? dispatch(*arguments, catalog) : ExitCode::passed);
   } catch (const bench::Interrupted& interrupted) {

@@ -6,10 +6,10 @@
 
 namespace portbench::cli {
 
-/// The whole tool, for the kernels of `catalog`. Gives the exit code.
+/// Runs the portbench command line with the kernels of `catalog`, and returns the exit code.
 int run_program(int argc, char** argv, const bench::Catalog& catalog);
 
-/// The same, with an error from `make_catalog` reported as any other is.
+/// The same, but it also reports an error that `make_catalog` throws.
 int run_program(int argc, char** argv, const std::function<bench::Catalog()>& make_catalog);
 
 }  // namespace portbench::cli

@@ -60,10 +60,10 @@ ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalo
 Command report_command() {
   return {
       .name = "report",
-      .summary = "Write one page that compares machines and implementations",
+      .summary = "Write an HTML page that compares machines and implementations",
       .examples = {"report offer-a.json offer-b.json --out report.html",
                    "report offers/ --price offer-a=31500 --price offer-b=27000 --out report.html"},
-      .operands = {{"FILE", "Results, ours or another tool's, or folders of them",
+      .operands = {{"FILE", "Results of portbench or of another tool, or folders of them",
                     Operand::Count::many}},
       .options =
           {{"out", "FILE", "The page to write"},

@@ -88,7 +88,12 @@ RunRequest read_run_request(const Arguments& arguments, const bench::Catalog& ca
   for (plan::Entries& sweep : sweeps) {
     if (launch == Launch::together) sweep.insert({"device", {{"all", "--together"}}});
   }
-  return {plan::Request(sweeps), arguments.typed, format, out, launch, std::move(earlier)};
+  if (const plan::Value* vs = plan::single_value(sweeps.front(), "vs");
+      vs != nullptr && launch != Launch::alone)
+    throw bench::UsageError(
+        vs->place + ": cases are compared one at a time, so leave out --together and --mpi");
+  return {plan::Request(sweeps), arguments.typed,         format, out, launch,
+          std::move(earlier),    arguments.has("verbose")};
 }
 
 RunRequest read_validation_request(const Arguments& arguments, const bench::Catalog& catalog,

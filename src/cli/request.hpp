@@ -30,6 +30,7 @@ struct RunRequest {
   std::optional<std::filesystem::path> out;
   Launch launch = Launch::alone;
   std::optional<results::Result> earlier;  ///< the run that `--resume` goes on from
+  bool is_verbose = false;
 };
 
 // These throw UsageError.

@@ -2,6 +2,7 @@
 #include "portbench/cli/launch.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cluster/together.hpp"
+#include "portbench/plan/versus.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -17,7 +18,9 @@ ExitCode run(const Arguments& arguments, const bench::Catalog& catalog) {
   const Job job{.start = [&] { return start_result(request, catalog); },
                 .make_plan =
                     [&](const machine::Machine& machine, plan::Alignment alignment) {
-                      return plan::make_plan(request.cases, catalog, machine, alignment);
+                      return plan::with_comparisons(
+                          plan::make_plan(request.cases, catalog, machine, alignment),
+                          request.cases);
                     },
                 .runner = runner,
                 .judge = [](const results::Result& result) { return exit_code_for(result.cases); }};
@@ -27,22 +30,23 @@ ExitCode run(const Arguments& arguments, const bench::Catalog& catalog) {
 }  // namespace
 
 Command run_command() {
-  return {
-      .name = "run",
-      .summary = "Check and time each case",
-      .examples = {"run --backend cuda --kernel blas --impl all",
-                   "run --kernel axpby --layout left,right --rank 1,3,7 --size 256MiB",
-                   "run procurement --label offer-a --out offer-a.json"},
-      .operands = {config_operand},
-      .selects = plan::Key::Use::running,
-      .options = {{"resume", "", "Finish the run whose result file --out names"},
-                  {"together", "", "Run each case on all GPUs at once, not on one after another"},
-                  {"mpi", "",
-                   "Under mpirun or srun: give each rank its own GPU or cores, and run in step"},
-                  {"per-node", "",
-                   "With --mpi: write a file for each node, into the folder that --out names"}},
-      .formats = result_formats,
-      .run = run};
+  return {.name = "run",
+          .summary = "Time kernels, and check their answers",
+          .examples = {"run --backend cuda --kernel blas --impl all",
+                       "run --kernel axpby --layout right,left,stride --rank 3 --vs layout",
+                       "run procurement --label offer-a --out offer-a.json"},
+          .operands = {config_operand},
+          .selects = plan::Key::Use::running,
+          .options =
+              {verbose_option,
+               {"resume", "", "Finish the run whose result file --out names"},
+               {"together", "", "Run each case on all GPUs at once, not on one after another"},
+               {"mpi", "",
+                "Under mpirun or srun: give each rank its own GPU or cores, and run all at once"},
+               {"per-node", "",
+                "With --mpi: write a file for each node, into the folder that --out names"}},
+          .formats = result_formats,
+          .run = run};
 }
 
 }  // namespace portbench::cli

@@ -72,17 +72,18 @@ ExitCode write_specification(const Arguments& arguments, const bench::Catalog& /
 }  // namespace
 
 Command spec_command() {
-  return {.name = "spec",
-          .summary = "Write a specification for accept from a bid's results",
-          .examples = {"spec bid.json --within 10% --out spec.json",
-                       "spec babelstream.txt --only triad --hosts 64"},
-          .operands = {{"BID", "Results, ours or another tool's, or folders of them",
-                        Operand::Count::many}},
-          .options = {{"within", "PERCENT", "How far below the bid a device may be (default: 10%)"},
-                      {"only", "KERNELS", "Write rules for these kernels alone, such as triad,dot"},
-                      {"hosts", "N", "How many hosts must report (default: as many as in the bid)"},
-                      {"out", "FILE", "Write it here instead of printing it"}},
-          .run = write_specification};
+  return {
+      .name = "spec",
+      .summary = "Write a specification for accept from a bid's results",
+      .examples = {"spec bid.json --within 10% --out spec.json",
+                   "spec babelstream.txt --only triad --hosts 64"},
+      .operands = {{"BID", "Results of portbench or of another tool, or folders of them",
+                    Operand::Count::many}},
+      .options = {{"within", "PERCENT", "How far below the bid a device may be (default: 10%)"},
+                  {"only", "KERNELS", "Write rules for these kernels alone, such as triad,dot"},
+                  {"hosts", "N", "How many hosts must report (default: as many as in the bid)"},
+                  {"out", "FILE", "Write the specification to this file instead of printing it"}},
+      .run = write_specification};
 }
 
 }  // namespace portbench::cli

@@ -59,7 +59,7 @@ ExitCode trend(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
 Command trend_command() {
   return {
       .name = "trend",
-      .summary = "Find where a history changed",
+      .summary = "Find the commits at which a series of stored results changed",
       .examples = {"trend nightly/ --fail-on-recent 5", "trend nightly/ --out history.html",
                    "trend throughput.csv --higher-is-better"},
       .operands = {{"FILE",

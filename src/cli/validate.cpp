@@ -47,7 +47,7 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
 Command validate_command() {
   return {
       .name = "validate",
-      .summary = "Check only, on awkward shapes and values",
+      .summary = "Check answers on awkward shapes and values, without timing",
       .examples = {"validate --backend cuda", "validate --self-test"},
       .operands = {config_operand},
       .selects = plan::Key::Use::validation,

@@ -31,7 +31,7 @@ measure::Reply introduce(const Contestant& contestant, const std::string& role) 
     throw refusal(fmt::format("is no portbench, or cannot start here: {}{}", lost.what(), advice));
   }
   if (!reply.protocol || !reply.build)
-    throw refusal("is no portbench: it does not describe itself" + advice);
+    throw refusal("is no portbench: it did not answer as a portbench worker does" + advice);
   if (*reply.protocol > measure::protocol_version) {
     throw refusal(fmt::format(
         "speaks protocol {}, and this portbench up to {}; run the gate with the newer one",

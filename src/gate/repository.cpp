@@ -64,7 +64,7 @@ std::string Repository::commit_of(const std::string& revision) const {
       git({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
   if (found.failure.empty()) return found.output;
   throw bench::UsageError(fmt::format(
-      "'{}' is no revision of this repository{}", revision,
+      "'{}' is not a revision of this repository{}", revision,
       is_shallow()
           ? "; this is a shallow clone, so run 'git fetch --unshallow' for its history, or "
             "'git fetch origin BRANCH:refs/remotes/origin/BRANCH' for another branch"

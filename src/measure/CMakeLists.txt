@@ -6,6 +6,7 @@ portbench_module(measure
     environment.cpp
     group.cpp
     protocol.cpp
+    ratios.cpp
     sample.cpp
     supervisor.cpp
     validation.cpp

@@ -64,8 +64,9 @@ void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
   if (touched < plan::cache_multiple * cache && !result.spec.cold_cache) {
     result.warnings.push_back(
         {"near_cache",
-         fmt::format("the data are under {} times the {} cache, which may flatter the memory",
-                     plan::cache_multiple, bench::format_bytes(cache))});
+         fmt::format(
+             "the data are under {} times the {} cache, so the memory may look faster than it is",
+             plan::cache_multiple, bench::format_bytes(cache))});
   }
   if (memory.peak_bytes_per_second) result.fraction_of_peak = *rate / *memory.peak_bytes_per_second;
 }
@@ -158,7 +159,7 @@ void assess(results::CaseResult& result, const bench::Traffic& traffic, const be
     result.metrics["mean_seconds"] = mean;
     result.warnings.push_back({"bursts",
                                "the mean time is over 20% above the median that is shown, so a few "
-                               "runs take far longer than the rest; see mean_seconds"});
+                               "runs take far longer than the rest; --verbose shows mean_seconds"});
   }
 }
 

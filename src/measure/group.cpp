@@ -1,7 +1,6 @@
 #include "portbench/measure/group.hpp"
 
 #include <algorithm>
-
 #include <cmath>
 
 #include "portbench/measure/assessment.hpp"
@@ -21,6 +20,7 @@ constexpr std::size_t fewest_samples = 3;
 
 /// One case on its way through a group.
 struct Track {
+  const Station* station;
   const plan::PlannedCase* planned;
   results::CaseResult result;
   bool open = true;
@@ -44,34 +44,21 @@ struct Restart {};
 
 class GroupRun {
  public:
-  GroupRun(const plan::Group& group, const Request& prepare, Link& link, const Lockstep& lockstep,
-           Watch* watch)
-      : sampling_(group.sampling),
-        prepare_(prepare),
-        link_(link),
-        lockstep_(lockstep),
-        watch_(watch) {
-    for (const plan::PlannedCase& planned : group.cases) {
-      Track& track = tracks_.emplace_back(Track{&planned});
-      track.result = {.spec = planned.spec,
-                      .about = planned.about,
-                      .bytes = planned.traffic.bytes,
-                      .items = planned.traffic.items};
-      if (planned.fate != plan::PlannedCase::Fate::run) {
-        track.close(planned.fate == plan::PlannedCase::Fate::skip ? Status::skipped : Status::error,
-                    planned.reason);
-      }
+  GroupRun(std::span<const Station> stations, const Lockstep& lockstep)
+      : sampling_(stations.front().group->sampling), stations_(stations), lockstep_(lockstep) {
+    for (const Station& station : stations) {
+      for (const plan::PlannedCase& planned : station.group->cases) add_track(station, planned);
     }
   }
 
   std::vector<results::CaseResult> run() {
     for (int process = 0; process < sampling_.processes && !open_tracks().empty();) {
-      if (sampling_.processes > 1) link_.drop();
+      if (sampling_.processes > 1) drop_workers();
       try {
         run_process(process);
         ++process;
       } catch (const Restart&) {
-        link_.drop();
+        drop_workers();
       }
     }
     std::vector<results::CaseResult> results;
@@ -89,21 +76,43 @@ class GroupRun {
   }
 
  private:
-  std::vector<Track*> open_tracks() {
+  void add_track(const Station& station, const plan::PlannedCase& planned) {
+    Track& track = tracks_.emplace_back(Track{&station, &planned});
+    track.result = {.spec = planned.spec,
+                    .about = planned.about,
+                    .bytes = planned.traffic.bytes,
+                    .items = planned.traffic.items};
+    if (planned.fate != plan::PlannedCase::Fate::run) {
+      track.close(planned.fate == plan::PlannedCase::Fate::skip ? Status::skipped : Status::error,
+                  planned.reason);
+    }
+  }
+
+  /// Those of one station, or of all.
+  std::vector<Track*> open_tracks(const Station* station = nullptr) {
     std::vector<Track*> open;
     for (Track& track : tracks_) {
-      if (track.open) open.push_back(&track);
+      if (track.open && (station == nullptr || track.station == station)) open.push_back(&track);
     }
     return open;
   }
 
+  void drop_workers() {
+    for (const Station& station : stations_) station.link->drop();
+  }
+
+  Answer call(Track& track, const Request& request) {
+    return call(*track.station, {&track}, request);
+  }
+
   /// A request on behalf of `tracks`, which are charged its time and closed if it fails.
-  Answer call(const std::vector<Track*>& tracks, const Request& request) {
+  Answer call(const Station& station, const std::vector<Track*>& tracks, const Request& request) {
     double spent = 0;
     for (const Track* track : tracks) spent = std::max(spent, track->wall_seconds);
     std::string error;
     try {
-      Answer answer = link_.call(request, sampling_.timeout_seconds - spent);
+      Answer answer = station.link->call(request, sampling_.timeout_seconds - spent);
+      if (stations_.size() > 1) station.link->hold();  // or its threads would spin beside the next
       for (Track* track : tracks) {
         track->wall_seconds += answer.wall_seconds;
         if (answer.reply.unavailable) {
@@ -123,15 +132,18 @@ class GroupRun {
   }
 
   void run_process(int process) {
-    const Reply ready = call(open_tracks(), prepare_).reply;
-    if (prepare_.op == Op::verify) {
-      if (!ready.broken.empty()) tracks_.front().close(Status::wrong, ready.broken);
-      return;
-    }
-    for (Track* track : open_tracks()) {
-      if (ready.threads) track->result.spec.threads = ready.threads;
-      track->result.binding = ready.binding;
-      if (sampling_.samples != 0) calibrate(*track);
+    for (const Station& station : stations_) {
+      if (open_tracks(&station).empty()) continue;
+      const Reply ready = call(station, open_tracks(&station), station.prepare).reply;
+      if (station.prepare.op == Op::verify) {
+        if (!ready.broken.empty()) tracks_.front().close(Status::wrong, ready.broken);
+        return;
+      }
+      for (Track* track : open_tracks(&station)) {
+        if (ready.threads) track->result.spec.threads = ready.threads;
+        track->result.binding = ready.binding;
+        if (sampling_.samples != 0) calibrate(*track);
+      }
     }
     if (sampling_.samples != 0) {
       take_samples(process);
@@ -139,13 +151,15 @@ class GroupRun {
     }
     for (Track* track : open_tracks()) check(*track);
     for (Track* track : open_tracks()) track->finished.push_back(std::move(track->samples));
-    release();
+    for (const Station& station : stations_) release(station);
   }
 
   /// One that has enough samples goes on without keeping them, so that the others' load stays.
   void take_samples(int process) {
     lockstep_.await(process, Lockstep::Stage::ready);
-    if (watch_ != nullptr) watch_->start();
+    for (const Station& station : stations_) {
+      if (station.watch != nullptr) station.watch->start();
+    }
     bool done = false;
     for (std::size_t round = 0; !lockstep_.all_sampled(process, done = done || enough(round));
          ++round) {
@@ -161,11 +175,13 @@ class GroupRun {
         if (!done) track->samples.push_back(seconds);
       }
     }
-    if (watch_ == nullptr) return;
-    const DeviceRecord record = watch_->stop();
-    for (Track* track : open_tracks()) {
-      if (!record.throttle_reasons.empty()) track->seen = record;
-      track->result.metrics.merge(record.sensor_summary());
+    for (const Station& station : stations_) {
+      if (station.watch == nullptr) continue;
+      const DeviceRecord record = station.watch->stop();
+      for (Track* track : open_tracks(&station)) {
+        if (!record.throttle_reasons.empty()) track->seen = record;
+        track->result.metrics.merge(record.sensor_summary());
+      }
     }
   }
 
@@ -173,16 +189,17 @@ class GroupRun {
   /// one of its own, and only if the timed runs fill that.
   void measure_power() {
     for (Track* track : open_tracks()) {
-      if (watch_ == nullptr || (!sampling_.energy_seconds && track->sampling_seconds < 1)) continue;
+      Watch* const watch = track->station->watch;
+      if (watch == nullptr || (!sampling_.energy_seconds && track->sampling_seconds < 1)) continue;
       const double run_seconds = std::max(results::summarise({track->samples}).median, 1e-9);
       if (track->busy_seconds < track->sampling_seconds / 2) continue;
       Request request = track->next_sample;
       request.warmups = 0;
       request.runs = static_cast<std::int64_t>(
           std::ceil((sampling_.energy_seconds.value_or(1) + 0.3) / run_seconds));
-      watch_->start();
-      const Answer answer = call({track}, request);
-      const DeviceRecord record = watch_->stop();
+      watch->start();
+      const Answer answer = call(*track, request);
+      const DeviceRecord record = watch->stop();
       const double seconds = answer.reply.seconds.value_or(0);
       if (!record.watts() ||
           seconds * static_cast<double>(request.runs) < 0.9 * answer.wall_seconds)
@@ -194,7 +211,7 @@ class GroupRun {
   }
 
   double sample(Track& track) {
-    const Answer answer = call({&track}, track.next_sample);
+    const Answer answer = call(track, track.next_sample);
     track.sampling_seconds += answer.wall_seconds;
     track.busy_seconds += answer.reply.seconds.value_or(0) *
                           static_cast<double>(track.next_sample.runs + track.next_sample.warmups);
@@ -206,7 +223,7 @@ class GroupRun {
   void calibrate(Track& track) {
     Request& request = track.next_sample;
     request = {.op = Op::sample, .impl = track.planned->spec.impl, .runs = 1, .warmups = 1};
-    fit_batch(request, prepare_.evict_bytes > 0, [&] {
+    fit_batch(request, track.station->prepare.evict_bytes > 0, [&] {
       const double before = track.sampling_seconds;
       const double seconds = sample(track);
       if (seconds >= self_warming_seconds && !track.planned->spec.device) request.warmups = 0;
@@ -240,7 +257,7 @@ class GroupRun {
   }
 
   void check(Track& track) {
-    const Reply reply = call({&track}, {.op = Op::check, .impl = track.planned->spec.impl}).reply;
+    const Reply reply = call(track, {.op = Op::check, .impl = track.planned->spec.impl}).reply;
     track.result.check = reply.outcome;
     track.result.library = reply.library;
     track.result.metrics.insert(reply.metrics.begin(), reply.metrics.end());
@@ -252,27 +269,25 @@ class GroupRun {
   }
 
   /// The results stand by now, so a failure here costs only the worker.
-  void release() {
+  void release(const Station& station) {
     try {
-      call({}, {.op = Op::release});
+      call(station, {}, {.op = Op::release});
     } catch (const Restart&) {
-      link_.drop();
+      station.link->drop();
     }
   }
 
   plan::Sampling sampling_;
-  const Request& prepare_;
-  Link& link_;
+  std::span<const Station> stations_;
   const Lockstep& lockstep_;
-  Watch* watch_;
   std::vector<Track> tracks_;
 };
 
 }  // namespace
 
-std::vector<results::CaseResult> measure_group(const plan::Group& group, const Request& prepare,
-                                               Link& link, const Lockstep& lockstep, Watch* watch) {
-  return GroupRun(group, prepare, link, lockstep, watch).run();
+std::vector<results::CaseResult> measure_in_turn(std::span<const Station> stations,
+                                                 const Lockstep& lockstep) {
+  return GroupRun(stations, lockstep).run();
 }
 
 }  // namespace portbench::measure

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "portbench/measure/device_watch.hpp"
@@ -12,12 +13,18 @@ namespace portbench::measure {
 /// Sampling stops once the median's interval is within this share of it on either side.
 inline constexpr double tight_spread = 0.01;
 
-/// Samples a group's implementations in turn, then checks each. `prepare` is the request that sets
-/// its data up, or that runs a named check. A crash or a hang costs the one case that met it. Gives
-/// a result for each case. Others in the lockstep sample at the same time, and `watch` is on the
-/// GPU.
-std::vector<results::CaseResult> measure_group(const plan::Group& group, const Request& prepare,
-                                               Link& link, const Lockstep& lockstep = Lockstep(),
-                                               Watch* watch = nullptr);
+/// A group, and the worker that holds its arrays.
+struct Station {
+  const plan::Group* group;
+  Request prepare;  ///< sets its data up, or runs a named check
+  Link* link;
+  Watch* watch = nullptr;  ///< on its device
+};
+
+/// Samples all cases of the stations in turn, as the first group's sampling says, and then checks
+/// each. A crash or a hang costs only the case that met it. Gives a result for each case, in order.
+/// Others in the lockstep sample at the same time.
+std::vector<results::CaseResult> measure_in_turn(std::span<const Station> stations,
+                                                 const Lockstep& lockstep = Lockstep());
 
 }  // namespace portbench::measure

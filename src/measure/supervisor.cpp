@@ -1,10 +1,11 @@
 #include "portbench/measure/supervisor.hpp"
 
+#include <deque>
 #include <memory>
 
 #include "portbench/measure/assessment.hpp"
 #include "portbench/measure/group.hpp"
-
+#include "portbench/measure/ratios.hpp"
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::measure {
@@ -35,6 +36,13 @@ std::unique_ptr<Watch> watch_for(const plan::Group& group, const machine::Machin
   return std::make_unique<DeviceWatch>(nvml, sensors);
 }
 
+/// The worker refuses to prepare a case that it cannot run.
+const bench::Case& case_to_prepare(const plan::Group& group) {
+  const auto runs =
+      std::ranges::find(group.cases, plan::PlannedCase::Fate::run, &plan::PlannedCase::fate);
+  return (runs == group.cases.end() ? group.cases.front() : *runs).spec;
+}
+
 }  // namespace
 
 Request prepare_request(const bench::Case& wanted, const plan::Settings& settings,
@@ -43,32 +51,47 @@ Request prepare_request(const bench::Case& wanted, const plan::Settings& setting
           eviction_bytes(wanted, machine)};
 }
 
-void Supervisor::measure(const plan::Group& group) {
-  listener_.starting(group);
-  // The worker refuses to prepare a case that it cannot run.
-  const auto runs =
-      std::ranges::find(group.cases, plan::PlannedCase::Fate::run, &plan::PlannedCase::fate);
-  const bench::Case& first = (runs == group.cases.end() ? group.cases.front() : *runs).spec;
+WorkerCommand Supervisor::command_for(const plan::Group& group) const {
+  const bench::Case& first = case_to_prepare(group);
   WorkerCommand command{.environment = worker_environment(
                             user_, first, catalog_.backend(first.backend), machine_.cpu)};
   if (!group.is_named_check)
     place_threads(command.environment, first, catalog_.kernel(first.kernel), machine_.cpu);
   // Threads that spin only help a timing, and on a busy machine they make each loop wait its turn.
   if (group.sampling.samples == 0) command.environment.emplace("OMP_WAIT_POLICY", "passive");
-  if (!worker_ || worker_->command() != command) worker_.emplace(command, listener_.waiting);
-  if (group.needs_own_process()) worker_->drop();
+  return command;
+}
 
-  Request prepare = prepare_request(first, settings_, machine_);
-  prepare.fault = fault_of(group, settings_);
-  if (group.is_named_check) prepare.op = Request::Op::verify;
-  const std::unique_ptr<Watch> watch = watch_for(group, machine_);
-  std::vector<results::CaseResult> results =
-      measure_group(group, prepare, *worker_, lockstep_, watch.get());
-  if (group.needs_own_process()) worker_->drop();
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    assess(results[i], group.cases[i].traffic,
-           group.is_named_check ? bench::Fault{} : prepare.fault, machine_);
-    listener_.finished(group, std::move(results[i]));
+void Supervisor::measure(std::span<const plan::Group> groups) {
+  listener_.starting(groups.front());
+  const WorkerCommand command = command_for(groups.front());
+  if (!worker_ || worker_->command() != command) worker_.emplace(command, listener_.waiting);
+  if (groups.front().needs_own_process()) worker_->drop();
+
+  std::deque<WorkerProcess> more_workers;
+  std::vector<std::unique_ptr<Watch>> watches;
+  std::vector<Station> stations;
+  for (const plan::Group& group : groups) {
+    Request prepare = prepare_request(case_to_prepare(group), settings_, machine_);
+    prepare.fault = fault_of(group, settings_);
+    if (group.is_named_check) prepare.op = Request::Op::verify;
+    Link& link = stations.empty()
+                     ? *worker_
+                     : more_workers.emplace_back(command_for(group), listener_.waiting);
+    stations.push_back(
+        {&group, prepare, &link, watches.emplace_back(watch_for(group, machine_)).get()});
+  }
+  std::vector<results::CaseResult> results = measure_in_turn(stations, lockstep_);
+  if (groups.front().needs_own_process()) worker_->drop();
+  add_ratios(groups, results);
+  auto result = results.begin();
+  for (const Station& station : stations) {
+    const plan::Group& group = *station.group;
+    for (const plan::PlannedCase& planned : group.cases) {
+      assess(*result, planned.traffic,
+             group.is_named_check ? bench::Fault{} : station.prepare.fault, machine_);
+      listener_.finished(group, std::move(*result++));
+    }
   }
 }
 
@@ -76,7 +99,13 @@ void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
               const machine::Machine& machine, const Listener& listener) {
   const Lockstep alone;
   Supervisor supervisor(plan.settings, catalog, machine, listener, alone);
-  for (const plan::Group& group : plan.groups) supervisor.measure(group);
+  for (auto first = plan.groups.begin(); first != plan.groups.end();) {
+    const auto end = std::find_if(first + 1, plan.groups.end(), [&](const plan::Group& group) {
+      return !group.party || group.party != first->party;
+    });
+    supervisor.measure({first, end});
+    first = end;
+  }
 }
 
 }  // namespace portbench::measure

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "portbench/measure/lockstep.hpp"
 #include "portbench/measure/worker_process.hpp"
@@ -18,7 +19,7 @@ struct Listener {
 Request prepare_request(const bench::Case& wanted, const plan::Settings& settings,
                         const machine::Machine& machine);
 
-/// Measures groups, with one worker at a time, so that no idle one disturbs another.
+/// Measures groups. Only one worker runs at a time, so that no idle one disturbs another.
 class Supervisor {
  public:
   Supervisor(const plan::Settings& settings, const bench::Catalog& catalog,
@@ -30,9 +31,13 @@ class Supervisor {
         lockstep_(lockstep) {}
 
   /// Throws Interrupted after Ctrl-C or SIGTERM.
-  void measure(const plan::Group& group);
+  void measure(const plan::Group& group) { measure({&group, 1}); }
+  /// Samples several groups in turn, each in a worker of its own.
+  void measure(std::span<const plan::Group> groups);
 
  private:
+  WorkerCommand command_for(const plan::Group& group) const;
+
   const plan::Settings& settings_;
   const bench::Catalog& catalog_;
   const machine::Machine& machine_;

@@ -28,6 +28,7 @@ portbench_module(plan
     size.cpp
     sizing.cpp
     trials.cpp
+    versus.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/builtin_configs.cpp"
   PUBLIC portbench::bench portbench::machine
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -126,6 +126,12 @@ Sweeps parse_config(const std::string& text, const std::string& source) {
   return ConfigReader(source).read(parse_json_document(text, source));
 }
 
+std::string builtin_description(const std::string& name) {
+  const JsonNode config = parse_json_document(builtin_configs().at(name), name);
+  const auto found = std::ranges::find(config.children, "description", &JsonNode::key);
+  return found == config.children.end() ? "" : found->text;
+}
+
 Sweeps load_config(const std::string& name) {
   const std::filesystem::path path(name);
   std::error_code ignored;

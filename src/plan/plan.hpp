@@ -26,6 +26,12 @@ struct PlannedCase {
   std::string reason;
   /// It came from `--impl all`, so a missing library skips it and is no error.
   bool optional = false;
+
+  struct Versus {
+    std::string axis;
+    bench::Case first;  ///< the case that differs from this one only by having the first value
+  };
+  std::optional<Versus> versus;  ///< set by `--vs`
 };
 
 /// Cases that differ only in their implementation. They share arrays, and are sampled in turn.
@@ -34,6 +40,8 @@ struct Group {
   std::vector<PlannedCase> cases;
   bench::Fault planted;         ///< by a self-test
   bool is_named_check = false;  ///< its one case's `kernel` is the name of a check
+  /// Under `--vs`, consecutive groups with the same number are sampled in turn with each other.
+  std::optional<std::size_t> party;
 
   bool needs_own_process() const {
     return std::ranges::any_of(

@@ -115,7 +115,8 @@ std::string parse_param(const bench::Parameter& param, const std::string& text) 
   const bool is_word = !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
   if (param.is_order && !is_word) {
     if (bench::is_order_of_digits(text)) return text;
-    throw bench::UsageError("'" + text + "' is no order of dimensions; give each digit from 0 up " +
+    throw bench::UsageError("'" + text +
+                            "' is not an order of dimensions; give each digit from 0 up " +
                             "once, as in 0231, and in a JSON file put it in quotes");
   }
   for (const std::string& word : words) {  // a fraction, such as 0.5

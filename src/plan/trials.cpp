@@ -240,17 +240,18 @@ std::vector<Variant> validation_trials(const TrialScope& scope, bool deep) {
 }
 
 std::vector<Variant> self_test_trials(const TrialScope& scope) {
-  using Kind = bench::Fault::Kind;
+  using FaultKind = bench::Fault::Kind;
   Trials trials(scope);
   trials.cover(trials.axes(scope.seed, true), scope.seed);
-  std::vector kinds{Kind::none, Kind::element, Kind::nan, Kind::tail, Kind::noop, Kind::overrun};
+  std::vector kinds{FaultKind::none, FaultKind::element, FaultKind::nan,
+                    FaultKind::tail, FaultKind::noop,    FaultKind::overrun};
   kinds.insert(kinds.end(), scope.kernel.own_faults.begin(), scope.kernel.own_faults.end());
   std::vector<Variant> variants;
   for (const Variant& variant : trials.variants) {
-    for (const Kind kind : kinds) {
+    for (const FaultKind kind : kinds) {
       const bool has_elements = !variant.spec.rank || variant.spec.elements() > 0;
-      const bool has_pairs = kind != Kind::overlap || variant.spec.elements() > 1;
-      if ((has_elements && has_pairs) || kind == Kind::none)
+      const bool has_pairs = kind != FaultKind::overlap || variant.spec.elements() > 1;
+      if ((has_elements && has_pairs) || kind == FaultKind::none)
         variants.emplace_back(variant).planted = {kind};
     }
   }

@@ -7,12 +7,12 @@
 
 namespace portbench {
 
-/// What every block is aligned to, unless more is asked for.
+/// The alignment of every block, unless the caller asks for more.
 inline constexpr std::size_t block_alignment_bytes = 16;
 
-/// A source of memory inside kernels, cheap to copy. `allocate` gives null for 0 bytes, and where
-/// it cannot serve. Any thread may free a block, in any later kernel; freeing null does nothing.
-/// Allocators with the same `identity` can free each other's blocks.
+/// An allocator that kernels call, and that is cheap to copy. `allocate` returns null for 0 bytes,
+/// and when it has no room. Any thread may free a block, in any later kernel; freeing null does
+/// nothing. Allocators with the same `identity` can free each other's blocks.
 template <class A>
 concept KernelAllocator =
     std::is_trivially_copyable_v<A> && requires(const A allocator, std::size_t bytes, void* block) {
@@ -49,12 +49,12 @@ PORTBENCH_FUNCTION void deallocate_in(const Superblocks& pool, void* block) {
 
 }  // namespace detail
 
-/// What kernels hold of a `Pool`, which must outlive them. A block is aligned to the largest
-/// power of two that divides the request, and to what is asked for, both up to `alignment_bytes`.
-/// A checked build reports double and foreign frees.
+/// The handle through which kernels use a `Pool`. The pool must outlive those kernels. A block has
+/// the alignment that is asked for, or that of the largest power of two that divides its size,
+/// whichever is greater, up to `alignment_bytes`. A checked build reports double and foreign frees.
 class PoolAllocator {
  public:
-  /// Serves nothing.
+  /// Makes an allocator without a pool, whose every request returns null.
   PoolAllocator() = default;
   explicit PoolAllocator(const detail::Superblocks& pool) : pool_(pool) {}
 
@@ -72,8 +72,8 @@ class PoolAllocator {
   detail::Superblocks pool_{};
 };
 
-/// The pool that `make_default` was last called on: one for the CPU, and one for each GPU. Without
-/// one it serves nothing.
+/// Allocates from the pool on which `make_default` was last called. The CPU and each GPU have their
+/// own default pool. Without one, every request returns null.
 struct DefaultAllocator {
   PORTBENCH_FUNCTION void* allocate(std::size_t bytes,
                                     std::size_t alignment = block_alignment_bytes) const {
@@ -85,7 +85,7 @@ struct DefaultAllocator {
   PORTBENCH_FUNCTION const void* identity() const { return detail::native::default_pool().blocks; }
 };
 
-/// `malloc` and `free`. For a GPU's, see `reserve_malloc_heap`.
+/// Calls `malloc` and `free`. On a GPU, `reserve_malloc_heap` sets the size of their heap.
 struct MallocAllocator {
   PORTBENCH_FUNCTION void* allocate(std::size_t bytes,
                                     std::size_t alignment = block_alignment_bytes) const {

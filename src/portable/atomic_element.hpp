@@ -2,7 +2,8 @@
 
 #include "portbench/portable/atomic.hpp"
 
-// Atomic steps on a plain element, as in `atomic_add(view(i), 1)`. Each gives the old value.
+// Atomic operations on an element of a view without the `atomic` trait, as in `atomic_add(view(i),
+// 1)`. Each returns the value that the element had before.
 namespace portbench {
 
 template <AtomicValue T>
@@ -35,7 +36,7 @@ PORTBENCH_FUNCTION T atomic_compare_exchange(T& element, std::type_identity_t<T>
                                        [=](T old) { return old == expected ? value : old; });
 }
 
-/// For the other operators, as in `atomic_ref(view(i)) |= bit`.
+/// Makes any compound assignment atomic, as in `atomic_ref(view(i)) |= bit`.
 template <AtomicValue T>
 PORTBENCH_FUNCTION AtomicRef<T> atomic_ref(T& element) {
   return AtomicRef<T>(&element);

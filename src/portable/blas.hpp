@@ -10,7 +10,7 @@
 // a NaN or an infinity in it does not reach the result.
 namespace portbench {
 
-/// A number, or a rank-0 view of `T` that is read inside the kernel.
+/// A coefficient is a number, or a rank-0 view of `T` that the kernel reads when it runs.
 template <class C, class T, class Exec>
 concept CoefficientOn =
     std::is_arithmetic_v<C> || (ViewOn<C, Exec> && std::same_as<typename C::value_type, T>);
@@ -114,7 +114,7 @@ double dot(const Exec& exec, const X& x, const Y& y) {
   return transform_sum(exec, detail::Product{}, x, y);
 }
 
-/// The sum of squares, reading x once.
+/// Returns the sum of the squares of x, and reads x only once.
 template <Backend Exec, ViewOn<Exec> X>
 double dot(const Exec& exec, const X& x) {
   return transform_sum(exec, detail::Product{}, x);

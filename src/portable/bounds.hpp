@@ -9,7 +9,8 @@
 namespace portbench {
 
 /// The indices of a loop that need not start at 0: a `Range` for each dimension, as in
-/// `IndexBounds<2>({Range{1, m - 1}, Range{1, n - 1}})`. One that ends before it begins is empty.
+/// `IndexBounds<2>({Range{1, m - 1}, Range{1, n - 1}})`. A range that ends before it begins is
+/// empty.
 template <int Rank>
   requires(Rank >= 1 && Rank <= max_rank)
 class IndexBounds {
@@ -17,7 +18,7 @@ class IndexBounds {
   explicit IndexBounds(const std::array<Range, Rank>& ranges, Layout order = Layout::right)
       : IndexBounds(ranges, Shape<Rank>(lengths_of(ranges), order)) {}
 
-  /// In the order of `like` in memory.
+  /// Visits the indices in the order in which `like` lies in memory.
   IndexBounds(const std::array<Range, Rank>& ranges, const Shape<Rank>& like)
       : indices_(Shape<Rank>::unchecked(Rank, Shape<Rank>(lengths_of(ranges)).all_extents(),
                                         like.all_strides(), like.layout())) {
@@ -25,7 +26,7 @@ class IndexBounds {
   }
 
   Index size() const { return indices_.size(); }
-  /// As many indices, from 0.
+  /// The same number of indices in each dimension, starting from 0.
   const IndexSpace<Rank>& from_zero() const { return indices_; }
   const std::array<Index, Rank>& begins() const { return begins_; }
 
@@ -73,7 +74,7 @@ Shifted<Rank, Body> shifted(const IndexBounds<Rank>& bounds, const Body& body) {
 
 }  // namespace detail
 
-// As in parallel.hpp, over `IndexBounds`, or at rank 1 over a `Range`.
+// The loops of parallel.hpp, over `IndexBounds`, or at rank 1 over a `Range`.
 
 template <Backend Exec, int Rank, class Body>
 void parallel_for(const Exec& exec, const IndexBounds<Rank>& bounds, const Body& body) {

@@ -8,16 +8,16 @@
 #include "portbench/portable/detail/words.hpp"
 #include "portbench/portable/transform.hpp"
 
-// Copies of contents. The forms with an execution space run in order with its other work, and may
-// return early. The others run on the GPU that holds the data, and wait for all earlier work and
-// for the copy.
+// Copying and filling the elements of views. An overload that takes an execution space runs in
+// order with that space's other work, and may return before it is done. The other overloads run on
+// the GPU that holds the data, and wait for all earlier work and for the copy.
 namespace portbench {
 
 /// `Exec` can move the elements of `V`: its kernels reach them, or they are on the host.
 template <class V, class Exec>
 concept MovableBy = ViewOn<V, Exec> || (AnyView<V> && V::memory_space::host_accessible);
 
-/// Sets every element, and nothing in the gaps.
+/// Sets every element to `value`. The gaps of a strided view are not written.
 template <Backend Exec, ViewOn<Exec> To>
   requires MutableView<To>
 void deep_copy(const Exec& exec, const To& to, const typename To::value_type& value) {

@@ -30,14 +30,15 @@ class DualView {
   using HostView = View<T, Rank, HostSpace>;
   using DeviceView = View<T, Rank, typename Exec::memory_space>;
 
-  /// Zeroed on both sides.
+  /// Allocates both buffers, filled with zeros.
   DualView(const Exec& exec, const std::string& label, const Shape<>& shape,
            Buffers buffers = Buffers::shared_if_possible)
       : host_(label, shape),
         device_(device_side(exec, host_, buffers)),
         state_(std::make_shared<State>(State{exec, host_.data(), device_.data()})) {}
 
-  // These sync their side first. Those for writing then mark this view's elements as changed.
+  // These first copy any changes from the other side. `write_host` and `write_device` then mark
+  // this view's elements as changed.
   View<const T, Rank, HostSpace> read_host() const {
     sync_host();
     return host_;
@@ -57,7 +58,7 @@ class DualView {
     return device_;
   }
 
-  // For a program that syncs and marks by itself. They throw if their side is stale.
+  // These neither sync nor mark, and throw if the other side has newer data.
   const HostView& host() const {
     require_fresh(host_is_stale());
     return host_;
@@ -74,7 +75,8 @@ class DualView {
   bool host_is_stale() const { return state_->changes.on(detail::Side::device); }
   bool device_is_stale() const { return state_->changes.on(detail::Side::host); }
 
-  // Each moves all changes of the whole array, whichever subview made them, and waits.
+  // A sync copies all changes of the whole array, whichever subview made them, and waits for the
+  // copy.
   void sync_host() const {
     if (host_is_stale()) transfer(state_->host, state_->device);
   }
@@ -82,7 +84,7 @@ class DualView {
     if (device_is_stale()) transfer(state_->device, state_->host);
   }
 
-  /// By all syncs of the array so far.
+  /// The bytes that all syncs of this array have copied so far.
   std::size_t bytes_moved() const { return state_->bytes_moved; }
 
   template <Slice... Slices>

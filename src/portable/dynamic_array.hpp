@@ -9,7 +9,8 @@
 namespace portbench {
 namespace detail {
 
-/// An allocator that outlives its user. One without state may be a temporary.
+/// An allocator argument must outlive the array. Only an allocator without state may be a
+/// temporary.
 template <class A>
 class AllocatorRef {
  public:
@@ -33,12 +34,13 @@ class AllocatorRef {
 
 }  // namespace detail
 
-/// An array that a kernel's thread makes and drops, such as the derivatives of a number. It is
-/// null, and has size 0, if 0 elements are asked for or the allocator cannot serve.
+/// An array that one thread of a kernel allocates and frees, such as the derivatives of a number.
+/// It is null, and has size 0, if 0 elements are asked for or the allocator has no room.
 ///
-/// Except under `thread`, all members of `group` make theirs in the same call, with any sizes. A
-/// `shared` array gets the largest. Each lane may let go when it likes; the last one frees the
-/// block. Where one block cannot hold a `packed` or `interleaved` group, each lane gets its own.
+/// With any placement but `thread`, all members of `group` must construct their arrays in the same
+/// call. Their sizes may differ, and a `shared` array gets the largest size. Each lane may release
+/// its array at any time, and the last one frees the block. If one block cannot hold a `packed` or
+/// `interleaved` group, each lane gets a block of its own.
 template <class T, Placement P = Placement::thread, KernelAllocator A = DefaultAllocator>
   requires(alignof(T) <= alignment_bytes)
 class DynamicArray {
@@ -56,7 +58,8 @@ class DynamicArray {
     });
   }
 
-  /// Copies of `from[0]`, `from[stride]` and so on. A `shared` group passes one source and size.
+  /// Copies `from[0]`, `from[stride]` and so on. With `shared` placement, all members pass the same
+  /// source and size.
   PORTBENCH_FUNCTION DynamicArray(detail::AllocatorRef<A> allocator, const T* from, Index size,
                                   Index stride = 1, const Group& group = Group::converged())
       : DynamicArray() {
@@ -97,7 +100,7 @@ class DynamicArray {
     portbench::for_own_elements<P>(size(), group(), visit);
   }
 
-  // Under `shared` the whole group calls these.
+  // With `shared` placement, every member of the group must call these.
 
   PORTBENCH_FUNCTION void copy_from(const T* from, Index from_stride = 1) const {
     copy_elements<P>(data(), stride(), from, from_stride, size(), group());
@@ -107,7 +110,7 @@ class DynamicArray {
   }
   PORTBENCH_FUNCTION void zero() const { zero_elements<P>(data(), stride(), size(), group()); }
 
-  /// Destroys the elements and lets go of the block. The array is then null.
+  /// Destroys the elements and releases the block. The array is then null.
   PORTBENCH_FUNCTION void release() {
     if (held_.data == nullptr) return;
     if constexpr (P != Placement::shared) destroy(0, 1);

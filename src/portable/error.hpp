@@ -8,13 +8,14 @@
 
 namespace portbench {
 
-/// A request with no meaning: a bad shape, an index out of range, operands that do not match.
+/// Thrown for an invalid argument, such as a bad shape, an index out of range, or operands that do
+/// not match.
 class InvalidArgument : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;
 };
 
-/// A back end could not do what was asked.
+/// Thrown when a back end fails, as when a CUDA call returns an error.
 class BackendError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -9,7 +9,8 @@
 
 namespace portbench {
 
-/// Up to seven lengths, none negative, whose product fits 63 bits: `Extents{2, 3, 4}`.
+/// The lengths of up to seven dimensions, as in `Extents{2, 3, 4}`. None may be negative, and their
+/// product must fit in 63 bits.
 class Extents {
  public:
   Extents() = default;
@@ -20,7 +21,7 @@ class Extents {
 
   PORTBENCH_FUNCTION int rank() const { return rank_; }
 
-  /// 1 beyond the rank.
+  /// A dimension beyond the rank has length 1.
   PORTBENCH_FUNCTION Index operator[](int dimension) const { return lengths_[dimension]; }
 
   friend bool operator==(const Extents&, const Extents&) = default;

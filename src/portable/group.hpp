@@ -7,17 +7,17 @@
 
 namespace portbench {
 
-/// Some lanes of one warp. On CPU back ends it is the calling thread alone. Every member must make
-/// each call that takes a value or a condition, and `sync`.
+/// A subset of the lanes (threads) of one warp. On CPU back ends it is the calling thread alone.
+/// `sync`, and each function that takes a value or a condition, must be called by every member.
 class Group {
  public:
-  /// The lanes that are at this call together. After a branch that may be fewer than took it, so
-  /// code that needs the same group twice keeps it.
+  /// The lanes that execute this call at the same time. That may be fewer than those that took the
+  /// same branch, so keep the group if you need it again.
   PORTBENCH_FUNCTION static Group converged() { return Group(detail::native::converged_lanes()); }
 
   PORTBENCH_FUNCTION static Group alone() { return Group(1U << lane()); }
 
-  /// The lanes of a whole warp: 32 on CUDA, 1 on the CPU.
+  /// The number of lanes in a warp: 32 on CUDA, 1 on the CPU.
   PORTBENCH_FUNCTION static int width() { return detail::native::warp_width; }
   /// The caller's place in its warp.
   PORTBENCH_FUNCTION static int lane() { return detail::native::this_lane(); }
@@ -31,16 +31,16 @@ class Group {
     return Group(detail::native::lanes_matching(lanes_, key));
   }
 
-  /// The members for which the condition is as it is for the caller.
+  /// The members whose condition has the same value as the caller's.
   PORTBENCH_FUNCTION Group split(bool condition) const {
     const std::uint32_t holds = detail::native::lanes_where(lanes_, condition);
     return Group(condition ? holds : lanes_ & ~holds);
   }
 
-  /// Afterwards each member sees what the others wrote.
+  /// Waits for all members. Afterwards each sees what the others wrote.
   PORTBENCH_FUNCTION void sync() const { detail::native::sync_lanes(lanes_); }
 
-  /// The value of the member with this rank.
+  /// Returns the value that the member with this rank passed.
   template <class T>
     requires std::is_trivially_copyable_v<T>
   PORTBENCH_FUNCTION T broadcast(const T& value, int rank = 0) const {
@@ -60,7 +60,7 @@ class Group {
     return of_last(scan(value, Larger{}));
   }
 
-  /// The sum over the members up to and with the caller.
+  /// The sum over the members up to and including the caller.
   template <class T>
   PORTBENCH_FUNCTION T inclusive_scan(const T& value) const {
     return scan(value, Plus{});

@@ -21,7 +21,7 @@ class IndexSpace {
 
   explicit IndexSpace(std::initializer_list<Index> extents) : IndexSpace(Extents(extents)) {}
 
-  /// In the order that is closer to the shape's order in memory.
+  /// Visits the shape's indices in left or right order, whichever is closer to its order in memory.
   explicit IndexSpace(const Shape<Rank>& shape)
       : order_(shape.rank(), shape.all_extents().data(), shape.all_strides().data()) {}
 

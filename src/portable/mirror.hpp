@@ -4,17 +4,19 @@
 
 #include "portbench/portable/deep_copy.hpp"
 
-// A view's counterpart in another memory, the host's unless a space is named.
+// A mirror is a view of the same extents in another memory space, by default the host's.
 namespace portbench {
 
-/// Always new memory: the same extents, packed, with the dimensions in the same order of speed.
+/// Always allocates. The mirror has no gaps, and its dimensions lie in memory in the same order as
+/// those of the view.
 template <MemorySpace Space = HostSpace, AnyView V>
 auto new_mirror(const V& view, Contents contents = Contents::zeroed) {
   return View<typename V::value_type, V::static_rank, Space>(
       view.label() + " (mirror)", detail::packed_like(view.shape()), contents);
 }
 
-/// The view itself if it is in that memory already, else a new mirror.
+/// Returns the view itself if it is in that memory space already, and otherwise a new mirror. It
+/// copies no elements.
 template <MemorySpace Space = HostSpace, AnyView V>
 auto mirror(const V& view) {
   if constexpr (std::same_as<typename V::memory_space, Space>) {
@@ -24,7 +26,7 @@ auto mirror(const V& view) {
   }
 }
 
-/// Like `mirror`, holding the view's contents. Waits for earlier work.
+/// Like `mirror`, but it also copies the elements, after waiting for all earlier work.
 template <MemorySpace Space = HostSpace, AnyView V>
 auto mirror_with_copy(const V& view) {
   if constexpr (std::same_as<typename V::memory_space, Space>) {

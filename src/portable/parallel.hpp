@@ -55,8 +55,8 @@ void parallel_for(const Exec& exec, const Indices& range, const Body& body) {
   detail::for_each(exec, detail::loop_range(range), body);
 }
 
-/// The same for a body that reads the neighbours of its index. It differs only in which thread
-/// takes which indices.
+/// Like `parallel_for`, but faster for a body that reads the neighbours of its index. It differs
+/// only in which thread takes which indices.
 template <Backend Exec, int Rank, class Body>
   requires(Rank == 2 || Rank == 3)
 void parallel_for_stencil(const Exec& exec, const IndexSpace<Rank>& indices, const Body& body) {
@@ -73,8 +73,9 @@ void parallel_for(const Exec& exec, const Teams& teams, const Body& body) {
   detail::for_each_team(exec, teams, body);
 }
 
-/// Joins `term(i, ...)` over all indices and returns the total. The order of joins is fixed for one
-/// device and thread count, so the same call gives the same bits.
+/// Combines `term(i, ...)` over all indices with the reducer, waits, and returns the total. The
+/// order in which terms are combined is fixed for one device and thread count, so the same call
+/// gives the same bits.
 template <Backend Exec, LoopRange Indices, class Term, Reducer R>
 R::value_type parallel_reduce(const Exec& exec, const Indices& range, const Term& term,
                               const R& reducer) {
@@ -83,7 +84,7 @@ R::value_type parallel_reduce(const Exec& exec, const Indices& range, const Term
   });
 }
 
-/// Leaves `finalise(total)` in a rank-0 view, without waiting.
+/// Stores `finalise(total)` in a rank-0 view, without waiting.
 template <Backend Exec, LoopRange Indices, class Term, Reducer R, ViewOn<Exec> Result,
           class Finalise = Unchanged>
 void parallel_reduce(const Exec& exec, const Indices& range, const Term& term, const R& reducer,

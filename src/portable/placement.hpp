@@ -12,15 +12,17 @@ enum class Placement {
   interleaved,  ///< in one block, element i of a lane at `lane + Group::width() * i`
 };
 
-/// Calls `visit(i)` for those of `count` elements that fall to the caller: under `shared` every
-/// `group.size()`-th from its rank, else all.
+/// Calls `visit(i)` for those of `count` elements that the calling lane handles. With `shared`
+/// placement that is every `group.size()`-th element, starting at the lane's rank. Otherwise it is
+/// all of them.
 template <Placement P, class Visit>
 PORTBENCH_FUNCTION void for_own_elements(Index count, const Group& group, const Visit& visit) {
   const int step = P == Placement::shared ? group.size() : 1;
   for (Index i = P == Placement::shared ? group.rank() : 0; i < count; i += step) visit(i);
 }
 
-// Under `shared` the whole group calls these, and each member then sees all elements.
+// With `shared` placement, every member of the group must call these, and each then sees all
+// elements.
 
 template <Placement P, class T>
 PORTBENCH_FUNCTION void copy_elements(T* to, Index to_stride, const T* from, Index from_stride,

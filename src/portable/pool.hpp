@@ -11,8 +11,8 @@
 
 namespace portbench {
 
-/// Memory of a back end that any thread of any of its kernels allocates from, and frees to. Kernels
-/// capture `allocator()`.
+/// A fixed amount of a back end's memory, in which any thread of any kernel can allocate and free
+/// blocks. A kernel captures the handle that `allocator()` returns.
 template <Backend Exec>
 class Pool {
  public:
@@ -28,7 +28,7 @@ class Pool {
   /// block of the earlier default may be live: `DefaultAllocator` would free it to this one.
   void make_default() const { detail::set_default_pool(state_->exec, state_->superblocks); }
 
-  /// Waits for the device. Other CPU threads must not be using the pool.
+  /// Waits for the device, and counts the blocks. Other CPU threads must not be using the pool.
   PoolStatistics statistics() const { return state_->statistics(); }
 
  private:

@@ -6,7 +6,7 @@
 namespace portbench {
 
 /// A sequence of calls that `exec.record(work)` has kept. Calling it starts them all, in order with
-/// the other work of that execution space. A GPU starts them for the price of one launch.
+/// the other work of that execution space. A GPU starts them with a single launch.
 ///
 /// On a GPU `work` is called once, while it is recorded, and on the CPU at each replay. So it must
 /// only start loops and copies, with the same arguments each time; values that change belong in

@@ -8,10 +8,11 @@
 
 namespace portbench {
 
-/// The largest value that a reduction can carry.
+/// The largest size, in bytes, of a reduction's value.
 inline constexpr std::size_t max_reduction_bytes = 64;
 
-/// An associative and commutative way to join two values, with its neutral value.
+/// A reducer combines two values by an associative and commutative operation, and gives the
+/// identity of that operation.
 template <class R>
 concept Reducer = std::is_trivially_copyable_v<typename R::value_type> &&
                   sizeof(typename R::value_type) <= max_reduction_bytes &&

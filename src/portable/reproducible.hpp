@@ -24,7 +24,7 @@ void start_exact_dot(const Exec& exec, double* result, const X& x, const Y& y) {
 
 }  // namespace detail
 
-/// Waits for the result.
+/// Returns the sum of x(i...) y(i...), after waiting for it.
 template <Backend Exec, RealViewOn<Exec> X, RealViewOn<Exec> Y>
   requires SameValues<X, Y>
 double reproducible_dot(const Exec& exec, const X& x, const Y& y) {
@@ -32,13 +32,13 @@ double reproducible_dot(const Exec& exec, const X& x, const Y& y) {
       exec, [&](const auto& sink) { detail::start_exact_dot(exec, sink.address, x, y); });
 }
 
-/// The sum of squares.
+/// Returns the sum of the squares of x.
 template <Backend Exec, RealViewOn<Exec> X>
 double reproducible_dot(const Exec& exec, const X& x) {
   return reproducible_dot(exec, x, x);
 }
 
-/// Leaves the sum in a rank-0 view, without waiting.
+/// Stores the sum in a rank-0 view, without waiting.
 template <Backend Exec, ViewOn<Exec> Result, RealViewOn<Exec> X, RealViewOn<Exec> Y>
   requires SameValues<X, Y> && std::same_as<typename Result::element_type, double>
 void reproducible_dot_into(const Exec& exec, const Result& result, const X& x, const Y& y) {

@@ -6,9 +6,9 @@
 
 namespace portbench {
 
-/// Points `view` at new memory of these extents. The corner that both shapes share keeps its
-/// elements, and the rest is zero. Other copies of the view keep the old memory. The rank stays;
-/// a left layout stays left, and any other becomes right.
+/// Points `view` at new memory of these extents. Elements whose indices exist in both shapes keep
+/// their values, and the others are zero. Other copies of the view keep the old memory. The rank
+/// stays; a left layout stays left, and any other becomes right.
 template <Backend Exec, ViewOn<Exec> V>
   requires MutableView<V> && (!has(V::traits, Traits::unmanaged))
 void resize(const Exec& exec, V& view, const Extents& extents) {
@@ -44,7 +44,7 @@ void resize(const Exec& exec, V& view, const Extents& extents) {
   view = resized;
 }
 
-/// Waits for all earlier work, and for the copy.
+/// The same without an execution space. It waits for all earlier work, and for the copy.
 template <MutableView V>
 void resize(V& view, const Extents& extents) {
   detail::run_blocking([&](const auto& exec) { resize(exec, view, extents); }, view);

@@ -15,7 +15,7 @@ namespace portbench {
 enum class Layout { left, right, stride };
 
 namespace detail {
-/// Marks a constructor that takes its arguments on trust.
+/// Selects a constructor that does not validate its arguments.
 struct Unchecked {};
 }  // namespace detail
 
@@ -49,7 +49,8 @@ class Shape {
 
   PORTBENCH_FUNCTION Shape(std::initializer_list<Index> extents) : Shape(Extents(extents)) {}
 
-  /// Between fixed and run-time rank. Towards a fixed rank, the ranks must agree.
+  /// Converts between fixed and run-time rank. For a conversion to a fixed rank, the ranks must
+  /// agree.
   template <int Other>
     requires(Other != Rank && (Other == dynamic_rank || Rank == dynamic_rank))
   PORTBENCH_FUNCTION Shape(const Shape<Other>& other) : Shape() {
@@ -63,7 +64,8 @@ class Shape {
     }
   }
 
-  /// Takes its arguments on trust. Programs use the constructors, `strided_shape` and `subview`.
+  /// Does not validate its arguments. Programs should use the constructors, `strided_shape` and
+  /// `subview`.
   PORTBENCH_FUNCTION static Shape unchecked(int rank, const Indices& extents,
                                             const Indices& strides, Layout layout) {
     Shape shape;
@@ -106,7 +108,7 @@ class Shape {
     return last + 1;
   }
 
-  /// Whether the elements fill their span once each, in whatever order.
+  /// Whether the elements fill their span with no gaps and no overlap, in any order of dimensions.
   PORTBENCH_FUNCTION bool is_contiguous() const {
     Index covered = 1;
     for (int pass = 0; pass < rank(); ++pass) {
@@ -118,7 +120,7 @@ class Shape {
     return covered == size() || size() == 0;
   }
 
-  /// Indices that are left out count as 0, and cost nothing.
+  /// An element's distance from the first, in elements. Indices that are left out count as 0.
   template <std::integral... I>
   PORTBENCH_FUNCTION Index offset(I... indices) const {
     Index sum = 0;

@@ -28,7 +28,7 @@ struct Teams {
   std::size_t scratch_bytes = 0;  ///< for each team
 };
 
-/// What the body of a team loop gets: one thread's place in its team.
+/// The argument of a team loop's body. It tells a thread its place in its team.
 class Team {
  public:
   PORTBENCH_FUNCTION Team(Index index, int thread, int threads, std::byte* scratch,
@@ -43,11 +43,13 @@ class Team {
   PORTBENCH_FUNCTION int thread() const { return thread_; }
   PORTBENCH_FUNCTION int threads() const { return threads_; }
 
-  /// Every thread of the team must call it. Afterwards each sees what the others wrote.
+  /// Waits for all threads of the team, which must all call it. Afterwards each sees what the
+  /// others wrote.
   PORTBENCH_FUNCTION void barrier() const { detail::native::team_barrier(); }
 
-  /// The next part of the scratch memory, uninitialised. Threads that ask in the same order get the
-  /// same views. Without room, it throws on the host and has no elements in a device kernel.
+  /// Returns an uninitialised view of the next part of the scratch memory. Threads that ask in the
+  /// same order get the same views. If the scratch memory is too small, it throws on the host, and
+  /// returns an empty view in a GPU kernel.
   template <class T, int Rank = dynamic_rank>
     requires(alignof(T) <= scratch_alignment_bytes)
   PORTBENCH_FUNCTION View<T, Rank, ScratchSpace, Traits::unmanaged> scratch(

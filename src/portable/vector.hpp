@@ -22,9 +22,10 @@ namespace portbench {
 /// first fetches what the other has changed. Mutable indexing and iterators mark all elements as
 /// changed, const access none, and the other changes only the elements that they touch.
 ///
-/// What throws leaves the vector as it was. Anything that reaches the device ends the life of the
-/// host's mutable references, as a reallocation does, and the reverse. Any access may
-/// sync or mark, so threads must start from a pointer that `data()` gave beforehand.
+/// A call that throws leaves the vector unchanged. Any access to the device invalidates the host's
+/// mutable references, as a reallocation does. After a change on the host, earlier device views no
+/// longer show the vector, but they keep their memory alive. No access is thread-safe, so take a
+/// pointer from `data()` before several threads start.
 template <class T, Backend Exec>
   requires std::is_trivially_copyable_v<T> && (alignof(T) <= alignment_bytes)
 class Vector {
@@ -153,7 +154,7 @@ class Vector {
     fill_host(open_gap(end_, added), added, value);
   }
 
-  /// In parallel, on the side that is the newer; on the host if neither is.
+  /// Fills in parallel, on the device if that has the newer data, and otherwise on the host.
   void assign(Index count, T value) {
     reserve(count);
     if (!twin_.host_is_stale()) {
@@ -170,8 +171,8 @@ class Vector {
     end_ = twin_.host() + count;
   }
 
-  // Positions are const iterators, such as `cbegin() + 3`; mutable ones would mark everything. For
-  // the same reason these return the index where the change begins.
+  // Positions are const iterators, such as `cbegin() + 3`, because a mutable iterator marks all
+  // elements as changed. For the same reason these functions return an index, not an iterator.
 
   Index insert(const T* position, T value) {
     // Elsewhere, moving the elements takes far longer than a jump.
@@ -220,7 +221,7 @@ class Vector {
     return range.begin;
   }
 
-  // Sorted contents, by `<`.
+  // Searching, in a vector that is sorted by `<`.
 
   bool is_sorted() const { return std::is_sorted(begin(), end()); }
 
@@ -253,8 +254,8 @@ class Vector {
   }
   DeviceView write_device() { return write_device({0, size()}); }
 
-  /// `launch(appender)` starts kernels, on any execution space, that push into the room up
-  /// to the capacity. Waits for them.
+  /// `launch(appender)` starts kernels, on any execution space, that push elements, as far as the
+  /// capacity allows. This call waits for them.
   template <class Launch>
   Appended append(const Launch& launch) {
     sync_device();
@@ -288,7 +289,8 @@ class Vector {
     });
   }
 
-  // For a program that keeps pointers or views, and syncs and marks by itself.
+  // A program that keeps pointers or views calls these to copy changes, and to say which side it
+  // has changed.
 
   bool host_is_stale() const { return twin_.host_is_stale(); }
   bool device_is_stale() const { return twin_.device_is_stale(size()); }

@@ -13,8 +13,8 @@
 
 namespace portbench {
 
-/// A multi-dimensional array in the memory `Space`. Copies are shallow and counted, and a const
-/// view still gives mutable elements, as a pointer does.
+/// A multi-dimensional array in the memory `Space`. Copies share the elements and are
+/// reference-counted. A const view still gives mutable elements, as a pointer does.
 template <class T, int Rank = dynamic_rank, class Space = HostSpace, Traits Set = Traits::none>
   requires ValidRank<Rank> && MeaningfulTraits<T, Set> && std::is_trivially_copyable_v<T>
 class View {
@@ -67,8 +67,8 @@ class View {
                           Numbers... numbers)
       : data_{data}, shape_(tag, rank, numbers...), handle_(owner) {}
 
-  /// Converts to const elements, to other traits, and between fixed and run-time rank. What can
-  /// fail (to a fixed rank, to `aligned`) is explicit.
+  /// Converts to const elements, to other traits, and between fixed and run-time rank. The
+  /// conversions that can fail, to a fixed rank and to `aligned`, are explicit.
   template <class U, int OtherRank, Traits OtherSet>
     requires(std::same_as<U, T> || std::same_as<U, value_type>) &&
             (OtherRank == Rank || OtherRank == dynamic_rank || Rank == dynamic_rank)
@@ -88,12 +88,12 @@ class View {
   PORTBENCH_FUNCTION bool is_contiguous() const { return shape_.is_contiguous(); }
   Extents extents() const { return shape_.extents(); }
 
-  /// Empty and 0 for a view that owns nothing.
+  /// The label is empty and the use count is 0 for a view that does not own its memory.
   std::string label() const { return owner() != nullptr ? owner()->label() : std::string(); }
   long use_count() const { return owner() != nullptr ? owner()->users() : 0; }
   PORTBENCH_FUNCTION detail::Allocation* owner() const { return handle_.get(); }
 
-  /// One index for each dimension; more are legal if they are 0.
+  /// Takes one index for each dimension. Further indices are allowed if they are 0.
   template <std::integral... I>
     requires(sizeof...(I) <= max_rank && static_cast<int>(sizeof...(I)) >= Rank)
   PORTBENCH_FUNCTION decltype(auto) operator()(I... indices) const {
@@ -101,8 +101,8 @@ class View {
     return detail::access<Set>(data_.address, shape_.offset(indices...));
   }
 
-  /// Element `position` of all `size()`, the first index counting fastest in left layout and the
-  /// last one otherwise. Gaps are never reached.
+  /// The element at a position from 0 to `size() - 1`, skipping any gaps. The first index varies
+  /// fastest in left layout, and the last index in any other.
   PORTBENCH_FUNCTION decltype(auto) flat(Index position) const {
     if constexpr (checked_build) {
       check_space();
@@ -122,14 +122,15 @@ class View {
     return detail::access<Set>(data_.address, offset);
   }
 
-  /// The same elements without counting: free to copy and to slice inside a CPU kernel.
+  /// A view of the same elements without reference counting, which is cheap to copy and to slice
+  /// inside a CPU kernel.
   PORTBENCH_FUNCTION auto unmanaged() const {
     return View<T, Rank, Space, Set | Traits::unmanaged>(*this);
   }
 
   PORTBENCH_FUNCTION View as_strided() const { return View(data(), shape_.as_strided(), owner()); }
 
-  /// Identity, not contents: the same indices lead to the same addresses.
+  /// Views are equal if the same indices lead to the same addresses. The elements are not compared.
   template <class U, int OtherRank, Traits OtherSet>
   PORTBENCH_FUNCTION bool operator==(const View<U, OtherRank, Space, OtherSet>& other) const {
     return data() == other.data() && Shape<>(shape_) == Shape<>(other.shape());

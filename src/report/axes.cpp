@@ -1,12 +1,13 @@
 #include "portbench/report/axes.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
+#include "portbench/bench/axis.hpp"
 #include "portbench/bench/text.hpp"
 
 namespace portbench::report {
@@ -28,14 +29,14 @@ struct Axis {
   }
 };
 
-std::string number_text(const std::optional<int>& number) {
-  return number ? std::to_string(*number) : "";
-}
-
 /// As asked; where that depends on the machine, the bytes an array that it came to.
 std::string size_text(const Case& spec) {
   if (spec.size != "auto" && !spec.size.ends_with('%')) return spec.size;
-  if (spec.type.empty()) return std::to_string(spec.elements());
+  if (spec.type.empty()) {
+    const auto count = static_cast<std::uint64_t>(spec.elements());
+    return count > 1024 && std::has_single_bit(count) ? fmt::format("2^{}", std::countr_zero(count))
+                                                      : std::to_string(count);
+  }
   const double bytes = static_cast<double>(spec.elements()) * bench::element_bytes(spec.type);
   std::string text = bench::format_bytes(static_cast<std::int64_t>(std::min(bytes, 0x1p62)));
   std::erase(text, ' ');
@@ -57,32 +58,22 @@ std::vector<Axis> axes_of(const std::vector<const Case*>& cases) {
     Axis& axis = axes.emplace_back(Axis{title, label, {}, quiet});
     for (const Case* spec : cases) axis.values.push_back(value_of(*spec));
   };
-  add("backend", "", [](const Case& c) { return c.backend; });
-  add("threads", "threads ", [](const Case& c) { return number_text(c.threads); });
-  add("GPU", "GPU ", [](const Case& c) { return number_text(c.device); });
+  const auto named = [](const char* axis) {
+    return [axis](const Case& c) { return bench::axis_value(c, axis); };
+  };
+  add("backend", "", named("backend"));
+  add("threads", "threads ", named("threads"));
+  add("GPU", "GPU ", named("device"));
   add("kernel", "", [](const Case& c) { return c.kernel.empty() ? c.id : c.kernel; });
-  add("type", "", [](const Case& c) { return c.type; });
-  add("layout", "layout ", [](const Case& c) { return c.layout; });
+  add("type", "", named("type"));
+  add("layout", "layout ", named("layout"));
   add("params", "", params_text);
-  add("rank", "rank ", [](const Case& c) { return number_text(c.rank); });
+  add("rank", "rank ", named("rank"));
   add("size", "size ", size_text);
-  add(
-      "cache", "cache ",
-      [](const Case& c) { return c.rank ? (c.cold_cache ? "cold" : "warm") : ""; }, true);
-  add(
-      "offset", "offset ",
-      [](const Case& c) {
-        return c.offsets.empty() ? std::string(c.rank ? "none" : "")
-                                 : fmt::to_string(fmt::join(c.offsets, ":"));
-      },
-      true);
-  add(
-      "traits", "traits ",
-      [](const Case& c) {
-        return c.traits.empty() ? std::string(c.rank ? "none" : "") : bench::join(c.traits, "+");
-      },
-      true);
-  add("impl", "", [](const Case& c) { return c.impl; });
+  add("cache", "cache ", named("cache"), true);
+  add("offset", "offset ", named("offset"), true);
+  add("traits", "traits ", named("traits"), true);
+  add("impl", "", named("impl"));
   return axes;
 }
 

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "portbench/analysis/findings.hpp"
+#include "portbench/bench/axis.hpp"
 #include "portbench/bench/text.hpp"
 #include "portbench/report/axes.hpp"
 #include "portbench/report/machine_summary.hpp"
@@ -15,6 +18,7 @@ namespace {
 
 using results::CaseResult;
 using results::Status;
+using Cases = std::vector<const CaseResult*>;
 
 std::string rate_text(const std::optional<double>& per_second, double unit) {
   if (!per_second) return {};
@@ -53,13 +57,135 @@ class Footnotes {
   std::map<std::string, std::size_t> numbers_;
 };
 
-std::string remark_of(const CaseResult& result) {
+/// These metrics are what their cases are run for, so they do not wait for `--verbose`.
+bool is_main_metric(const std::string& name) {
+  return name == "usable_fraction" || name == "watts" || name == "gb_per_second_per_watt";
+}
+
+std::string remark_of(const CaseResult& result, bool is_verbose) {
   std::vector<std::string> parts;
   if (!result.reason.empty()) parts.push_back(result.reason);
   for (const auto& [name, value] : result.metrics) {
-    parts.push_back(fmt::format("{} {:.{}g}", name, value, value == std::floor(value) ? 17 : 4));
+    if (is_verbose || is_main_metric(name))
+      parts.push_back(fmt::format("{} {:.{}g}", name, value, value == std::floor(value) ? 17 : 4));
   }
   return bench::join(parts, ", ");
+}
+
+/// A case's figure of merit, as the table shows it. A kernel that counts only runs has none.
+struct Merit {
+  double value = 0;
+  std::string unit;
+};
+
+Merit merit_of(const CaseResult& result) {
+  if (!result.seconds || result.seconds->median <= 0) return {};
+  if (const auto latency = result.latency_seconds()) return {*latency * 1e9, "ns/load"};
+  const double rate = result.work(result.merit()) / result.seconds->median;
+  using enum bench::Merit;
+  if (result.merit() == bytes_per_second) return {rate / 1e9, "GB/s"};
+  if (result.merit() == flops_per_second) return {rate / 1e9, "GFLOP/s"};
+  return result.merit() == items_per_second ? Merit{rate / 1e6, "M items/s"} : Merit{};
+}
+
+/// A bar for each case in a sweep of three sizes or more. A kernel's sweeps on one back end share
+/// their scale.
+std::vector<std::string> bars_of(const Cases& cases) {
+  constexpr double full_cells = 16;
+  const auto sweep_of = [](const CaseResult* each) {
+    return bench::axes_key(bench::without_axis(each->spec, "size"));
+  };
+  const auto scale_of = [](const CaseResult* each) {
+    return std::tuple(each->spec.kernel, each->spec.backend, merit_of(*each).unit);
+  };
+  std::map<std::string, std::set<std::string>> sizes;
+  std::map<decltype(scale_of(nullptr)), double> highest;
+  for (const CaseResult* each : cases) {
+    sizes[sweep_of(each)].insert(each->spec.size);
+    highest[scale_of(each)] = std::max(highest[scale_of(each)], merit_of(*each).value);
+  }
+  std::vector<std::string> bars;
+  for (const CaseResult* each : cases) {
+    std::string& bar = bars.emplace_back();
+    const double value = merit_of(*each).value;
+    if (sizes[sweep_of(each)].size() < 3 || !(value > 0) || !std::isfinite(value)) continue;
+    const long halves = std::max(std::lround(2 * full_cells * value / highest[scale_of(each)]), 1L);
+    for (long cell = 0; cell < halves / 2; ++cell) bar += "█";
+    if (halves % 2 == 1) bar += "▌";
+  }
+  return bars;
+}
+
+std::string versus_text(const CaseResult& result) {
+  if (!result.vs || !result.seconds) return {};
+  const results::Versus vs = result.vs->for_equal_work();
+  if (bench::axis_value(result.spec, vs.axis) == vs.first) return "first";
+  if (result.seconds->sample_count() < results::least_samples_to_compare)
+    return fmt::format("{:.2f}x (too few samples)", vs.ratio);
+  const int digits = vs.high - vs.low < 0.02 || vs.ratio < 0.1 ? 3 : 2;
+  const std::string interval = fmt::format("({0:.{2}f} to {1:.{2}f})", vs.low, vs.high, digits);
+  return vs.shows_difference() ? fmt::format("{:.{}f}x {}", vs.ratio, digits, interval)
+                               : "no difference " + interval;
+}
+
+std::vector<Note> versus_notes(const results::Result& result) {
+  const auto first =
+      std::ranges::find_if(result.cases, [](const auto& each) { return each.vs.has_value(); });
+  if (first == result.cases.end()) return {};
+  const bool is_scaled = std::ranges::any_of(
+      result.cases, [](const CaseResult& each) { return each.vs && each.vs->work_ratio != 1; });
+  return {
+      {fmt::format("Each ratio is a case's time over that of the first value of {}{}, with its 95% "
+                   "interval. Above 1 is slower.",
+                   first->vs.value_or(results::Versus{}).axis,
+                   is_scaled ? ", scaled to the same amount of work" : "")}};
+}
+
+/// The table of one family.
+Document family_table(const results::Result& result, const Cases& cases,
+                      const std::vector<std::optional<double>>& ratios, Footnotes& footnotes,
+                      bool is_verbose) {
+  std::set<std::string> units;
+  for (const CaseResult* each : cases) units.insert(merit_of(*each).unit);
+  units.erase("");
+  const bool has_one_unit = units.size() == 1;
+  Document table{.columns = {{"time", true},
+                             {"spread", true},
+                             {has_one_unit ? *units.begin() : "speed", true},
+                             {""},
+                             {""},
+                             {"peak", true},
+                             {"level"},
+                             {"vs best", true},
+                             {"time vs first"},
+                             {"verdict"}}};
+  const std::vector<std::string> bars = bars_of(cases);
+  std::vector<const bench::Case*> specs;
+  std::vector<std::string> ranks;
+  for (const CaseResult* each : cases) {
+    const std::optional<double>& ratio = ratios[each - result.cases.data()];
+    const auto& seconds = each->seconds;
+    const Merit merit = merit_of(*each);
+    table.rows.push_back(
+        {.cells = {{seconds ? bench::format_seconds(seconds->median) : ""},
+                   {seconds && seconds->high > seconds->low ? percent_text(seconds->spread()) : ""},
+                   {merit.unit.empty() ? "" : rate_text(merit.value, 1)},
+                   {has_one_unit ? "" : merit.unit},
+                   {bars[specs.size()]},
+                   {percent_text(each->fraction_of_peak)},
+                   {each->cache_level},
+                   {ratio ? fmt::format("{:.3f}x", *ratio) : ""},
+                   {versus_text(*each)},
+                   {results::name_of(each->status) + footnotes.marks(*each),
+                    tone_of(each->status)}},
+         .remark = remark_of(*each, is_verbose)});
+    specs.push_back(&each->spec);
+    const std::string host = result.nodes.size() > 1 ? " on " + each->host : "";
+    ranks.push_back(each->mpi_rank ? std::to_string(*each->mpi_rank) + host : "");
+  }
+  drop_empty_columns(table);
+  add_axes(table, specs, ranks);
+  return table;
 }
 
 /// A line for each sweep.
@@ -107,42 +233,25 @@ std::string verdict_counts(const results::Result& result) {
   return (parts.empty() ? "No cases" : bench::join(parts, ", ")) + ".";
 }
 
-Document case_table(const results::Result& result) {
-  Document document{.facts = result_facts(result)};
-  document.columns = {{"time", true},    {"spread", true},    {"GB/s", true},    {"peak", true},
-                      {"GFLOP/s", true}, {"M items/s", true}, {"latency", true}, {"level"},
-                      {"vs best", true}, {"verdict"}};
-
+Document case_table(const results::Result& result, bool is_verbose) {
+  std::vector<std::string> families;
+  std::map<std::string, Cases> members;
+  for (const CaseResult& each : result.cases) {
+    if (!members.contains(each.about.family)) families.push_back(each.about.family);
+    members[each.about.family].push_back(&each);
+  }
+  Document document{.facts = result_facts(result), .findings = analysis::findings_of(result)};
   const auto ratios = results::ratios_to_best_other(result.cases);
   Footnotes footnotes;
-  std::vector<const bench::Case*> specs;
-  std::vector<std::string> ranks;
-  for (const CaseResult& each : result.cases) {
-    const std::optional<double>& ratio = ratios[specs.size()];
-    const auto& seconds = each.seconds;
-    document.rows.push_back(
-        {.cells = {{seconds ? bench::format_seconds(seconds->median) : ""},
-                   {seconds && seconds->high > seconds->low ? percent_text(seconds->spread()) : ""},
-                   {rate_text(each.bytes_per_second(), 1e9)},
-                   {percent_text(each.fraction_of_peak)},
-                   {each.merit() == bench::Merit::flops_per_second
-                        ? rate_text(each.flops_per_second(), 1e9)
-                        : ""},
-                   {each.merit() == bench::Merit::items_per_second && !each.latency_seconds()
-                        ? rate_text(each.items_per_second(), 1e6)
-                        : ""},
-                   {each.latency_seconds() ? bench::format_seconds(*each.latency_seconds()) : ""},
-                   {each.cache_level},
-                   {ratio ? fmt::format("{:.3f}x", *ratio) : ""},
-                   {results::name_of(each.status) + footnotes.marks(each), tone_of(each.status)}},
-         .remark = remark_of(each)});
-    specs.push_back(&each.spec);
-    const std::string host = result.nodes.size() > 1 ? " on " + each.host : "";
-    ranks.push_back(each.mpi_rank ? std::to_string(*each.mpi_rank) + host : "");
+  for (const std::string& family : families) {
+    Document& table = document.parts.emplace_back(
+        family_table(result, members[family], ratios, footnotes, is_verbose));
+    if (!family.empty())
+      table.heading =
+          fmt::format("{} family{}{}", family, table.heading.empty() ? "" : ": ", table.heading);
   }
-  drop_empty_columns(document);
-  add_axes(document, specs, ranks);
   document.notes = std::move(footnotes.notes);
+  std::ranges::move(versus_notes(result), std::back_inserter(document.notes));
   std::ranges::move(plateau_notes(result), std::back_inserter(document.notes));
   document.notes.push_back({verdict_counts(result) +
                             (result.complete ? "" : " The run is incomplete.") +

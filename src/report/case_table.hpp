@@ -5,8 +5,9 @@
 
 namespace portbench::report {
 
-/// The machine, a row a case, the warnings and a count of the verdicts.
-Document case_table(const results::Result& result);
+/// The machine, a table for each family with a row for each case, the warnings, a count of the
+/// verdicts, and the findings. Most metrics are shown only if it is verbose.
+Document case_table(const results::Result& result, bool is_verbose = false);
 
 /// "12 passed, 1 wrong."
 std::string verdict_counts(const results::Result& result);

@@ -138,8 +138,8 @@ Document comparison_table(const Comparison& comparison, bool brief) {
                                           names.size() - document.rows.size())});
   if (const auto detectable = detectable_in_all(comparison)) {
     document.notes.push_back({fmt::format(
-        "With this budget, this machine tells a slowdown of {:.1f}% from noise in any of these "
-        "cases, about 95 times in 100. To catch one of that size, set --threshold to half of it.",
+        "With this budget, this machine detects a slowdown of {:.1f}% in any of these cases about "
+        "95 times in 100. To catch one of that size, set --threshold to half of it.",
         100 * *detectable)});
   }
   for (const std::string& part : comparison.unread) document.notes.push_back({"Not read: " + part});

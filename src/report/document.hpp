@@ -43,7 +43,9 @@ struct Document {
   std::string heading;
   std::vector<Column> columns;
   std::vector<Row> rows;
+  std::vector<Document> parts;  ///< further tables, each with its own columns
   std::vector<Note> notes;
+  std::vector<std::string> findings;  ///< a list that ends the document
 };
 
 void drop_empty_columns(Document& document);

@@ -134,6 +134,13 @@ std::string kernel_json(const bench::Catalog& catalog) {
   return results::to_text({{"kernels", kernels}, {"checks", check_names(catalog)}}, 2) + "\n";
 }
 
+std::string config_json(const std::vector<Fact>& configs) {
+  Json list = Json::array();
+  for (const Fact& config : configs)
+    list.push_back({{"name", config.name}, {"description", config.text}});
+  return results::to_text({{"configs", list}}, 2) + "\n";
+}
+
 Document device_table(const machine::Machine& machine, const bench::Catalog& catalog) {
   Document document{.facts = machine_summary(machine, results::this_build()),
                     .columns = {{"backend"}, {"status"}}};

@@ -17,6 +17,9 @@ std::string plan_json(const std::vector<results::CaseResult>& planned);
 Document kernel_table(const bench::Catalog& catalog);
 std::string kernel_json(const bench::Catalog& catalog);
 
+/// From the names and descriptions of configs.
+std::string config_json(const std::vector<Fact>& configs);
+
 Document device_table(const machine::Machine& machine, const bench::Catalog& catalog);
 std::string device_json(const machine::Machine& machine, const bench::Catalog& catalog);
 

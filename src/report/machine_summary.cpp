@@ -82,7 +82,7 @@ std::vector<Fact> result_facts(const results::Result& result) {
   if (result.run.mpi_ranks > 1) facts.push_back({"MPI", ranks_text(result)});
   if (!result.run.injected_fault.empty()) {
     facts.push_back(
-        {"Fault", result.run.injected_fault + " was injected; these are no real results"});
+        {"Fault", result.run.injected_fault + " was injected; these are not real results"});
   }
   return facts;
 }

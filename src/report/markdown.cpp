@@ -66,10 +66,14 @@ std::string to_markdown(const Document& document) {
     }
     text += with_remarks ? fmt::format(" {} |\n", escaped(row.remark)) : "\n";
   }
+  for (const Document& part : document.parts) paragraph(to_markdown(part));
   for (const Note& note : document.notes) {
     paragraph(escaped(note.text) + "\n");
     if (!note.command.empty()) paragraph(fmt::format("    {}\n", printable(note.command)));
   }
+  if (!document.findings.empty()) paragraph("**Findings**\n\n");
+  for (const std::string& finding : document.findings)
+    text += fmt::format("- {}\n", escaped(finding));
   return text;
 }
 

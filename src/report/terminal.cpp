@@ -40,12 +40,15 @@ class Printer {
     print_facts();
     if (!document_.heading.empty()) paragraph(bold(wrapped("", document_.heading)));
     print_rows();
+    for (const Document& part : document_.parts) paragraph(Printer(part, colour_).print());
     std::string notes;
     for (const Note& note : document_.notes) {
       notes += wrapped("", note.text);
       if (!note.command.empty()) notes += fmt::format("    {}\n", printable(note.command));
     }
     if (!notes.empty()) paragraph(notes);
+    if (!document_.findings.empty()) paragraph(bold("Findings\n"));
+    for (const std::string& finding : document_.findings) text_ += wrapped("- ", finding);
     return text_;
   }
 

@@ -47,6 +47,7 @@ portbench_module(results
     result_store.cpp
     table.cpp
     timing.cpp
+    versus.cpp
     "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp"
   PUBLIC portbench::bench portbench::machine
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

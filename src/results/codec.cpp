@@ -31,6 +31,14 @@ void get(const Json& json, Warning& warning) {
   Members{json}("code", warning.code)("message", warning.message);
 }
 
+void get(const Json& json, Versus& versus) {
+  const Members members(json);
+  members.need("ratio").need("low").need("high")("axis", versus.axis)("first", versus.first);
+  members("ratio", versus.ratio)("low", versus.low)("high", versus.high);
+  members("work_ratio", versus.work_ratio);
+  require(versus.low > 0 && versus.work_ratio > 0, "ratios above 0");
+}
+
 void get(const Json& json, Timing& timing) {
   Members{json}.need("median")("median", timing.median);
   timing.best = timing.low = timing.high = timing.median;
@@ -313,6 +321,10 @@ Json encode(const CaseResult& result) {
   if (!result.cache_level.empty()) json["cache_level"] = result.cache_level;
   if (result.latency_seconds()) json["latency_seconds"] = *result.latency_seconds();
   if (result.burn_in_seconds) json["burn_in_seconds"] = *result.burn_in_seconds;
+  if (const std::optional<Versus>& vs = result.vs) {
+    json["vs"] = {{"axis", vs->axis}, {"first", vs->first}, {"ratio", vs->ratio},
+                  {"low", vs->low},   {"high", vs->high},   {"work_ratio", vs->work_ratio}};
+  }
   if (!result.repeat.empty()) json["repeat"] = result.repeat;
   return json;
 }
@@ -329,7 +341,7 @@ void decode(const Json& json, CaseResult& result) {
   members("stands_for", result.stands_for)("device_assumed", result.is_device_assumed);
   members("device_model", result.device_model)("iterations", result.iterations);
   members("library", result.library)("cache_level", result.cache_level);
-  members("burn_in_seconds", result.burn_in_seconds);
+  members("burn_in_seconds", result.burn_in_seconds)("vs", result.vs);
   read_description(members, result.about);
   members.visit("metrics", [&](const Json& metrics) {
     require(metrics.is_object(), "an object");

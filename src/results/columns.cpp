@@ -158,8 +158,9 @@ Reading read_numbers(const Column& column, char separator) {
   for (std::size_t row = 0; row < values.size(); ++row) {
     const Field& field = column.fields[row];
     if (!values[row] && !is_blank(field)) {
-      throw UsageError(fmt::format("line {}: '{}' in the column '{}' is no number like the others",
-                                   field.line, field.text, column.name));
+      throw UsageError(
+          fmt::format("line {}: '{}' in the column '{}' is not a number like the others",
+                      field.line, field.text, column.name));
     }
     if (!may_be_either || !(by_point[row] > 0 && by_comma[row] > 0)) continue;
     proportion = proportion.value_or(*by_point[row] / *by_comma[row]);
@@ -236,7 +237,7 @@ std::vector<double> read_times(const Column& column) {
     const Field& field = column.fields[row];
     if (!best[row]) {
       throw UsageError(
-          fmt::format("line {}: '{}' is no time like the others; write it as 2026-01-31 12:00",
+          fmt::format("line {}: '{}' is not a time like the others; write it as 2026-01-31 12:00",
                       field.line, field.text));
     }
     if (may_be_either && readings[1][row] != best[row]) {

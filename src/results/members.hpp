@@ -48,6 +48,7 @@ void get(const Json& json, T& count) {
 
 void get(const Json& json, Warning& warning);
 void get(const Json& json, Timing& timing);
+void get(const Json& json, Versus& versus);
 void get(const Json& json, machine::CacheLevel& cache);
 void get(const Json& json, machine::NumaNode& node);
 void get(const Json& json, machine::PcieLink& link);

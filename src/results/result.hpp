@@ -12,6 +12,7 @@
 #include "portbench/bench/outcome.hpp"
 #include "portbench/machine/machine.hpp"
 #include "portbench/results/timing.hpp"
+#include "portbench/results/versus.hpp"
 
 namespace portbench::results {
 
@@ -61,6 +62,7 @@ struct CaseResult {
   std::string cache_level;
   /// For a part of a burn-in: the seconds from the burn-in's start to the end of this part.
   std::optional<double> burn_in_seconds;
+  std::optional<Versus> vs;
 
   /// The declared figure of merit, if the case has work of that kind.
   bench::Merit merit() const;

@@ -44,6 +44,11 @@ cub                                           wrong
 
 (1) noisy: very
 2 passed, 1 wrong.
+
+Findings
+- 1 of 3 cases gave a wrong answer, starting with dot (cub, 1GB) on GPU 0.
+- At best, dot (tuned, 1GB) on GPU 0 reaches 2000.0 GB/s.
+- 1 of 2 times is uncertain by over 5%; a longer --max-time may settle that.
 )"));
 }
 
@@ -55,12 +60,39 @@ TEST(Table, Fits100ColumnsWhateverVaries) {
   result.machine.label = std::string(300, 'x');
   result.cases[0].reason = std::string(150, 'y') + " and more";
   for (const std::string& line : bench::split(table_of(result), '\n'))
-    ASSERT_LE(line.size(), 100) << line;
+    ASSERT_LE(report::text_width(line), 100) << line;
 }
 
-TEST(Table, ShowsTheTourAsOneTableABackEnd) {
-  const report::Document table = report::case_table(result_for(""));
-  for (const report::Row& row : table.rows) EXPECT_THAT(row.section, Not(HasSubstr(",")));
+TEST(Table, ShowsTheTourAsOneTableForEachFamily) {
+  results::Result result = result_for("");
+  for (results::CaseResult& each : result.cases)
+    each.about.family = catalog().kernel(each.spec.kernel).family;
+  std::vector<std::string> families;
+  for (const report::Document& table : report::case_table(result).parts) {
+    families.push_back(table.heading.substr(0, table.heading.find(' ')));
+    const auto rates = std::ranges::count_if(table.columns, [](const report::Column& column) {
+      return column.title.ends_with("/s") || column.title == "speed";
+    });
+    EXPECT_EQ(rates, 1) << table.heading;
+    for (const report::Row& row : table.rows) EXPECT_THAT(row.section, Not(HasSubstr(",")));
+  }
+  EXPECT_THAT(families, ElementsAre("blas", "stream", "view", "vector", "allocator"));
+}
+
+TEST(Table, DrawsBarsOnlyForASweepOfSizes) {
+  const std::string table = table_of(result_for("backend=serial kernel=dot size=1e6,4e6,3e6"));
+  EXPECT_THAT(table, HasSubstr("16.0  ████████  "));
+  EXPECT_THAT(table, HasSubstr("32.0  ████████████████  "));
+  EXPECT_THAT(table_of(result_for("backend=serial kernel=dot rank=1,2,3")), Not(HasSubstr("█")));
+}
+
+TEST(Table, KeepsMetricsForVerbose) {
+  results::Result result = result_for("backend=serial kernel=push_back");
+  result.cases[0].metrics = {{"bytes_moved", 0}, {"usable_fraction", 0.5}};
+  EXPECT_THAT(table_of(result), Not(HasSubstr("bytes_moved")));
+  EXPECT_THAT(table_of(result), HasSubstr("usable_fraction 0.5"));
+  EXPECT_THAT(report::to_terminal(report::case_table(result, true), false),
+              HasSubstr("bytes_moved 0"));
 }
 
 TEST(Formats, KeepAUsersTextAsText) {

@@ -27,19 +27,22 @@ class FakeLink final : public measure::Link {
     if (meddle) meddle(request, answer.reply);
     return answer;
   }
+  void hold() override { ++holds; }
   void drop() override { ++drops; }
 
   std::vector<results::CaseResult> measure(const std::string& text,
                                            const measure::Lockstep& lockstep = measure::Lockstep(),
                                            measure::Watch* watch = nullptr) {
-    return measure::measure_group(plan_for("backend=serial kernel=dot " + text).groups.at(0),
-                                  {.op = Op::prepare}, *this, lockstep, watch);
+    const plan::Group group = plan_for("backend=serial kernel=dot " + text).groups.at(0);
+    const measure::Station station{&group, {.op = Op::prepare}, this, watch};
+    return measure::measure_in_turn({&station, 1}, lockstep);
   }
 
   double run_seconds = 5e-3;
   double noise = 0;
   std::function<void(const Request&, measure::Reply&)> meddle;
   std::vector<Request> requests;
+  int holds = 0;
   int drops = 0;
 
  private:

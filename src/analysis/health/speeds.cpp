@@ -155,7 +155,7 @@ void judge_arithmetic(Examination& device) {
     const double share = best_rate(*each) / *promise;
     const std::string text = fmt::format(
         "{}, {} of {}", figure, percent(share),
-        device.gpu != nullptr ? "its peak" : "the least that its cores and clock promise");
+        device.gpu != nullptr ? "its peak" : "the least that its cores and clock should give");
     if (share >= least_arithmetic) {
       device.add("arithmetic", State::passed, text);
       continue;

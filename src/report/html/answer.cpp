@@ -4,6 +4,7 @@
 #include <set>
 
 #include "portbench/analysis/acceptance.hpp"
+#include "portbench/analysis/findings.hpp"
 #include "portbench/analysis/health.hpp"
 #include "portbench/bench/text.hpp"
 #include "portbench/report/html/sections.hpp"
@@ -56,12 +57,14 @@ std::string margins_text(const Platform& first, const Platform& other, const Lea
     return fmt::format("{} in {}.", sentence, lead.margins.front().description);
   sentence += fmt::format(" over {} kernels.", lead.margins.size());
   if (lead.margins.front().ratio > clear_lead)
-    sentence += fmt::format(" It leads most in {}.", margin_text(lead.margins.front(), false));
+    sentence +=
+        fmt::format(" Its largest lead is in {}.", margin_text(lead.margins.front(), false));
   const auto losses = std::ranges::count_if(
       lead.margins, [](const Lead::Margin& margin) { return margin.ratio < 1 / clear_lead; });
   if (losses > 0)
-    sentence += fmt::format(" {} is faster in {}, most in {}.", other.name, losses,
-                            margin_text(lead.margins.back(), true));
+    sentence +=
+        fmt::format(" {} is faster in {} of the {} kernels; its largest lead is in {}.", other.name,
+                    losses, lead.margins.size(), margin_text(lead.margins.back(), true));
   return sentence;
 }
 
@@ -119,7 +122,7 @@ Html status_of(const Subject& subject) {
                                      result.reason));
     if (!reading.injected_fault().empty())
       doubts.insert(
-          fmt::format("{} ran with the injected fault {}: its figures are no real results.",
+          fmt::format("{} ran with the injected fault {}: its figures are not real results.",
                       reading.host(), reading.injected_fault()));
   }
   for (const results::Result& run : subject.fleet.runs()) {
@@ -158,6 +161,25 @@ Html status_of(const Subject& subject) {
   return element("div", content, is_clean ? R"(class="status")" : R"(class="status bad")");
 }
 
+/// Each run's first finding, then each one's second, and so on. Only the first runs of a fleet
+/// speak.
+Html findings(const analysis::Fleet& fleet) {
+  std::vector<std::pair<std::size_t, std::string>> by_place;
+  const std::size_t runs = std::min(fleet.runs().size(), analysis::most_findings);
+  for (std::size_t n = 0; n < runs; ++n) {
+    const results::Result& run = fleet.runs()[n];
+    std::size_t place = 0;
+    for (const std::string& finding : analysis::findings_of(run))
+      by_place.emplace_back(place++, (runs > 1 ? run.machine.label + ": " : "") + finding);
+  }
+  std::ranges::stable_sort(by_place, {}, [](const auto& each) { return each.first; });
+  std::vector<std::string> sentences;
+  for (const auto& each : by_place) {
+    if (sentences.size() < analysis::most_findings) sentences.push_back(each.second);
+  }
+  return list(sentences, analysis::most_findings);
+}
+
 }  // namespace
 
 Html answer(const Subject& subject) {
@@ -167,7 +189,8 @@ Html answer(const Subject& subject) {
   for (std::size_t k = 1; k < ranked.size(); ++k)
     leads.push_back(lead_text(*ranked.front(), *ranked[k], subject));
   return element("header", element("p", text("portbench report"), R"(class="kicker")") +
-                               element("h1", text(title_of(ranked, subject))) + status_of(subject) +
+                               element("h1", text(title_of(ranked, subject))) +
+                               findings(subject.fleet) + status_of(subject) +
                                list(leads, most_leads) + headline_table(subject, ranked));
 }
 

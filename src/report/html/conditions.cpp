@@ -165,8 +165,8 @@ Html conditions(const Subject& subject) {
                        [](const Html& cell) { return cell.source == "–"; });
   });
   return section("Conditions",
-                 "Where devices differ, each value has their number beside it. What could not be "
-                 "read is unknown.",
+                 "Where devices differ, each value is shown with the number of devices that have "
+                 "it. A value that could not be read is shown as unknown.",
                  rows.empty() ? Html{} : table(titles, rows, "facts"));
 }
 

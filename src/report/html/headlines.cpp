@@ -105,17 +105,18 @@ Html headline_table(const Subject& subject, std::vector<const Platform*> columns
   const bool is_cut =
       rows.size() < subject.headlines.size() || columns.size() < subject.platforms.size();
   return table(titles, rows, columns.size() == 1 ? "figures" : "figures shares") +
-         element("p",
-                 text(std::string("Each row is one case of a kernel: the median for one device, "
-                                  "and its share of the best. "
-                                  "Rates over different sizes are compared only where both stream "
-                                  "through memory, past the caches. "
-                                  "An overall speed is the geometric mean of the compared rows, "
-                                  "for a GPU without those that only its host runs. "
-                                  "portbench counts bytes as STREAM does, but its figures are not "
-                                  "results of the STREAM benchmark.") +
-                      (is_cut ? " Further rows or platforms are left out." : "")),
-                 R"(class="note")");
+         element(
+             "p",
+             text(std::string("Each row is one case of a kernel. It gives the median over a "
+                              "machine's devices, and that figure's share of the best machine's. "
+                              "Rates over different sizes are compared only where both stream "
+                              "through memory, past the caches. "
+                              "An overall speed is the geometric mean of the compared rows. For a "
+                              "GPU, it leaves out the rows that time only the host. "
+                              "portbench counts bytes as STREAM does, but its figures are not "
+                              "results of the STREAM benchmark.") +
+                  (is_cut ? " Further rows or platforms are left out." : "")),
+             R"(class="note")");
 }
 
 }  // namespace portbench::report::html

@@ -86,6 +86,7 @@ std::string page(const analysis::Fleet& fleet, const Prices& prices,
        {answer, health_checks, rooflines, cache_sweeps, size_sweeps, thread_scaling,
         layouts_and_ranks, trait_costs, families, fleet_spread, portability})
     body += part(subject);
+  if (body.source.find("<svg") == std::string::npos) body += all_cases(subject);
   body += value_for_money(subject, prices) + conditions(subject);
   return document_with("portbench report", body);
 }

@@ -129,6 +129,21 @@ Html trait_costs(const Subject& subject) {
                  gallery(charts));
 }
 
+Html all_cases(const Subject& subject) {
+  constexpr std::size_t most_bars = 40;
+  std::vector<Html> charts;
+  for (const Platform& platform : subject.platforms) {
+    Sets sets;
+    for (const auto& [description, figure] : platform.figures) {
+      if (sets.size() < most_bars) sets[description] = {&figure};
+    }
+    add_charts(charts, platform, sets, [&](const Figure& figure) {
+      return Bar{marked(figure.spec().impl, figure), subject.style_of(platform), value_of(figure)};
+    });
+  }
+  return section("Speed of each case", "A chart shows at most 40 cases.", gallery(charts));
+}
+
 Html families(const Subject& subject) {
   std::map<std::string, Cast> casts;
   Names in_order;  // of their headline cases

@@ -70,6 +70,8 @@ Html layouts_and_ranks(const Subject& subject);
 // rivals.cpp
 Html trait_costs(const Subject& subject);
 Html families(const Subject& subject);
+/// A bar for each case, for a page that has no other chart.
+Html all_cases(const Subject& subject);
 
 // purchase.cpp
 Html fleet_spread(const Subject& subject);

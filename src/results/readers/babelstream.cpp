@@ -113,7 +113,7 @@ bool StreamLog::take_babelstream(const LogLine& line) {
     if (!is_rate)
       row.problem = fmt::format("line {}: {} gives no rate", line.number, excerpt(line.text));
   } else if (current != nullptr && (first == "init:" || first == "read:")) {
-    gathering_.note("its Init and Read times are of the set-up, and are no cases");
+    gathering_.note("its Init and Read times measure only the set-up, and are left out");
   } else {
     return take_babelstream_fact(line) || take_babelstream_device(line);
   }

@@ -74,7 +74,7 @@ std::string name_of(const Origin& origin) {
 /// Of a line that no tool's reader has taken.
 void account_for_stray(const LogLine& line, Gathering& gathering) {
   if (line.starts({"phase"}) || line.holds("init,") || line.holds("read,")) {
-    gathering.note("its Init and Read times are of the set-up, and are no cases");
+    gathering.note("its Init and Read times measure only the set-up, and are left out");
   } else if (looks_like_a_row(line)) {
     gathering.leave_unread(line.number,
                            "figures that belong to no known table: " + excerpt(line.text));

@@ -1,0 +1,88 @@
+#include "portbench/analysis/findings.hpp"
+
+#include "support/fixtures.hpp"
+
+namespace portbench::test {
+namespace {
+
+/// A run whose cases take these milliseconds, give or take the share `noise`.
+results::Result run_with_times(const std::string& selection, const std::vector<double>& times,
+                               double noise = 0.001, int samples = 8) {
+  results::Result result{.complete = true};
+  for (const plan::PlannedCase& planned : cases_of(plan_for(selection, 1))) {
+    std::vector<double> seconds(samples, 1e-3 * times.at(result.cases.size()));
+    for (int k = 0; k < samples; ++k) seconds[k] *= k % 2 == 0 ? 1 + noise : 1 - noise;
+    result.cases.push_back({.spec = planned.spec,
+                            .about = planned.about,
+                            .status = results::Status::passed,
+                            .bytes = planned.traffic.bytes,
+                            .items = planned.traffic.items,
+                            .seconds = results::summarise({seconds})});
+  }
+  return result;
+}
+
+std::string findings_text(const results::Result& result) {
+  return bench::join(analysis::findings_of(result), "\n");
+}
+
+TEST(Findings, GiveThePeakOnlyFromDataBeyondTheCache) {
+  results::Result result = run_with_times("backend=cuda kernel=dot size=1MB,1GB", {1e-4, 1.25});
+  result.cases[0].warnings = {{"fits_in_cache", ""}};
+  result.cases[1].fraction_of_peak = 0.8;
+  EXPECT_EQ(findings_text(result),
+            "The highest memory bandwidth is 1600.0 GB/s, which is 80% of the peak, in dot (1GB) "
+            "on GPU 0.");
+  result.cases.pop_back();
+  EXPECT_EQ(findings_text(result),
+            "dot (1MB) on GPU 0 reaches 20000.0 GB/s, with its data in the cache.");
+}
+
+TEST(Findings, NameTheCostliestChoiceOnlyBeyondTheNoise) {
+  const std::string layouts = "backend=serial kernel=dot layout=right,left,stride";
+  EXPECT_THAT(
+      findings_text(run_with_times(layouts, {1, 1.5, 3})),
+      HasSubstr("The costliest choice is --layout stride: dot on serial is 3.00 times as fast "
+                "with --layout right."));
+  EXPECT_THAT(findings_text(run_with_times(layouts, {1, 1.5, 3}, 0.5)),
+              Not(HasSubstr("costliest")));
+  EXPECT_THAT(findings_text(run_with_times(layouts, {1, 1.5, 3}, 0, 2)),
+              Not(HasSubstr("costliest")));
+  EXPECT_THAT(findings_text(run_with_times(layouts, {1, 1.05, 1.08})), Not(HasSubstr("costliest")));
+}
+
+TEST(Findings, SayWhereABaselineWins) {
+  const std::string rivals = "backend=cuda kernel=dot,scale impl=tuned,cublas";
+  EXPECT_THAT(findings_text(run_with_times(rivals, {1, 2, 1.5, 1})),
+              HasSubstr("faster in 1 of 2 comparisons; cublas is 1.50 times as fast as tuned in "
+                        "scale on GPU 0."));
+  EXPECT_THAT(findings_text(run_with_times(rivals, {1, 1.01, 1.01, 1})),
+              HasSubstr("faster in 0 of 2 comparisons, and clearly slower in none."));
+  EXPECT_THAT(findings_text(run_with_times(
+                  "backend=cuda kernel=alloc impl=tuned,raw param=bytes=64", {2, 1})),
+              Not(HasSubstr("baseline")))
+      << "a bump pointer does less work";
+}
+
+TEST(Findings, RestOnlyOnCheckedTimesWithoutFaults) {
+  results::Result result = run_with_times("backend=serial kernel=dot", {1});
+  result.cases[0].status = results::Status::unchecked;
+  EXPECT_EQ(findings_text(result), "");
+  result.cases[0].status = results::Status::passed;
+  result.run.injected_fault = "slow=2";
+  EXPECT_EQ(findings_text(result), "");
+}
+
+TEST(Findings, AreFiveAtMost) {
+  results::Result result =
+      run_with_times("backend=serial,openmp kernel=dot layout=right,left impl=tuned,raw",
+                     {4, 3, 8, 6, 2, 1, 4, 2});
+  result.cases[0].warnings = {{"noisy", ""}};
+  result.cases[1].status = results::Status::wrong;
+  const std::vector<std::string> findings = analysis::findings_of(result);
+  ASSERT_EQ(findings.size(), 5);
+  EXPECT_THAT(findings.front(), HasSubstr("1 of 8 cases gave a wrong answer"));
+}
+
+}  // namespace
+}  // namespace portbench::test
