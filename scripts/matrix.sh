@@ -25,7 +25,7 @@ fetch_arm_libraries() {
   mkdir -p "$sysroot/lists/partial"
   apt-get "${apt[@]}" update -qq
   (cd "$sysroot" && apt-get "${apt[@]}" download -qq libbenchmark-dev 'libbenchmark1*' libfmt-dev libfmt9 \
-    libhwloc-dev libhwloc15 libudev1 libopenblas0-pthread libgfortran5)
+    libboost1.74-dev libhwloc-dev libhwloc15 libudev1 libopenblas0-pthread libgfortran5)
   for package in "$sysroot"/*.deb; do dpkg -x "$package" "$sysroot"; done
 }
 

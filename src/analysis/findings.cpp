@@ -31,6 +31,10 @@ std::string speed_text(const CaseResult& result) {
   return rate_text(speed_of(result), result.merit());
 }
 
+std::string factor_text(double factor) {
+  return fmt::format("{:.{}f}", factor, factor < 10 ? 2 : (factor < 100 ? 1 : 0));
+}
+
 bool has_interval(const CaseResult& result) {
   return result.seconds && result.seconds->sample_count() >= results::least_samples_to_compare;
 }
@@ -141,10 +145,10 @@ std::vector<Sentence> versus_findings(const Cases& cases) {
   double widest = 1;
   for (const auto& each : compared)
     widest = std::max({widest, each.first.high, 1 / each.first.low});
-  return {fmt::format(
-      "The choice of {} made no difference that shows; one of up to {:.0f}% could hide in "
-      "the noise.",
-      compared.front().first.axis, std::ceil(100 * (widest - 1)))};
+  return {
+      fmt::format("No difference was found between the values of {}; the noise could hide one of "
+                  "up to {:.0f}%.",
+                  compared.front().first.axis, std::ceil(100 * (widest - 1)))};
 }
 
 Sentence memory_speed(const Cases& cases) {
@@ -188,9 +192,9 @@ Sentence costliest_choice(const Cases& cases) {
     }
   }
   if (widest.slow == nullptr) return std::nullopt;
-  return fmt::format("The costliest choice is {}: {} is {:.2f} times as fast with {}.",
+  return fmt::format("The costliest choice is {}: {} is {} times as fast with {}.",
                      choice_of(*widest.slow, culprit), subject_of(*widest.slow, culprit),
-                     widest.factor, choice_of(*widest.fast, culprit));
+                     factor_text(widest.factor), choice_of(*widest.fast, culprit));
 }
 
 Sentence baselines(const Cases& cases) {
@@ -214,19 +218,25 @@ Sentence baselines(const Cases& cases) {
     loss.widen(*rival, *own);
   }
   if (contests == 0) return std::nullopt;
+  const std::string all = fmt::format("{} comparison{}", contests, contests == 1 ? "" : "s");
+  if (losses == 0 && lead.fast == nullptr)
+    return fmt::format(
+        "The library and its best baseline are within 2%, or within the noise, in {}.", all);
   const Gap& gap = losses > 0 ? loss : lead;
-  const std::string count = fmt::format("A baseline is clearly faster in {} of {} comparison{}",
-                                        losses, contests, contests == 1 ? "" : "s");
-  if (gap.fast == nullptr) return count + ", and clearly slower in none.";
-  return fmt::format("{}; {} is {:.2f} times as fast as {} in {}.", count, gap.fast->spec.impl,
-                     gap.factor, gap.slow->spec.impl, subject_of(*gap.fast, "impl"));
+  return fmt::format("{} {}; the largest gap is in {}, where {} is {} times as fast as {}.",
+                     losses > 0 ? fmt::format("A baseline beats the library in {} of", losses)
+                                : "No baseline beats the library in",
+                     all, subject_of(*gap.fast, "impl"), gap.fast->spec.impl,
+                     factor_text(gap.factor), gap.slow->spec.impl);
 }
 
 Sentence backend_gain(const Cases& cases) {
   Gap widest;
   for (const Cases& set : sets_along(cases, "backend")) {
     const CaseResult& best = *fastest_of(set, [](const CaseResult&) { return true; });
-    if (best.merit() == Unit::runs_per_second || best.is_host_only() || best.vs) continue;
+    if (best.merit() == Unit::runs_per_second || best.is_host_only() || best.vs ||
+        !best.about.is_default_impl)
+      continue;
     for (const CaseResult* each : set) {
       if (each->spec.backend != best.spec.backend &&
           is_clearly_faster(best, *each, least_gap_apart))
@@ -234,10 +244,9 @@ Sentence backend_gain(const Cases& cases) {
     }
   }
   if (widest.fast == nullptr) return std::nullopt;
-  return fmt::format(
-      "The back end matters most for {}, which is {:.2f} times as fast on {} as on {}.",
-      subject_of(*widest.fast, "backend"), widest.factor, widest.fast->spec.backend,
-      widest.slow->spec.backend);
+  return fmt::format("The back end matters most for {}, which is {} times as fast on {} as on {}.",
+                     subject_of(*widest.fast, "backend"), factor_text(widest.factor),
+                     widest.fast->spec.backend, widest.slow->spec.backend);
 }
 
 Sentence noise(const Cases& cases) {
@@ -250,6 +259,12 @@ Sentence noise(const Cases& cases) {
 
 /// For a run that supports nothing else, such as one of small arrays.
 std::string plain_speed(const Cases& cases) {
+  if (cases.front()->latency_seconds()) {
+    const auto loads = [](const CaseResult* each) { return each->latency_seconds().value_or(0); };
+    const CaseResult* const slowest = std::ranges::max(cases, {}, loads);
+    return fmt::format("One load takes {}{}, in {}.", cases.size() > 1 ? "up to " : "",
+                       bench::format_seconds(loads(slowest)), subject_of(*slowest));
+  }
   const Unit unit = cases.front()->merit();
   const CaseResult& best =
       *fastest_of(cases, [&](const CaseResult& each) { return each.merit() == unit; });

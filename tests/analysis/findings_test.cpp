@@ -54,10 +54,10 @@ TEST(Findings, NameTheCostliestChoiceOnlyBeyondTheNoise) {
 TEST(Findings, SayWhereABaselineWins) {
   const std::string rivals = "backend=cuda kernel=dot,scale impl=tuned,cublas";
   EXPECT_THAT(findings_text(run_with_times(rivals, {1, 2, 1.5, 1})),
-              HasSubstr("faster in 1 of 2 comparisons; cublas is 1.50 times as fast as tuned in "
-                        "scale on GPU 0."));
+              HasSubstr("beats the library in 1 of 2 comparisons; the largest gap is in scale on "
+                        "GPU 0, where cublas is 1.50 times as fast as tuned."));
   EXPECT_THAT(findings_text(run_with_times(rivals, {1, 1.01, 1.01, 1})),
-              HasSubstr("faster in 0 of 2 comparisons, and clearly slower in none."));
+              HasSubstr("within 2%, or within the noise, in 2 comparisons."));
   EXPECT_THAT(findings_text(run_with_times(
                   "backend=cuda kernel=alloc impl=tuned,raw param=bytes=64", {2, 1})),
               Not(HasSubstr("baseline")))

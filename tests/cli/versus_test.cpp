@@ -79,7 +79,7 @@ TEST(Versus, TakesADifferenceBetweenProcessesForNoise) {
   };
   const std::string table = shown(compare_on(versus_plan(two_layouts), first, second));
   EXPECT_THAT(table, HasSubstr("no difference (0.98 to 1.04)"));
-  EXPECT_THAT(table, HasSubstr("The choice of layout made no difference"));
+  EXPECT_THAT(table, HasSubstr("No difference was found between the values of layout"));
 }
 
 TEST(Versus, ScalesTheTableToEqualWork) {

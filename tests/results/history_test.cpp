@@ -43,7 +43,7 @@ TEST(HistoryCsv, RefusesWhatItWouldHaveToGuess) {
            {"time;commit;rate\n1;a;999\n2;b;1.200\n", "decimals or thousands"},
            {head + "1,a,1\n2,b,1,5\n", "line 3 has 4 fields"},
            {head + "1,a,1\n2,b,2\n3,c,fast\n", "line 4: 'fast'"},
-           {head + "2026-01-01,a,1\n2026-02-30,b,2\n", "line 3: '2026-02-30' is no time"},
+           {head + "2026-01-01,a,1\n2026-02-30,b,2\n", "line 3: '2026-02-30' is not a time"},
            {head + "1,1.23E+45,1\n", "turned a commit into the number"},
            {head + "1,\"a,1\n", "never closed"},
            {head + "1,caf\xE9,1\n", "line 2 is not text in UTF-8"},

@@ -14,7 +14,7 @@ results::Result released(const std::string& name) {
 
 TEST(Migration, GivesOldCasesTheDescriptionsThatTheirKernelsDeclare) {
   std::set<std::string> kernels;
-  for (const char* file : {"tests/releases/1/result.json", "results/procurement-h200.json"}) {
+  for (const char* file : {"tests/releases/1/result.json", "tests/releases/1/procurement.json"}) {
     for (const results::CaseResult& old : released(file).cases) {
       const bench::KernelSpec& kernel = catalog().kernel(old.spec.kernel);
       const bench::Description now = bench::describe(kernel, old.spec, kernel.traffic(old.spec));
