@@ -32,9 +32,7 @@ Shape<> ArrayForm::shape() const {
   std::vector<Index> wider = extents;
   if (!wider.empty()) wider.back() += Geometry::row_gap;
   const Shape<> whole{Extents(wider)};
-  std::vector<Index> strides = wider;
-  for (int d = 0; d < lengths.rank(); ++d) strides[d] = whole.stride(d);
-  return strided_shape(lengths, strides);
+  return strided_shape(lengths, std::span(whole.all_strides()).first(wider.size()));
 }
 
 std::byte* Array::address(Index position) const {
