@@ -23,6 +23,11 @@ inline constexpr int resident_threads = 1536;
 inline constexpr int resident_threads = 1024;
 #endif
 
+/// For a launch bound: the blocks of this many threads that are wanted, as far as they fit.
+constexpr int resident_blocks(int threads, int wanted) {
+  return wanted * threads <= resident_threads ? wanted : resident_threads / threads;
+}
+
 struct BlockShape {
   BlockShape(int its_threads, std::size_t its_shared_bytes = 0)
       : threads(its_threads), shared_bytes(its_shared_bytes) {}

@@ -130,7 +130,8 @@ __device__ void write_narrow_tile(const NarrowTile<T>& tile, T* output, int rows
 }
 
 template <class T>
-__global__ void __launch_bounds__(NarrowTile<T>::warps* warp_lanes, 3)
+__global__ void __launch_bounds__(NarrowTile<T>::warps* warp_lanes,
+                                  resident_blocks(NarrowTile<T>::warps* warp_lanes, 3))
     copy_narrow_tiles_kernel(const __grid_constant__ TileLoops loops, Index read_run,
                              Divider<std::uint32_t> tiles_a_run, T* output, const T* input) {
   __shared__ NarrowTile<T> tile;
