@@ -216,7 +216,7 @@ class WordWriter {
 
 /// Boxes that overlap write the same values twice.
 template <class T, bool Aligned>
-__global__ void __launch_bounds__(box_threads, resident_blocks(box_threads, box_blocks_resident))
+__global__ void __launch_bounds__(box_threads, box_blocks_resident)
     copy_boxes_kernel(const __grid_constant__ BoxLoops loops, RunWords<T> read_words,
                       RunWords<T> written_words, T* output, const T* input) {
   __shared__ BoxWord<T> shared[box_words + box_words / 16];

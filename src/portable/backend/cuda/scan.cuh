@@ -112,7 +112,7 @@ struct ScanShape {
 };
 
 template <class Shape, class T, class R>
-__global__ void __launch_bounds__(Shape::threads, resident_blocks(Shape::threads, Shape::blocks))
+__global__ void __launch_bounds__(Shape::threads, Shape::blocks)
     scan_kernel(ScanJob<T> job, bool is_packed, bool continues, TileStatus<T>* tiles, R reducer) {
   constexpr int width = Shape::template width<T>;
   constexpr int row = width * warp_lanes;
