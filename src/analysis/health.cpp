@@ -42,7 +42,9 @@ bool add_failures(Examination& device, const std::string& topic, const Cases& ca
                fmt::format("{} {}{}{}: {}{}", (*first)->spec.kernel,
                            is_wrong ? "gave a wrong answer" : "could not run",
                            when ? fmt::format(" {:.0f} s into the burn-in", *when) : "",
-                           others > 0 ? fmt::format(", and so did {} more cases", others) : "",
+                           others > 0 ? fmt::format(", and the same holds for {} more case{}",
+                                                    others, others == 1 ? "" : "s")
+                                      : "",
                            (*first)->reason, is_wrong ? "; " + advice : ""));
   }
   return device.findings.size() > before;

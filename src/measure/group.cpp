@@ -258,6 +258,7 @@ class GroupRun {
 
   void check(Track& track) {
     const Reply reply = call(track, {.op = Op::check, .impl = track.planned->spec.impl}).reply;
+    if (!track.open) return;  // its library is missing
     track.result.check = reply.outcome;
     track.result.library = reply.library;
     track.result.metrics.insert(reply.metrics.begin(), reply.metrics.end());

@@ -48,5 +48,15 @@ TEST_P(Validate, AFailurePrintsACommandThatRepeatsIt) {
 INSTANTIATE_TEST_SUITE_P(On, Validate, testing::Values("serial", "openmp", "cuda"),
                          [](const auto& backend) { return std::string(backend.param); });
 
+TEST_F(Program, ValidateSkipsABaselineWhoseLibraryIsMissingUnlessItIsNamed) {
+  const std::string selection = "validate --backend serial --kernel dot --size 9 --rank 1";
+  const Finished all = run(selection, "PORTBENCH_CBLAS=absent.so");
+  EXPECT_EQ(all.code, 0) << all.out;
+  EXPECT_THAT(all.out, HasSubstr("skipped"));
+  const Finished named = run(selection + " --impl cblas", "PORTBENCH_CBLAS=absent.so");
+  EXPECT_EQ(named.code, 4);
+  EXPECT_THAT(named.out, HasSubstr("absent.so"));
+}
+
 }  // namespace
 }  // namespace portbench::test

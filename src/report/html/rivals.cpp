@@ -130,12 +130,12 @@ Html trait_costs(const Subject& subject) {
 }
 
 Html all_cases(const Subject& subject) {
-  constexpr std::size_t most_bars = 40;
+  constexpr std::size_t most_cases = 40;
   std::vector<Html> charts;
   for (const Platform& platform : subject.platforms) {
     Sets sets;
     for (const auto& [description, figure] : platform.figures) {
-      if (sets.size() < most_bars) sets[description] = {&figure};
+      if (sets.size() < most_cases) sets[description] = {&figure};
     }
     add_charts(charts, platform, sets, [&](const Figure& figure) {
       return Bar{marked(figure.spec().impl, figure), subject.style_of(platform), value_of(figure)};
