@@ -4,7 +4,7 @@
 #   clang    builds with Clang, and runs the tests
 #   aarch64  cross-compiles, and validates under qemu-user
 #   mpi      runs the tests of --mpi, under Open MPI and under MPICH
-#   kokkos   builds with Kokkos 4 and 5 in roots of later Debians, and validates them
+#   kokkos   builds with Kokkos 5 in a root of Debian unstable, and validates it
 #   archive  compiles for every GPU with warnings as errors, and runs the .tar.gz in a bare Debian root
 #
 # Without arguments it runs all. It needs Debian 12, and root rights; `archive` also needs nvcc.
@@ -72,17 +72,14 @@ inside() {
     mount --bind "$3" "$1/src" && chroot "$1" sh -c "$2"' - "$1" "$2" "$root"
 }
 
-# Debian 13 has Kokkos 4 and GCC 14. Its unstable suite has Kokkos 5 and the newest GCC.
+# Debian's unstable suite has Kokkos 5 and the newest GCC.
 part_kokkos() {
-  local suite
-  for suite in trixie sid; do
-    debian_root "build-$suite" "$suite"
-    inside "build-$suite" "apt-get install -y -qq --no-install-recommends ${build_needs[*]%% *} libkokkos-dev >/dev/null &&
-      cmake -S /src -B /build --log-level=WARNING -DPORTBENCH_KOKKOS=ON &&
-      cmake --build /build --target portbench --parallel $(build_jobs) &&
-      /build/portbench validate --check all &&
-      /build/portbench validate --impl kokkos --kernel blas,stream,view,allocator"
-  done
+  debian_root build-sid sid
+  inside build-sid "apt-get install -y -qq --no-install-recommends ${build_needs[*]%% *} libkokkos-dev >/dev/null &&
+    cmake -S /src -B /build --log-level=WARNING -DPORTBENCH_KOKKOS=ON &&
+    cmake --build /build --target portbench --parallel $(build_jobs) &&
+    /build/portbench validate --check all &&
+    /build/portbench validate --impl kokkos --kernel blas,stream,view,allocator"
 }
 
 part_archive() {

@@ -219,10 +219,10 @@ Sentence baselines(const Cases& cases) {
   }
   if (contests == 0) return std::nullopt;
   const std::string all = fmt::format("{} comparison{}", contests, contests == 1 ? "" : "s");
-  if (losses == 0 && lead.fast == nullptr)
+  const Gap& gap = losses > 0 ? loss : lead;
+  if (gap.fast == nullptr)
     return fmt::format(
         "The library and its best baseline are within 2%, or within the noise, in {}.", all);
-  const Gap& gap = losses > 0 ? loss : lead;
   return fmt::format("{} {}; the largest gap is in {}, where {} is {} times as fast as {}.",
                      losses > 0 ? fmt::format("A baseline beats the library in {} of", losses)
                                 : "No baseline beats the library in",

@@ -80,7 +80,7 @@ struct ExactSum {
                 static_cast<__uint128_t>(words[top - 2]);
     bool has_more = false;
     for (int k = 0; k < top - 2; ++k) has_more = has_more || words[k] != 0;
-    auto position = static_cast<std::uint64_t>(32 * (top - 2));
+    auto position = 32 * static_cast<std::uint64_t>(top - 2);
     bool is_half = false;
     for (; head >> 53U != 0; head >>= 1U, ++position) {
       has_more = has_more || is_half;

@@ -53,16 +53,18 @@ struct Simulation {
   }
 
   void run_all_but(const Deferred::Queue* spared) {
-    for (std::size_t k = 0; k < queues.size();
-         ++k) {  // NOLINT(modernize-loop-convert): it may grow
+    // NOLINTNEXTLINE(modernize-loop-convert): the list may grow
+    for (std::size_t k = 0; k < queues.size(); ++k) {
       if (const auto queue = queues[k].lock(); queue && queue.get() != spared) queue->run();
     }
   }
 
   bool holds(const void* address) const {
     const auto* const byte = static_cast<const std::byte*>(address);
-    auto block = blocks.upper_bound(byte);
-    return block != blocks.begin() && (--block, std::less()(byte, block->first + block->second));
+    const auto next = blocks.upper_bound(byte);
+    if (next == blocks.begin()) return false;
+    const auto& [start, bytes] = *std::prev(next);
+    return std::less()(byte, start + bytes);
   }
 };
 
