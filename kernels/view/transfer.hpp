@@ -40,6 +40,7 @@ bench::Run run_copies(const Exec& exec, const std::vector<StartCopy>& copies, bo
   if constexpr (requires { exec.stream(); }) {
     if (copies.size() == 2) {
       return [&exec, copies, is_pinned, other = Exec(exec.device())] {
+        exec.fence();  // the other stream must not overtake the filling of its arrays
         const auto start_other = [&] {
           other.activate();
           copies[1](other);

@@ -111,6 +111,16 @@ struct ScanShape {
   static constexpr Index tile = Index{Threads} * Rows * width<T>;
 };
 
+template <class T, class R>
+__device__ __forceinline__ T input_or_identity(const ScanJob<T>& job, Index i, const R& reducer) {
+  return i < job.count ? job.input[i * job.input_stride] : reducer.identity();
+}
+
+template <class T>
+__device__ __forceinline__ void store_if_inside(const ScanJob<T>& job, Index i, const T& value) {
+  if (i < job.count) job.output[i * job.output_stride] = value;
+}
+
 template <class Shape, class T, class R>
 __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
     scan_kernel(ScanJob<T> job, bool is_packed, bool continues, TileStatus<T>* tiles, R reducer) {
@@ -134,8 +144,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
 #pragma unroll
     for (int n = 0; n < Shape::rows * width; ++n) {
       const Index i = first + n / width * row + n % width;
-      runs[n / width].values[n % width] =
-          i < job.count ? job.input[i * job.input_stride] : reducer.identity();
+      runs[n / width].values[n % width] = input_or_identity(job, i, reducer);
     }
   }
 
@@ -179,10 +188,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
       continue;
     }
 #pragma unroll
-    for (int k = 0; k < width; ++k) {
-      if (first + r * row + k < job.count)
-        job.output[(first + r * row + k) * job.output_stride] = run.values[k];
-    }
+    for (int k = 0; k < width; ++k) store_if_inside(job, first + r * row + k, run.values[k]);
   }
 }
 
@@ -208,7 +214,8 @@ void scan(const Cuda& exec, ScanJob<T> job, const R& reducer, Shape /*shape*/ = 
       launch(exec, scan_kernel<Shape, T, R>, blocks, Shape::threads, job,
              is_packed(job.input, job.input_stride) && is_packed(job.output, job.output_stride),
              continues, tiles, reducer);
-      if ((job.count -= blocks * tile) <= 0) return;
+      job.count -= blocks * tile;
+      if (job.count <= 0) return;
       exec.copy_bytes(tiles - 1, tiles + blocks - 1, sizeof(Status));
       job.input += blocks * tile * job.input_stride;
       job.output += blocks * tile * job.output_stride;

@@ -1,5 +1,6 @@
 #include "portbench/portable/backend/deferred/deferred.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <exception>
 #include <map>
