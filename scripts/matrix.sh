@@ -72,12 +72,12 @@ inside() {
     mount --bind "$3" "$1/src" && chroot "$1" sh -c "$2"' - "$1" "$2" "$root"
 }
 
-# Debian's unstable suite has Kokkos 5 and the newest GCC. Its package leaves out an empty library that
+# Debian's unstable suite has Kokkos 5 and the newest GCC. Its package leaves out two empty libraries that
 # its own CMake files name. Nothing is timed, so the build is not optimised.
 part_kokkos() {
   debian_root build-sid sid
   inside build-sid "apt-get install -y -qq --no-install-recommends ${build_needs[*]%% *} libkokkos-dev >/dev/null &&
-    ar rc /usr/lib/$(uname -m)-linux-gnu/libkokkosalgorithms.a &&
+    for empty in algorithms simd; do ar rc /usr/lib/$(uname -m)-linux-gnu/libkokkos\$empty.a; done &&
     cmake -S /src -B /build --log-level=WARNING -DPORTBENCH_KOKKOS=ON -DCMAKE_BUILD_TYPE=None &&
     cmake --build /build --target portbench --parallel $(build_jobs) &&
     /build/portbench validate --impl kokkos --kernel blas,stream,view,allocator --size 0,1,1000"
