@@ -5,6 +5,7 @@
 #   aarch64  cross-compiles, and validates under qemu-user
 #   mpi      runs the tests of --mpi, under Open MPI and under MPICH
 #   kokkos   builds with Kokkos 5 in a root of Debian unstable, and validates it
+#   sanitize runs the full validation under ASan and UBSan
 #   archive  compiles for every GPU with warnings as errors, and runs the .tar.gz in a bare Debian root
 #
 # Without arguments it runs all. It needs Debian 12, and root rights; `archive` also needs nvcc.
@@ -83,6 +84,11 @@ part_kokkos() {
     /build/portbench validate --impl kokkos --kernel blas,stream,view,allocator --size 0,1,1000"
 }
 
+part_sanitize() {
+  build sanitize portbench
+  ASAN_OPTIONS=allocator_may_return_null=1 build-sanitize/portbench validate --backend openmp
+}
+
 part_archive() {
   build archive portbench -DPORTBENCH_WERROR=ON
   cpack --preset archive
@@ -95,7 +101,7 @@ part_archive() {
 }
 
 parts=("$@")
-((${#parts[@]} > 0)) || parts=(clang aarch64 mpi kokkos archive)
+((${#parts[@]} > 0)) || parts=(clang aarch64 mpi kokkos sanitize archive)
 for part in "${parts[@]}"; do
   declare -F "part_$part" >/dev/null || { say "there is no part '$part'"; exit 2; }
 done
