@@ -131,6 +131,8 @@ if(NOT PORTBENCH_SANITIZE AND NOT PORTBENCH_KOKKOS)
   endif()
   add_test(NAME Install.ServesTheExamples
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+  # The longest test starts first, so that it does not run alone at the end.
+  set_tests_properties(Install.ServesTheExamples PROPERTIES COST 1000)
 endif()
 
 # An executable of its own, so that testing does not tie portbench itself to this Kokkos.

@@ -34,11 +34,17 @@ std::map<std::string, std::vector<RatesByImpl>> contests_of(
   return contests;
 }
 
+/// Of a kernel that finds the peak of arithmetic, the case with the most flops a byte shows it.
+double intensity_of(const results::CaseResult& result) {
+  if (result.about.probe != bench::Probe::arithmetic || !(result.bytes > 0)) return 0;
+  return static_cast<double>(result.about.flops.value_or(0)) / result.work(Unit::bytes_per_second);
+}
+
 }  // namespace
 
 std::vector<std::string> headline_cases(const std::vector<Platform>& platforms) {
   struct Choice {
-    std::tuple<std::ptrdiff_t, bool, bool, std::ptrdiff_t, std::int64_t> fitness;
+    std::tuple<std::ptrdiff_t, bool, bool, std::ptrdiff_t, double, std::int64_t> fitness;
     std::string description;
     int place = INT_MAX;
   };
@@ -51,7 +57,8 @@ std::vector<std::string> headline_cases(const std::vector<Platform>& platforms) 
       const auto holders = std::ranges::count_if(
           platforms, [&](const Platform& other) { return other.find(description) != nullptr; });
       const Choice choice{{holders, about.is_default_impl, spec.size == "auto",
-                           -std::ranges::count(description, ','), spec.elements()},
+                           -std::ranges::count(description, ','),
+                           intensity_of(entry.second.result()), spec.elements()},
                           description,
                           about.headline.value_or(INT_MAX)};
       Choice& chosen = by_kernel[spec.kernel.empty() ? description : spec.kernel];

@@ -128,7 +128,11 @@ void add_axes(Document& document, const std::vector<const Case*>& cases,
       varying.push_back(std::move(axis));
     } else if (!common->empty() &&
                !(axis.quiet_default && (*common == "none" || *common == "warm"))) {
-      heading.push_back(axis.label + *common);
+      // Threads and GPUs belong to one back end, and the table may have others.
+      const bool is_partial =
+          (axis.title == "threads" || axis.title == "GPU") && bench::contains(axis.values, "");
+      const Case& holder = *cases[std::ranges::find(axis.values, *common) - axis.values.begin()];
+      heading.push_back(axis.label + *common + (is_partial ? " on " + holder.backend : ""));
     }
   }
   document.heading = bench::join(heading, ", ");

@@ -1,6 +1,7 @@
 #include "portbench/analysis/standings.hpp"
 
 #include "portbench/report/html/page.hpp"
+#include "portbench/results/result_file.hpp"
 #include "support/fixtures.hpp"
 #include "support/results.hpp"
 
@@ -51,6 +52,21 @@ TEST(Page, DoesNotJudgeAGpuByItsHostsVector) {
     fleet.add(node, host);
   }
   EXPECT_THAT(report::html::page(fleet, {}), HasSubstr("new is the fastest, at 1.50× the speed"));
+}
+
+TEST(Page, ComparesMachinesFirstAndByTheirPeakArithmeticAndTheirLatencyInTime) {
+  analysis::Fleet fleet;
+  for (const char* name : {"h100", "h200"}) {
+    const std::string file = std::string(PORTBENCH_SOURCE "/results/procurement-") + name + ".json";
+    fleet.add(results::read_result(file), file);
+  }
+  const auto cases = analysis::headline_cases(analysis::platforms_of(fleet));
+  EXPECT_THAT(cases, testing::Contains("fma, intensity=1024"));
+  const std::string page = report::html::page(fleet, {});
+  EXPECT_THAT(page,
+              testing::ContainsRegex(
+                  "latency, 256MiB</t[hd]><td[^>]*>ns/load</td><td[^>]*>(<strong>)?3[0-9][0-9]<"));
+  EXPECT_LT(page.find("Its largest lead"), page.find("The highest memory bandwidth"));
 }
 
 TEST(Page, TakesAllThatItKnowsOfAKernelFromTheResult) {

@@ -52,6 +52,13 @@ Findings
 )"));
 }
 
+TEST(Table, SaysWhichBackEndTheThreadsOfItsHeadingBelongTo) {
+  EXPECT_THAT(table_of(result_for("backend=serial,openmp kernel=dot threads=2")),
+              HasSubstr("threads 2 on openmp, dot"));
+  EXPECT_THAT(table_of(result_for("backend=openmp kernel=dot threads=2")),
+              HasSubstr("openmp, threads 2, dot"));
+}
+
 TEST(Table, Fits100ColumnsWhateverVaries) {
   results::Result result = result_for(
       "kernel=axpby,launch,transfer impl=all type=f32,f64 layout=left,stride "

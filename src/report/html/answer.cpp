@@ -153,7 +153,8 @@ Html status_of(const Subject& subject) {
   Html content = element(
       "p", element("strong", text(verdict)) +
                text(throttled > 0
-                        ? fmt::format(" A GPU was throttled in {}; see the conditions.", throttled)
+                        ? fmt::format(" A GPU was throttled in {} of them; see the conditions.",
+                                      throttled)
                         : ""));
   content += list({doubts.begin(), doubts.end()}, 20) + list(failures, 20) + list(slow, 10) +
              list(subject.fleet.repeats(), 5);
@@ -188,10 +189,16 @@ Html answer(const Subject& subject) {
   std::vector<std::string> leads;
   for (std::size_t k = 1; k < ranked.size(); ++k)
     leads.push_back(lead_text(*ranked.front(), *ranked[k], subject));
+  Html first = findings(subject.fleet);
+  Html second = list(leads, most_leads);
+  // Whoever reports on several machines asks first how they compare.
+  const auto is_elsewhere = [&](const Platform* each) {
+    return each->machine != ranked.front()->machine;
+  };
+  if (std::ranges::any_of(ranked, is_elsewhere)) std::swap(first, second);
   return element("header", element("p", text("portbench report"), R"(class="kicker")") +
-                               element("h1", text(title_of(ranked, subject))) +
-                               findings(subject.fleet) + status_of(subject) +
-                               list(leads, most_leads) + headline_table(subject, ranked));
+                               element("h1", text(title_of(ranked, subject))) + first +
+                               status_of(subject) + second + headline_table(subject, ranked));
 }
 
 }  // namespace portbench::report::html

@@ -21,6 +21,8 @@ Html aside(const std::string& words, bool is_unlike = false) {
   return element("span", text(words), is_unlike ? R"(class="aside unlike")" : R"(class="aside")");
 }
 
+bool is_latency(const Figure& figure) { return figure.result().latency_seconds().has_value(); }
+
 /// One case on the platforms that have it.
 class HeadlineRow {
  public:
@@ -55,8 +57,9 @@ class HeadlineRow {
     const Figure* const figure = own != nullptr ? own : platform.nearest_to(*best_);
     if (figure == nullptr) return {};
     const bool compares = own != nullptr && analysis::is_same_work(*own, *best_);
+    const double value = is_latency(*figure) ? 1e9 / figure->rate : value_of(*figure).middle;
     Html number =
-        text(figure->unit == best_->unit ? number_text(value_of(*figure).middle)
+        text(figure->unit == best_->unit ? number_text(value)
                                          : analysis::rate_text(figure->rate, figure->unit));
     if (is_contest_ && figure == best_) number = element("strong", number);
     const double share = figure->rate / best_->rate;
@@ -98,7 +101,8 @@ Html headline_table(const Subject& subject, std::vector<const Platform*> columns
         subject.weights.empty()
             ? ""
             : fmt::format("weight {:g}", analysis::weight_of(*row.best(), subject.weights));
-    rows.push_back({text(description) + aside(weight), text(unit_text(row.best()->unit))});
+    rows.push_back({text(description) + aside(weight),
+                    text(is_latency(*row.best()) ? "ns/load" : unit_text(row.best()->unit))});
     for (const Platform* platform : columns) rows.back().push_back(row.cell(*platform));
   }
   if (rows.empty()) return {};
@@ -108,7 +112,7 @@ Html headline_table(const Subject& subject, std::vector<const Platform*> columns
          element(
              "p",
              text(std::string("Each row is one case of a kernel. It gives the median over a "
-                              "machine's devices, and that figure's share of the best machine's. "
+                              "machine's devices, and its speed as a share of the best machine's. "
                               "Rates over different sizes are compared only where both stream "
                               "through memory, past the caches. "
                               "An overall speed is the geometric mean of the compared rows. For a "

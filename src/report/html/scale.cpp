@@ -45,7 +45,7 @@ Scale::Scale(Kind kind, double lowest, double highest)
     const double value = std::pow(base, power);
     if (power % stride != 0 || (kind == Kind::bytes && power > 62)) continue;
     ticks_.push_back({value, kind == Kind::bytes ? bench::format_bytes(std::llround(value))
-                                                 : fmt::format("{:g}", value)});
+                                                 : fmt::format("{:.7g}", value)});
   }
   lowest_ = std::pow(base, first);
   highest_ = std::pow(base, last);
