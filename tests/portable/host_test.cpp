@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <set>
 #include <vector>
 
 #include "portbench/portable/backend/host/copy.hpp"
@@ -56,6 +57,34 @@ TEST(Host, StreamedBoxesCoverEveryAlignment) {
   for (const Index rows : {17, 31, 33, 39, 67, 129, 301}) {
     expect_streamed_transposition<double>(rows, 2100);
     expect_streamed_transposition<std::uint8_t>(rows, 2001);
+  }
+}
+
+TEST(Host, LargeArraysStartAtDifferentPlacesInTheirHugePages) {
+  constexpr Index count = Index{1} << 18U;
+  std::set<std::uintptr_t> places;
+  for (int k = 0; k < 32; ++k) {
+    const View<double> view("large", {count});
+    view(0) = view(count - 1) = 1;
+    places.insert(reinterpret_cast<std::uintptr_t>(view.data()) % (1U << 20U));
+  }
+  EXPECT_EQ(places.size(), 32);
+}
+
+TEST(Host, ALargeBlockKeepsItsBytesAsItGrows) {
+  constexpr std::size_t huge = std::size_t{2} << 20U;
+  for (int k = 0; k < 3; ++k) {
+    std::size_t bytes = huge;
+    auto* data = static_cast<char*>(HostSpace::allocate(bytes, Contents::zeroed));
+    for (const std::size_t more : {huge + 1, 2 * huge, 9 * huge}) {
+      data[0] = data[bytes - 1] = static_cast<char>(more / huge);
+      data = static_cast<char*>(HostSpace::grow(data, bytes, more, bytes));
+      EXPECT_EQ(data[0], static_cast<char>(more / huge));
+      EXPECT_EQ(data[bytes - 1], data[0]);
+      bytes = more;
+    }
+    data[bytes - 1] = 1;
+    HostSpace::deallocate(data, bytes);
   }
 }
 
