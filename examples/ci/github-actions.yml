@@ -21,8 +21,11 @@ jobs:
         with:
           fetch-depth: 2
           submodules: true
+      # Install your project's own dependencies here.
+      # run.sh installs portbench's packages and builds it. With --help, it then runs no benchmark.
       - name: Build portbench
         run: third_party/portbench/scripts/run.sh --help
+      # A verdict of "Cannot tell" passes this job. Add --strict to make it fail.
       - name: Build both revisions, and gate
         run: >
           third_party/portbench/build/portbench gate --harness gbench --revisions HEAD^1 HEAD

@@ -11,8 +11,10 @@ performance-gate:
     GIT_SUBMODULE_STRATEGY: normal
   before_script:
     - apt-get update -qq && apt-get install -y -qq git
+    # run.sh installs portbench's packages and builds it. With --help, it then runs no benchmark.
     - third_party/portbench/scripts/run.sh --help
   script:
+    # A verdict of "Cannot tell" passes this job. Add --strict to make it fail.
     - >
       third_party/portbench/build/portbench gate --harness command
       --revisions "$CI_MERGE_REQUEST_DIFF_BASE_SHA" HEAD

@@ -95,8 +95,12 @@ class Parser {
         flags_[std::string(flag.key->name)] = values;
         return true;
       }
-      for (const std::string& value : values)
+      for (const std::string& value : values) {
+        if (flag.values > 1 && value.starts_with("--"))
+          throw bench::UsageError(flag.name + " takes " + std::to_string(flag.values) +
+                                  " values, and " + value + " is not one");
         arguments_.options[flag.name.substr(2)].push_back({value, flag.name});
+      }
       return true;
     };
     if (flag.placeholder.empty()) {

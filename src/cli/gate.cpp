@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "portbench/analysis/differences.hpp"
 #include "portbench/bench/interrupt.hpp"
 #include "portbench/cli/execution.hpp"
@@ -91,8 +93,17 @@ void add_notes(analysis::Comparison& comparison, const gate::Outcome& outcome, c
   if (std::ranges::count(findings, analysis::Verdict::inconclusive, &analysis::Finding::verdict) >
           0 &&
       !terms.calibrates && !gating.request().shared().contains("processes"))
-    comparison.notes.push_back(fmt::format(
-        "A --budget above {:g} s may settle the inconclusive cases.", terms.budget_seconds));
+    comparison.notes.push_back(
+        fmt::format("A --budget above {:g} s{} may settle the inconclusive cases.",
+                    terms.budget_seconds, findings.size() > 1 ? ", or fewer cases," : ""));
+  const auto seems_at_odds = [&](const analysis::Finding& finding) {
+    return finding.ratio && finding.base_seconds && finding.new_seconds && !finding.new_value &&
+           std::abs(*finding.new_seconds / *finding.base_seconds / finding.ratio->value - 1) > 0.1;
+  };
+  if (std::ranges::any_of(findings, seems_at_odds))
+    comparison.notes.emplace_back(
+        "The ratios come from pairs of samples taken moments apart, so noise moves them less than "
+        "it moves the two times.");
   std::vector<std::int64_t> stretches;
   for (const analysis::Finding& finding : findings) {
     if (finding.longest_stretch && finding.verdict != analysis::Verdict::slower &&

@@ -26,6 +26,7 @@ std::string harness_name(const Arguments& arguments) {
 /// A flag that the harness would ignore must not seem to have been obeyed.
 void refuse_foreign_flags(const Arguments& arguments) {
   static const std::map<std::string, std::string> owners{{"filter", "gbench"},
+                                                         {"flags-in-env", "gbench"},
                                                          {"metric", "command"},
                                                          {"higher-is-better", "command"},
                                                          {"same-output", "command"}};
@@ -73,6 +74,9 @@ std::vector<Option> gating_options(std::vector<Option> own) {
       own.end(),
       {{"harness", "NAME", "The kind of program: portbench (the default), gbench or command"},
        {"filter", "REGEX", "For gbench: only the benchmarks whose names match"},
+       {"flags-in-env", "",
+        "For gbench: pass Google Benchmark's flags as environment variables, to a program that "
+        "refuses them as arguments"},
        {"metric", "REGEX",
         "For command: judge the number in the first group of the last match in its output, "
         "not its wall time"},
@@ -102,7 +106,8 @@ Gating::Gating(const Arguments& arguments, const bench::Catalog& catalog)
   if (drives_workers_) {
     harness_ = gate::portbench_harness(request_, catalog);
   } else if (harness_name(arguments) == "gbench") {
-    harness_ = gate::gbench_harness(sampling, arguments.passed_on, text_of(arguments, "filter"));
+    harness_ = gate::gbench_harness(sampling, arguments.passed_on,
+                                    {text_of(arguments, "filter"), arguments.has("flags-in-env")});
   } else {
     harness_ =
         gate::command_harness(sampling, arguments.passed_on,

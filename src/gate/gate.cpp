@@ -1,6 +1,7 @@
 #include "portbench/gate/gate.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "portbench/bench/interrupt.hpp"
 #include "portbench/gate/duel.hpp"
@@ -11,16 +12,32 @@ namespace {
 /// Of a case's part of the budget, the most that one round spends looking for bursts.
 constexpr double share_for_a_stretch = 0.25;
 
-/// Gives whether any case had a round.
-bool play_pass(std::vector<Duel>& duels, int pass, const Terms& terms, const Listener& listener,
-               std::mt19937_64& random) {
+/// A case that has used more seconds than this waits, so that slow cases do not starve the others.
+/// It is an equal part of the budget, until every open case has used that much.
+double fair_seconds(const std::vector<Duel>& duels, const std::vector<double>& spent,
+                    double budget_seconds) {
+  double least = HUGE_VAL;
+  for (std::size_t k = 0; k < duels.size(); ++k) {
+    if (duels[k].is_open()) least = std::min(least, spent[k]);
+  }
+  return std::max(least, budget_seconds / static_cast<double>(duels.size()));
+}
+
+/// Gives whether any case had a round. `spent` has the seconds that each case has used.
+bool play_pass(std::vector<Duel>& duels, std::vector<double>& spent, int pass, const Terms& terms,
+               const Listener& listener, std::mt19937_64& random) {
+  const double fair = fair_seconds(duels, spent, terms.budget_seconds);
   auto closed = static_cast<std::size_t>(std::ranges::count(duels, false, &Duel::is_open));
   bool any = false;
-  for (Duel& duel : duels) {
-    if (!duel.is_owed_rounds() && (!duel.is_open() || listener.clock() >= terms.budget_seconds))
+  for (std::size_t k = 0; k < duels.size(); ++k) {
+    Duel& duel = duels[k];
+    const double start = listener.clock();
+    if (!duel.is_owed_rounds() &&
+        (!duel.is_open() || start >= terms.budget_seconds || spent[k] > fair))
       continue;
     listener.starting(duel.entry().id, closed);
     duel.play_round(pass, random);
+    spent[k] += listener.clock() - start;
     closed += duel.is_open() ? 0 : 1;
     any = true;
   }
@@ -38,9 +55,10 @@ Outcome run_gate(const Contests& contests, const Terms& terms, const Listener& l
                        share_for_a_stretch * terms.budget_seconds / static_cast<double>(cases));
   }
   std::mt19937_64 random(terms.order_seed);
+  std::vector<double> spent(duels.size());
   Outcome outcome;
   try {
-    for (int pass = 0; play_pass(duels, pass, terms, listener, random);) ++pass;
+    for (int pass = 0; play_pass(duels, spent, pass, terms, listener, random);) ++pass;
   } catch (const bench::Interrupted& interrupted) {
     outcome.signal = interrupted.signal();
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <map>
@@ -30,13 +31,42 @@ std::string exact_filter(const std::string& name) {
   return "--benchmark_filter=" + exact_pattern(name);
 }
 
+/// BENCHMARK_OUT for --benchmark_out=FILE.
+std::string variable_of(const std::string& flag) {
+  std::string name = flag.substr(2, flag.find('=') - 2);
+  for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return name;
+}
+
+constexpr const char* flags_advice =
+    "if it does not take Google Benchmark's flags, add --flags-in-env";
+
+/// Throws if `--program` starts with a plain path at which the build left no file.
+void require_built(const Contestant& contestant) {
+  const std::string file = bench::split(bench::trim(contestant.program), ' ').front();
+  if (file.find('/') == std::string::npos || bench::shell_word(file) != file ||
+      std::filesystem::is_regular_file(contestant.tree / file))
+    return;
+  std::string hint;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(
+           contestant.tree, std::filesystem::directory_options::skip_permission_denied)) {
+    if (entry.path().filename() == std::filesystem::path(file).filename() &&
+        entry.is_regular_file())
+      hint = fmt::format("; did you mean {}?",
+                         entry.path().lexically_relative(contestant.tree).string());
+  }
+  throw bench::RunError(fmt::format("--program names {}, but the build in {} made no such file{}",
+                                    file, contestant.tree.string(), hint));
+}
+
 /// The two executables.
 class Suites {
  public:
-  Suites(Contestants contestants, std::vector<std::string> arguments, double timeout_seconds,
-         Waiting waiting)
+  Suites(Contestants contestants, std::vector<std::string> arguments, bool flags_in_environment,
+         double timeout_seconds, Waiting waiting)
       : contestants_(std::move(contestants)),
         arguments_(std::move(arguments)),
+        flags_in_environment_(flags_in_environment),
         timeout_seconds_(timeout_seconds),
         waiting_(std::move(waiting)) {
     std::string name =
@@ -55,14 +85,19 @@ class Suites {
   /// A name comes once for each benchmark that has it.
   std::vector<std::string> names(Side side, const std::optional<std::string>& filter) const {
     const std::string role = side == baseline ? "baseline" : "candidate";
-    if (contestants_[side].tree.empty()) require_executable(contestants_[side].program, role);
+    const Contestant& contestant = contestants_[side];
+    contestant.tree.empty() ? require_executable(contestant.program, role)
+                            : require_built(contestant);
     const std::string list = "--benchmark_list_tests=true";
     const Completion listing =
         run(side, {},
             filter ? std::vector{list, "--benchmark_filter=" + *filter} : std::vector{list}, true);
-    if (!listing.failure.empty())
+    if (!listing.failure.empty()) {
       throw bench::RunError(
-          listing.explain("asked for its benchmarks, the " + role + " " + listing.failure));
+          listing.explain(fmt::format("the {} {} {} when it was asked to list its benchmarks", role,
+                                      contestant.program, listing.failure)) +
+          (flags_in_environment_ ? "" : fmt::format("; {}", flags_advice)));
+    }
     // What the program prints when no benchmark matches is its own.
     std::string own = run(side, {}, {list, exact_filter("no such benchmark")}, true).output;
     const std::vector<std::string> own_lines = bench::split(own, '\n');
@@ -70,6 +105,10 @@ class Suites {
     std::erase_if(found, [&](const std::string& line) {
       return line.empty() || bench::contains(own_lines, line);
     });
+    if (std::ranges::any_of(found, [&](const std::string& name) { return name.starts_with(list); }))
+      throw bench::UsageError(fmt::format(
+          "the {} {} took {} for an argument of its own; give its arguments after --, and {}", role,
+          contestant.program, list, flags_advice));
     // Its last words before the list may lack a line end.
     const std::size_t same = std::ranges::mismatch(own, listing.output).in1 - own.begin();
     const std::size_t start = same == 0 ? 0 : own.rfind('\n', same - 1) + 1;
@@ -110,24 +149,35 @@ class Suites {
 
  private:
   /// Of two settings of one flag the later wins, so the user's override `defaults` but not `fixed`.
-  Completion run(Side side, std::vector<std::string> defaults,
+  Completion run(Side side, const std::vector<std::string>& defaults,
                  const std::vector<std::string>& fixed, bool keeps_output) const {
     const Contestant& contestant = contestants_[side];
-    std::vector<std::string> arguments = std::move(defaults);
+    measure::Environment environment = contestant.environment();
+    std::vector<std::string> arguments;
+    const auto add_flags = [&](const std::vector<std::string>& flags) {
+      for (const std::string& flag : flags) {
+        if (flags_in_environment_) {
+          environment[variable_of(flag)] = flag.substr(flag.find('=') + 1);
+        } else {
+          arguments.push_back(flag);
+        }
+      }
+    };
+    add_flags(defaults);
     arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
-    arguments.insert(arguments.end(), fixed.begin(), fixed.end());
+    add_flags(fixed);
     if (contestant.tree.empty()) {
       arguments.insert(arguments.begin(), contestant.program);
     } else {
       arguments = shell_arguments(contestant.program, arguments);
     }
-    return run_to_end(
-        {arguments, contestant.tree, contestant.environment(), keeps_output, timeout_seconds_},
-        waiting_);
+    return run_to_end({arguments, contestant.tree, environment, keeps_output, timeout_seconds_},
+                      waiting_);
   }
 
   Contestants contestants_;
   std::vector<std::string> arguments_;
+  bool flags_in_environment_;
   double timeout_seconds_;
   Waiting waiting_;
   std::filesystem::path folder_;
@@ -205,10 +255,15 @@ std::string exact_pattern(const std::string& name) {
 }
 
 Harness gbench_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
-                       const std::optional<std::string>& filter) {
+                       const GbenchOptions& options) {
+  const auto is_its_flag = [](const std::string& each) { return each.starts_with("--benchmark_"); };
+  if (options.flags_in_environment && std::ranges::any_of(arguments, is_its_flag))
+    throw bench::UsageError(
+        "with --flags-in-env, the arguments after -- must not be Google Benchmark's flags");
+  const std::optional<std::string> filter = options.filter;
   return [=](const Contestants& contestants, const Waiting& waiting) {
-    const auto suites =
-        std::make_shared<const Suites>(contestants, arguments, sampling.timeout_seconds, waiting);
+    const auto suites = std::make_shared<const Suites>(
+        contestants, arguments, options.flags_in_environment, sampling.timeout_seconds, waiting);
     Field field;
     std::set<std::string> ids;
     for (const Side side : {candidate, baseline}) {

@@ -26,9 +26,15 @@ using Harness = std::function<Field(const Contestants&, const Waiting&)>;
 /// Builds of portbench, or of a user's kernels, as workers. Both arguments must outlive it.
 Harness portbench_harness(const plan::Request& request, const bench::Catalog& catalog);
 
+struct GbenchOptions {
+  std::optional<std::string> filter;
+  /// Google Benchmark's flags go into environment variables, which it reads from version 1.5.2 on.
+  bool flags_in_environment = false;
+};
+
 /// Google Benchmark executables. Each gets `arguments`.
 Harness gbench_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
-                       const std::optional<std::string>& filter);
+                       const GbenchOptions& options);
 
 /// Matches this name alone, in POSIX's extended syntax, which Google Benchmark takes.
 std::string exact_pattern(const std::string& name);

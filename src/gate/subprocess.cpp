@@ -178,8 +178,14 @@ std::string last_lines(std::string_view text, int count) {
 }
 
 std::string Completion::explain(const std::string& what) const {
-  const std::string lines = bench::join(bench::split(last_lines(last_errors, 5), '\n'), " | ");
-  return lines.empty() ? what : what + "; its standard error ends: " + lines;
+  const bool has_errors = !bench::trim(last_errors).empty();
+  const std::string text =
+      has_errors ? last_errors
+                 : output.substr(output.size() - std::min(output.size(), kept_error_bytes));
+  const std::string lines = bench::join(bench::split(last_lines(text, 5), '\n'), " | ");
+  return lines.empty() ? what
+                       : fmt::format("{}; its standard {} ends: {}", what,
+                                     has_errors ? "error" : "output", lines);
 }
 
 Completion run_to_end(const Invocation& invocation, const std::function<void()>& while_waiting) {

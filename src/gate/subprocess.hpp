@@ -29,7 +29,7 @@ struct Completion {
   std::string output;
   std::string last_errors;  ///< the end of its standard error
 
-  /// `what`, followed by the last lines of standard error.
+  /// `what`, followed by the last lines of standard error, or else of the output that was kept.
   std::string explain(const std::string& what) const;
 };
 

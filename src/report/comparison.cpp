@@ -84,7 +84,7 @@ std::string summary_of(const Comparison& comparison) {
   std::string doubt;
   if (const Finding* const finding = comparison.largest_doubt();
       finding != nullptr && outcome == "inconclusive")
-    doubt = fmt::format(" {} looks {:.1f}% slower, but that may be noise.", finding->id,
+    doubt = fmt::format(" The case '{}' looks {:.1f}% slower, but that may be noise.", finding->id,
                         100 * (finding->ratio->value - 1));
   return fmt::format("{}: {}.{} The threshold is {:g}%.", titles.at(outcome),
                      bench::join(parts, ", "), doubt, 100 * comparison.policy.threshold);
@@ -134,8 +134,8 @@ Document comparison_table(const Comparison& comparison, bool brief) {
   }
   drop_empty_columns(document);
   if (document.rows.size() < names.size())
-    document.notes.push_back({fmt::format("{} more cases, none of them worse, are left out.",
-                                          names.size() - document.rows.size())});
+    document.notes.push_back({fmt::format("The table shows the worst {} of the {} cases.",
+                                          document.rows.size(), names.size())});
   if (const auto detectable = detectable_in_all(comparison)) {
     document.notes.push_back({fmt::format(
         "With this budget, this machine detects a slowdown of {:.1f}% in any of these cases about "

@@ -1,6 +1,7 @@
 #include "portbench/gate/gate.hpp"
 
 #include <cmath>
+#include <map>
 #include <random>
 
 #include "portbench/gate/removals.hpp"
@@ -139,6 +140,18 @@ TEST_F(Gate, CatchesATenPercentSlowdownInEachCase) {
   EXPECT_GE(alarms().first, 4 * 190);
 }
 
+TEST_F(Gate, ASlowCaseDoesNotTakeTheBudgetOfTheOthers) {
+  world.process_noise = 0.3;
+  terms.budget_seconds = 20;
+  candidate.meddle = [&](const Request& request, measure::Reply&) {
+    if (request.op == Op::prepare && request.spec.elements() == 1) world.now += 1;
+  };
+  const std::vector<Finding> findings = run(plan_for("backend=serial kernel=axpby size=1,2"));
+  EXPECT_LE(findings.at(0).processes, 11);
+  EXPECT_GT(findings.at(1).processes, 50);
+  EXPECT_GE(world.now, 20);
+}
+
 TEST_F(Gate, CatchesADoubledMeanThatFallsOnFewRuns) {
   for (const int period : {10, 50}) {
     candidate.burst_period = period;
@@ -149,7 +162,11 @@ TEST_F(Gate, CatchesADoubledMeanThatFallsOnFewRuns) {
   EXPECT_LE(alarms().second, 2);
   candidate.burst_period = 0;
   candidate.factor = 1.3;
-  EXPECT_EQ(run_one().verdict, Verdict::faster) << "spreading a cost over all runs is no slowdown";
+  // Spreading a cost over all runs is no slowdown. A gate may stop as soon as it has shown that.
+  std::map<Verdict, int> counts;
+  for (int trial = 0; trial < 100; ++trial) ++counts[run_one().verdict];
+  EXPECT_EQ(counts[Verdict::faster] + counts[Verdict::same], 100);
+  EXPECT_GE(counts[Verdict::faster], 75);
 }
 
 TEST_F(Gate, StopsEarlyWhenTheAnswerIsClearAndAtTheBudgetWhenItIsNot) {

@@ -45,6 +45,20 @@ TEST_F(GbenchHarness, TellsOfBenchmarksThatFailOrAreOnOneSide) {
                              HasSubstr("last words")));
 }
 
+TEST_F(GbenchHarness, ReachesAProgramThatRefusesTheFlagsThroughItsEnvironment) {
+  const std::string strict =
+      "--baseline-env ONE_ARGUMENT=1 --candidate-env ONE_ARGUMENT=1 --candidate-env SLOW=1 ";
+  const Finished refused = gate(strict + "-- own");
+  EXPECT_EQ(refused.code, 4);
+  EXPECT_THAT(refused.err,
+              testing::AllOf(HasSubstr("Usage: suite NAME"), HasSubstr("--flags-in-env")));
+  EXPECT_THAT(gate(strict).err, HasSubstr("for an argument of its own"));
+  EXPECT_THAT(verdicts_of(gate(strict + "--flags-in-env --filter 'own|sum' -- own")),
+              UnorderedElementsAre(Pair("sum<a[2], b*>(x+y)|{^$?\\./manual_time", "slower"),
+                                   Pair("own/manual_time", "same")));
+  EXPECT_EQ(gate("--flags-in-env -- --benchmark_filter=twin").code, 2);
+}
+
 TEST_F(GbenchHarness, RefusesWhatComparesNothing) {
   EXPECT_EQ(gate("--filter nothing").code, 2);
   EXPECT_EQ(gate("--kernel dot").code, 2);

@@ -63,6 +63,17 @@ TEST_F(History, GatesTwoRevisionsAndLeavesTheRepositoryAlone) {
   EXPECT_EQ(folder.read("builds/count"), ids[0] + "\n" + ids[1] + "\n") << "each is built once";
 }
 
+TEST_F(History, NamesAMissingRevisionAndAProgramThatWasNotBuilt) {
+  commit({"10", "10"});
+  const std::string gate =
+      "'" PORTBENCH_EXECUTABLE "' gate --harness gbench --builds ../builds --revisions HEAD~ ";
+  const std::string rest = " --build 'mkdir -p out/bin && touch out/bin/bench' --program out/bench";
+  EXPECT_THAT(in_repository(gate + rest).err, HasSubstr("--revisions takes 2 values"));
+  const Finished finished = in_repository(gate + "HEAD" + rest);
+  EXPECT_EQ(finished.code, 4);
+  EXPECT_THAT(finished.err, HasSubstr("made no such file; did you mean out/bin/bench?"));
+}
+
 TEST_F(History, ShowsAFailedBuildsLogAndWhatAShallowCloneLacks) {
   commit({"10", "10", ""});
   const Finished failed = portbench("gate --revisions HEAD~ HEAD");

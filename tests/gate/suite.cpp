@@ -27,6 +27,11 @@ bool is_set(const char* name) { return std::getenv(name) != nullptr; }
 
 int main(int argc, char** argv) {
   std::printf("A banner\nloading... ");
+  if (is_set("ONE_ARGUMENT") && argc != 2) {
+    std::puts("Usage: suite NAME");
+    return 1;
+  }
+  const std::string first = argc > 1 ? argv[1] : "";
   benchmark::Initialize(&argc, argv);
   [[maybe_unused]] const double factor = is_set("SLOW") ? 2 : 1;
 #ifndef __clang_analyzer__  // it cannot see that the library takes ownership
@@ -46,7 +51,7 @@ int main(int argc, char** argv) {
       std::_Exit(9);
     });
   }
-  if (argc > 1) add(argv[1], taking(1e-3));
+  if (argc > 1 || is_set("ONE_ARGUMENT")) add(argc > 1 ? argv[1] : first, taking(1e-3));
 #endif
   benchmark::RunSpecifiedBenchmarks();
   std::puts("Goodbye");
