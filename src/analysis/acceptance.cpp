@@ -44,7 +44,8 @@ class Judge {
     RuleVerdict verdict{.rule = rule_.name,
                         .counter = rule_.counter,
                         .by_best = rule_.by_best,
-                        .required = rule_.min};
+                        .required = rule_.min,
+                        .required_unit = rule_.min_unit};
     if (readings.empty()) {
       verdict.problems.emplace_back("no case matches it");
       return verdict;
@@ -60,7 +61,7 @@ class Judge {
     for (const std::string_view host : hosts_) add_host(host, by_host[host], verdict.devices);
     if (std::ssize(hosts_) < rule_.hosts)
       verdict.problems.push_back(
-          fmt::format("missing hosts: there are {} of {}", hosts_.size(), *rule_.hosts));
+          fmt::format("missing hosts: only {} of {} have reported", hosts_.size(), *rule_.hosts));
     summarise(verdict);
     return verdict;
   }
@@ -235,6 +236,8 @@ Acceptance accept(const Specification& specification, const Fleet& fleet,
     hold_against(*reference, {}, fleet, acceptance, ledger);
 
   acceptance.notes.assign(ledger.notes.begin(), ledger.notes.end());
+  account_for_tools(reference ? reference->fleet.only_tool() : specification.tool, ledger.judged,
+                    acceptance);
   account_for_the_rest(fleet,
                        specification.rules.empty() ? std::vector<Rule>(1) : specification.rules,
                        ledger.judged, acceptance);
@@ -242,7 +245,7 @@ Acceptance accept(const Specification& specification, const Fleet& fleet,
   if (acceptance.hosts < specification.hosts) {
     acceptance.verdicts.push_back(
         {.rule = "hosts",
-         .problems = {fmt::format("missing hosts: there are {} of {}", acceptance.hosts,
+         .problems = {fmt::format("missing hosts: only {} of {} have reported", acceptance.hosts,
                                   specification.hosts)}});
   }
   return acceptance;

@@ -39,6 +39,7 @@ struct RuleVerdict {
   std::string counter;  ///< if it is set, the rates are values of this counter
   bool by_best = false;
   std::optional<double> required;
+  Unit required_unit = Unit::bytes_per_second;  ///< which a rule may give wrongly for its case
   std::optional<Summary> summary;
   std::vector<std::string> problems;  ///< of the fleet as a whole
   std::vector<DeviceVerdict> devices;

@@ -183,6 +183,7 @@ Contract contract_from(const Fleet& bid, double within, const std::vector<std::s
   }
   if (rules.empty()) throw bench::UsageError("the bid has no case with a time");
   contract.specification.hosts = hosts.size();
+  contract.specification.tool = bid.only_tool();
   return contract;
 }
 

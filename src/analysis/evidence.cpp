@@ -98,7 +98,8 @@ void add_warnings(const Fleet& fleet, const Judged& judged, Acceptance& acceptan
                                            found.first));
   if (!tools.empty())
     acceptance.notes.push_back("portbench did not check the answers behind the figures of " +
-                               some_of({tools.begin(), tools.end()}) + ".");
+                               some_of({tools.begin(), tools.end()}) +
+                               ". It knows only of the errors that the files report.");
 }
 
 }  // namespace
@@ -136,6 +137,18 @@ void account_for_the_rest(const Fleet& fleet, const std::vector<Rule>& rules, co
   if (!acceptance.unselected.empty())
     notes.push_back("No rule selects " + some_of(acceptance.unselected) + ".");
   std::ranges::move(fleet.notes(), std::back_inserter(notes));
+}
+
+void account_for_tools(const std::string& tool, const Judged& judged, Acceptance& acceptance) {
+  std::set<std::string> others;
+  for (const Reading* reading : judged) others.insert(reading->run->run.tool_name());
+  others.erase(tool);
+  if (tool.empty() || others.empty()) return;
+  acceptance.notes.push_back(
+      fmt::format("The limits come from {}, but {} measured the delivery. Two programs can reach "
+                  "very different speeds on one machine, so a verdict on a contract needs the same "
+                  "program on both sides.",
+                  tool, bench::join({others.begin(), others.end()}, " and ")));
 }
 
 void account_for_reference(const Fleet& reference, Acceptance& acceptance) {

@@ -11,6 +11,10 @@ namespace portbench::analysis {
 void account_for_the_rest(const Fleet& fleet, const std::vector<Rule>& rules,
                           const std::unordered_set<const Reading*>& judged, Acceptance& acceptance);
 
+/// Adds a note if the limits come from `tool`, and another program measured what they judge.
+void account_for_tools(const std::string& tool, const std::unordered_set<const Reading*>& judged,
+                       Acceptance& acceptance);
+
 /// Adds what keeps a part of the reference from setting a limit.
 void account_for_reference(const Fleet& reference, Acceptance& acceptance);
 

@@ -173,6 +173,12 @@ std::vector<std::string> Fleet::kernels() const {
   return {names.begin(), names.end()};
 }
 
+std::string Fleet::only_tool() const {
+  std::set<std::string> tools;
+  for (const results::Result& run : runs_) tools.insert(run.run.tool_name());
+  return tools.size() == 1 ? *tools.begin() : "";
+}
+
 std::vector<std::string> Fleet::notes() const {
   std::vector<std::string> lines;
   for (const auto& [note, files] : files_by_note_) {

@@ -79,6 +79,9 @@ class Fleet {
   const std::vector<Reading>& readings() const { return readings_; }
   const std::vector<Reading>& skipped() const { return skipped_; }
   std::vector<std::string> kernels() const;
+  /// The program that made all its runs, such as "STREAM" or "portbench". Empty if there are
+  /// several.
+  std::string only_tool() const;
   /// Files that should hold a result and cannot be read.
   const std::vector<Remark>& damaged() const { return damaged_; }
   /// What was not read, and may bear on a verdict.

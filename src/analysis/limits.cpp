@@ -72,7 +72,10 @@ std::string few_samples(const Reading& reading, const Rule& rule) {
   const std::int64_t samples = reading.result->seconds->sample_count();
   if (!(samples < rule.min_samples)) return {};
   if (samples == 0) return "its file does not say how many samples it took";
-  return fmt::format("{} samples are under min_samples of {}", samples, *rule.min_samples);
+  return fmt::format("{} samples are under min_samples of {}{}", samples, *rule.min_samples,
+                     reading.run->run.tool.empty()
+                         ? fmt::format("; run it with --samples {}", *rule.min_samples)
+                         : "");
 }
 
 std::string small_arrays(const Reading& reading, const Rule& rule) {

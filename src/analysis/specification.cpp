@@ -240,11 +240,13 @@ Specification parse_specification(const std::string& text, const std::string& so
   const JsonNode* rules = nullptr;
   if (std::ranges::count(document.children, "format", &JsonNode::key) > 0)
     throw UsageError(source + " is a result; the specification comes first");
-  for_each_member(document, source, "", {"name", "description", "$schema", "hosts", "rules"},
+  for_each_member(document, source, "",
+                  {"name", "description", "$schema", "hosts", "tool", "rules"},
                   [&](const std::string& key, const JsonNode& value) {
                     if (key == "name") specification.name = scalar(value);
                     if (key == "hosts")
                       specification.hosts = plan::parse_count(scalar(value), 1, INT32_MAX);
+                    if (key == "tool") specification.tool = scalar(value);
                     if (key == "rules") rules = &value;
                   });
   if (rules == nullptr || rules->kind != Kind::array || rules->children.empty())

@@ -56,6 +56,7 @@ struct Specification {
   std::string name;
   std::vector<Rule> rules;
   std::size_t hosts = 0;  ///< that must report, whatever the rules select
+  std::string tool;       ///< that measured the bid; empty if it is not known
 };
 
 // These throw UsageError, with the rule and the key.

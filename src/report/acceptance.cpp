@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "portbench/bench/text.hpp"
 #include "portbench/report/junit.hpp"
@@ -83,19 +85,64 @@ std::string title_of(const RuleVerdict& verdict) {
   return verdict.id.empty() ? verdict.rule : verdict.rule + ": " + verdict.id;
 }
 
+/// The case, its limit, and what that is held against.
+std::string section_of(const RuleVerdict& verdict) {
+  if (verdict.devices.empty()) return title_of(verdict);
+  const char* const time = verdict.by_best ? "best time" : "median";
+  return fmt::format("{}, {}by the {}", title_of(verdict),
+                     verdict.required && verdict.required_unit == verdict.unit
+                         ? "at least " + value_text(*verdict.required, verdict) + " "
+                         : "",
+                     verdict.counter.empty() ? time : "counter " + verdict.counter);
+}
+
+/// "8, of which 2 fail a check: node03, node05".
+std::string hosts_text(const Acceptance& acceptance) {
+  constexpr std::size_t most_named = 10;
+  std::set<std::string> failing;
+  for (const RuleVerdict& verdict : acceptance.verdicts) {
+    for (const DeviceVerdict& device : verdict.devices) {
+      if (!device.passed()) failing.insert(device.host);
+    }
+  }
+  if (acceptance.hosts < 2 || failing.empty()) return std::to_string(acceptance.hosts);
+  std::vector<std::string> names(failing.begin(), failing.end());
+  names.resize(std::min(names.size(), most_named));
+  return fmt::format("{}, of which {} {} a check: {}{}", acceptance.hosts, failing.size(),
+                     failing.size() == 1 ? "fails" : "fail", bench::join(names, ", "),
+                     names.size() < failing.size() ? ", ..." : "");
+}
+
+/// A line for each cause. Cases that follow each other on one device with the same cause share it.
+std::vector<std::string> failure_lines(const std::vector<analysis::Failure>& failures) {
+  std::vector<std::string> lines;
+  for (auto first = failures.begin(); first != failures.end();) {
+    const auto end = std::find_if(first, failures.end(), [&](const analysis::Failure& other) {
+      return std::tie(other.host, other.device, other.status, other.reason) !=
+             std::tie(first->host, first->device, first->status, first->reason);
+    });
+    analysis::Failure shown = *first;
+    if (end - first > 1 && !shown.id.empty())
+      shown.id += fmt::format(" and {} more", end - first - 1);
+    lines.push_back(
+        fmt::format("{}: {}: {}", subject_of(shown), results::name_of(shown.status), shown.reason));
+    first = end;
+  }
+  return lines;
+}
+
 void add_rows(Document& document, const RuleVerdict& verdict) {
   const auto rate = [&](std::optional<double> value) {
     return value ? value_text(*value, verdict) : "";
   };
-  const std::string section =
-      fmt::format("{}, by the {}", title_of(verdict),
-                  !verdict.counter.empty() ? "counter " + verdict.counter
-                                           : (verdict.by_best ? "best time" : "median"));
+  const std::string section = section_of(verdict);
   const auto& summary = verdict.summary;
   const auto measured = std::ranges::count_if(
       verdict.devices, [](const DeviceVerdict& device) { return !device.device.empty(); });
   document.rows.push_back(
-      {.cells = {{fmt::format("{} device{}", measured, measured == 1 ? "" : "s")},
+      {.cells = {{verdict.devices.empty()
+                      ? ""
+                      : fmt::format("{} device{}", measured, measured == 1 ? "" : "s")},
                  {summary ? rate(summary->min) : ""},
                  {summary ? rate(summary->mean) : ""},
                  {summary ? rate(summary->max) : ""},
@@ -160,7 +207,7 @@ Json json_of(const RuleVerdict& verdict) {
 
 Document acceptance_table(const Acceptance& acceptance) {
   Document document{
-      .facts = {{"Specification", acceptance.name}, {"Hosts", std::to_string(acceptance.hosts)}},
+      .facts = {{"Specification", acceptance.name}, {"Hosts", hosts_text(acceptance)}},
       .heading = heading_of(acceptance),
       .columns = {{"device"},
                   {"minimum", true},
@@ -169,10 +216,7 @@ Document acceptance_table(const Acceptance& acceptance) {
                   {"spread", true},
                   {"verdict"}}};
   for (const RuleVerdict& verdict : acceptance.verdicts) add_rows(document, verdict);
-  add_notes(document, acceptance.failures, [](const analysis::Failure& failure) {
-    return fmt::format("{}: {}: {}", subject_of(failure), results::name_of(failure.status),
-                       failure.reason);
-  });
+  add_notes(document, failure_lines(acceptance.failures), std::identity());
   add_notes(document, acceptance.unread,
             [](const analysis::Remark& part) { return "Not read: " + part.line(); });
   for (const std::string& note : acceptance.notes) document.notes.push_back({note});

@@ -88,9 +88,11 @@ std::string specification_text(const analysis::Specification& specification,
   rules.reserve(specification.rules.size());
   for (const analysis::Rule& rule : specification.rules) rules.push_back(rule_text(rule));
   return fmt::format(
-      "{{\n  \"name\": {},\n  \"description\": {},\n  \"hosts\": {},\n  \"rules\": [\n{}\n  "
+      "{{\n  \"name\": {},\n  \"description\": {},\n  \"hosts\": {},\n{}  \"rules\": [\n{}\n  "
       "]\n}}\n",
       results::to_text(specification.name), results::to_text(description), specification.hosts,
+      specification.tool.empty() ? ""
+                                 : "  \"tool\": " + results::to_text(specification.tool) + ",\n",
       bench::join(rules, ",\n"));
 }
 

@@ -109,6 +109,7 @@ struct Run {
   std::string tool;    ///< that made the file, unless portbench did
 
   bool is_together() const { return together || mpi_ranks > 1; }
+  std::string tool_name() const { return tool.empty() ? "portbench" : tool; }
 };
 
 struct SelfTest {

@@ -33,12 +33,42 @@ class Deliveries : public Program {
   }
 };
 
+TEST_F(Deliveries, TheVerdictNamesTheFailingHostsAndTheLimits) {
+  folder.write("bid.log", stream_log(200));
+  folder.write("good.log", stream_log(199));
+  folder.write("slow.log", stream_log(150));
+  folder.write("dead.log", stream_log(198).substr(0, stream_log(198).find("Function")));
+  expect({{"spec bid.log --out spec.json", 0, {}},
+          {"accept spec.json good.log", 0, {"at least 180.0 GB/s by the best time"}},
+          {"accept spec.json good.log slow.log dead.log --hosts 4",
+           4,
+           {"Hosts 3, of which 2 fail a check: dead.log, slow.log",
+            "copy/openmp/stream/f64 and 3 more on dead.log CPU: error"}}});
+}
+
+TEST_F(Deliveries, SaysIfAnotherProgramThanTheBidsMeasuredTheDelivery) {
+  folder.write("bid.log", stream_log(200));
+  folder.write("babel.log", babelstream_log(200));
+  folder.write("spec.json",
+               R"({"tool": "STREAM", "rules": [{"kernel": "triad", "min": "1 GB/s"}]})");
+  expect({{"spec bid.log", 0, {R"("tool": "STREAM")"}},
+          {"accept spec.json babel.log",
+           0,
+           {"The limits come from STREAM, but BabelStream measured"}}});
+  EXPECT_THAT(run("accept spec.json bid.log").out, testing::Not(HasSubstr("The limits come from")));
+}
+
+TEST_F(Deliveries, OneRankOfHpcChallengeIsNotTakenForANode) {
+  folder.write("hpcc.txt", "Begin of StarSTREAM section.\n" + stream_log(300));
+  expect({{"accept spec-cpu.json hpcc.txt --strict", 5, {"the speed of one MPI rank"}}});
+}
+
 TEST_F(Deliveries, WhatShowsTooLittleIsNotAccepted) {
   expect(
       {{"accept spec-1500.json validation-labelled.txt", 3, {"wrong or failed cases: 5"}},
        {"accept spec-1500.json node-died", 0, {"Inconclusive", "Not read: node-died/node02.out"}},
        {"accept spec-1500.json node-died --strict", 5, {}},
-       {"accept spec-1500.json node-died --hosts 2", 1, {"there are 1 of 2"}},
+       {"accept spec-1500.json node-died --hosts 2", 1, {"only 1 of 2 have reported"}},
        {"accept spec-1500.json node-died/node01.out node-died/node02.out", 4, {"2000.0 GB/s"}},
        {"accept spec-2-gpus.json one-gpu-two-sizes.txt", 1, {"1 of 2", "2000.0 GB/s, 2010.0 GB/s"}},
        {"accept spec-cpu-2.json cpu-twice.txt", 1, {"CPU 250.0 GB/s", "1 of 2"}},
@@ -219,10 +249,13 @@ TEST_F(Deliveries, AHostCountsOnceHoweverItsLogsAreCopiedOrNamed) {
   folder.write("both.txt", first + second);
   folder.write("labelled.txt", labelled(first, "node1: "));
   folder.write("full-name.txt", labelled(second, "NODE1.example.org: "));
-  expect({{"accept spec-1500.json first.txt second.txt --hosts 2 --strict", 0, {}},
-          {"accept spec-1500.json first.txt second.txt both.txt --hosts 3", 1, {"very figures"}},
-          {"accept spec-1500.json first.txt labelled.txt --hosts 2", 1, {"there are 1 of 2"}},
-          {"accept spec-1500.json labelled.txt full-name.txt --hosts 2", 1, {"there are 1 of 2"}}});
+  expect(
+      {{"accept spec-1500.json first.txt second.txt --hosts 2 --strict", 0, {}},
+       {"accept spec-1500.json first.txt second.txt both.txt --hosts 3", 1, {"very figures"}},
+       {"accept spec-1500.json first.txt labelled.txt --hosts 2", 1, {"only 1 of 2 have reported"}},
+       {"accept spec-1500.json labelled.txt full-name.txt --hosts 2",
+        1,
+        {"only 1 of 2 have reported"}}});
 }
 
 TEST_F(Deliveries, RanksThatMayShareAGpuAreOneDevice) {

@@ -75,6 +75,11 @@ std::string name_of(const Origin& origin) {
 void account_for_stray(const LogLine& line, Gathering& gathering) {
   if (line.starts({"phase"}) || line.holds("init,") || line.holds("read,")) {
     gathering.note("its Init and Read times measure only the set-up, and are left out");
+  } else if (line.starts({"begin", "of", "starstream"})) {
+    gathering.leave_unread(
+        line.number,
+        "this is HPC Challenge's output, of which only the table of StarSTREAM is read; that table "
+        "gives the speed of one MPI rank, and not of a node");
   } else if (looks_like_a_row(line)) {
     gathering.leave_unread(line.number,
                            "figures that belong to no known table: " + excerpt(line.text));
