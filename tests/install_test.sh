@@ -54,6 +54,7 @@ while read -r own kernel; do
   code=0
   $own run "${small[@]}" --samples 2 --inject-fault element --out faulty.json || code=$?
   ((code == 3))
+  [[ $($own validate "${small[@]}" --inject-fault element) == *" ${own##*/} validate --backend "* ]]
   $own gate --baseline "$own" "${small[@]}" --processes 2 --threshold 100000%
   prefix/bin/portbench report own.json --out own.html
   grep -q "The own family" own.html

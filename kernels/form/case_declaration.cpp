@@ -172,8 +172,10 @@ void CaseDeclaration::require_arity(const Operand& operand, int arity,
                                     const std::string& function) const {
   const auto rank = std::ssize(operand.form.extents);
   if (arity >= 0 && arity != rank) {
-    refuse(fmt::format("{} takes {} {}, but {} has rank {}", function, arity,
-                       arity == 1 ? "index" : "indices", operand.name, rank));
+    refuse(
+        fmt::format("{} takes {} {}, but {} has rank {}{}", function, arity,
+                    arity == 1 ? "index" : "indices", operand.name, rank,
+                    operand.form.extents == wanted.extents ? ", which .ranks in add() sets" : ""));
   }
 }
 

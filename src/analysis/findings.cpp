@@ -62,7 +62,8 @@ std::string subject_of(const CaseResult& result, const std::string& axis = "") {
 
 std::string choice_of(const std::string& axis, const std::string& value) {
   const bool is_flag = bench::contains(bench::axis_names, axis);
-  return fmt::format(fmt::runtime(is_flag ? "--{} {}" : "--param {}={}"), axis, value);
+  return fmt::format(fmt::runtime(is_flag ? "--{} {}" : "--param {}={}"), axis,
+                     axis == "offset" && value == "none" ? "0" : value);
 }
 
 std::string choice_of(const CaseResult& result, const std::string& axis) {
@@ -129,10 +130,11 @@ std::vector<Sentence> versus_findings(const Cases& cases) {
   const auto sentence = [](const auto& each) {
     const auto& [vs, result] = each;
     return fmt::format(
-        "With {}, {} takes {:.2f} times as long{} as with {} (95% interval {:.2f} to {:.2f}).",
+        "With {}, {} takes {:.2f} times as long{} as with {} (95% interval {:.2f} to {:.2f}){}.",
         choice_of(*result, vs.axis), subject_of(*result, vs.axis), vs.ratio,
         result->vs->work_ratio == 1 ? "" : " for the same work", choice_of(vs.axis, vs.first),
-        vs.low, vs.high);
+        vs.low, vs.high,
+        result->has_warning("fits_in_cache") ? ", with its data in the cache" : "");
   };
   std::vector<Sentence> findings;
   const auto worst = std::ranges::find_if(compared.rbegin(), compared.rend(),
@@ -141,6 +143,11 @@ std::vector<Sentence> versus_findings(const Cases& cases) {
   const auto best =
       std::ranges::find_if(compared, [](const auto& each) { return each.first.high < 1; });
   if (best != compared.end()) findings.emplace_back(sentence(*best));
+  const auto ties = std::ranges::count_if(
+      compared, [](const auto& each) { return !each.first.shows_difference(); });
+  if (!findings.empty() && ties > 0)
+    findings.emplace_back(fmt::format("No difference was found in {} of the {} comparisons of {}.",
+                                      ties, compared.size(), compared.front().first.axis));
   if (!findings.empty()) return findings;
   double widest = 1;
   for (const auto& each : compared)
@@ -192,7 +199,7 @@ Sentence costliest_choice(const Cases& cases) {
     }
   }
   if (widest.slow == nullptr) return std::nullopt;
-  return fmt::format("The costliest choice is {}: {} is {} times as fast with {}.",
+  return fmt::format("The costliest choice is {}, with which {} takes {} times as long as with {}.",
                      choice_of(*widest.slow, culprit), subject_of(*widest.slow, culprit),
                      factor_text(widest.factor), choice_of(*widest.fast, culprit));
 }
@@ -230,12 +237,13 @@ Sentence baselines(const Cases& cases) {
                      factor_text(gap.factor), gap.slow->spec.impl);
 }
 
+/// A kernel that touches no memory measures only an overhead, and is left out.
 Sentence backend_gain(const Cases& cases) {
   Gap widest;
   for (const Cases& set : sets_along(cases, "backend")) {
     const CaseResult& best = *fastest_of(set, [](const CaseResult&) { return true; });
     if (best.merit() == Unit::runs_per_second || best.is_host_only() || best.vs ||
-        !best.about.is_default_impl)
+        !best.about.is_default_impl || best.about.footprint_bytes == 0)
       continue;
     for (const CaseResult* each : set) {
       if (each->spec.backend != best.spec.backend &&

@@ -36,8 +36,10 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
             const Runner& runner, const Record& record) {
   for (const std::string& note : plan.notes) tell(note);
   report::Progress progress(runner.cases);
+  std::string current;
   const measure::Listener listener{
-      .starting = [&](const plan::Group& group) { progress.start(group.cases.front().spec.id); },
+      .starting =
+          [&](const plan::Group& group) { progress.start(current = group.cases.front().spec.id); },
       .waiting = [&] { progress.redraw(); },
       .finished =
           [&](const plan::Group& group, results::CaseResult finished) {
@@ -45,6 +47,10 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
               result.build.libraries[finished.spec.impl] = finished.library;
             if (finished.seconds || !runner.counts_only_timed) progress.finish_one();
             record(group, std::move(finished));
+          },
+      .starting_process =
+          [&](int process, int processes) {
+            progress.start(fmt::format("process {} of {} of {}", process, processes, current));
           }};
   try {
     runner.run(plan, catalog, result.machine, listener);

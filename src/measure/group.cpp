@@ -51,9 +51,12 @@ class GroupRun {
     }
   }
 
-  std::vector<results::CaseResult> run() {
+  std::vector<results::CaseResult> run(const StartingProcess& starting) {
     for (int process = 0; process < sampling_.processes && !open_tracks().empty();) {
-      if (sampling_.processes > 1) drop_workers();
+      if (sampling_.processes > 1) {
+        drop_workers();
+        if (starting) starting(process + 1, sampling_.processes);
+      }
       try {
         run_process(process);
         ++process;
@@ -287,8 +290,9 @@ class GroupRun {
 }  // namespace
 
 std::vector<results::CaseResult> measure_in_turn(std::span<const Station> stations,
-                                                 const Lockstep& lockstep) {
-  return GroupRun(stations, lockstep).run();
+                                                 const Lockstep& lockstep,
+                                                 const StartingProcess& starting) {
+  return GroupRun(stations, lockstep).run(starting);
 }
 
 }  // namespace portbench::measure

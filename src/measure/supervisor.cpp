@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "portbench/measure/assessment.hpp"
-#include "portbench/measure/group.hpp"
 #include "portbench/measure/ratios.hpp"
 #include "portbench/plan/sizing.hpp"
 
@@ -81,7 +80,8 @@ void Supervisor::measure(std::span<const plan::Group> groups) {
     stations.push_back(
         {&group, prepare, &link, watches.emplace_back(watch_for(group, machine_)).get()});
   }
-  std::vector<results::CaseResult> results = measure_in_turn(stations, lockstep_);
+  std::vector<results::CaseResult> results =
+      measure_in_turn(stations, lockstep_, listener_.starting_process);
   if (groups.front().needs_own_process()) worker_->drop();
   add_ratios(groups, results);
   auto result = results.begin();

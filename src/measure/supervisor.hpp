@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "portbench/measure/group.hpp"
 #include "portbench/measure/lockstep.hpp"
 #include "portbench/measure/worker_process.hpp"
 #include "portbench/plan/plan.hpp"
@@ -14,6 +15,7 @@ struct Listener {
   std::function<void(const plan::Group&)> starting;
   std::function<void()> waiting;
   std::function<void(const plan::Group&, results::CaseResult)> finished;
+  StartingProcess starting_process;  ///< may be empty
 };
 
 Request prepare_request(const bench::Case& wanted, const plan::Settings& settings,

@@ -10,8 +10,8 @@ namespace portbench::measure {
 using results::Status;
 
 std::string repeat_command(const plan::Group& group, const bench::Case& spec,
-                           const plan::Settings& settings) {
-  std::string command = "portbench validate";
+                           const plan::Settings& settings, const std::string& program) {
+  std::string command = bench::shell_word(program) + " validate";
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) command += fmt::format(" --{} {}", flag, value);
   };
@@ -57,7 +57,9 @@ void record_trial(results::Result& result, const plan::Group& group, results::Ca
     }
   }
   if (finished.status == Status::wrong || finished.status == Status::error) {
-    finished.repeat = repeat_command(group, finished.spec, settings);
+    const std::vector<std::string>& typed = result.run.command;
+    finished.repeat =
+        repeat_command(group, finished.spec, settings, typed.empty() ? "portbench" : typed.front());
   }
   result.cases.push_back(std::move(finished));
 }

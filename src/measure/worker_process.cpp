@@ -165,9 +165,11 @@ void WorkerProcess::report_death() {
   if (!WIFSIGNALED(status))
     throw WorkerLost(fmt::format("the worker ended with exit code {}", WEXITSTATUS(status)));
   const int signal = WTERMSIG(status);
-  throw WorkerLost(fmt::format("the worker crashed with signal {} ({}){}", signal,
-                               strsignal(signal),
-                               signal == SIGKILL ? "; the system may have run out of memory" : ""));
+  const char* const memory_hint =
+      signal == SIGSEGV || signal == SIGABRT ? "; a kernel may have gone outside an array" : "";
+  throw WorkerLost(
+      fmt::format("the worker crashed with signal {} ({}){}", signal, strsignal(signal),
+                  signal == SIGKILL ? "; the system may have run out of memory" : memory_hint));
 }
 
 }  // namespace portbench::measure

@@ -22,6 +22,7 @@ portbench_module(report
     html/rooflines.cpp
     html/scale.cpp
     html/sweeps.cpp
+    html/versus.cpp
     junit.cpp
     listing.cpp
     machine_summary.cpp

@@ -116,18 +116,6 @@ std::vector<std::string> bars_of(const Cases& cases) {
   return bars;
 }
 
-std::string versus_text(const CaseResult& result) {
-  if (!result.vs || !result.seconds) return {};
-  const results::Versus vs = result.vs->for_equal_work();
-  if (bench::axis_value(result.spec, vs.axis) == vs.first) return "first";
-  if (result.seconds->sample_count() < results::least_samples_to_compare)
-    return fmt::format("{:.2f}x (too few samples)", vs.ratio);
-  const int digits = vs.high - vs.low < 0.02 || vs.ratio < 0.1 ? 3 : 2;
-  const std::string interval = fmt::format("({0:.{2}f} to {1:.{2}f})", vs.low, vs.high, digits);
-  return vs.shows_difference() ? fmt::format("{:.{}f}x {}", vs.ratio, digits, interval)
-                               : "no difference " + interval;
-}
-
 std::vector<Note> versus_notes(const results::Result& result) {
   const auto first =
       std::ranges::find_if(result.cases, [](const auto& each) { return each.vs.has_value(); });
@@ -211,6 +199,18 @@ std::vector<Note> plateau_notes(const results::Result& result) {
 
 }  // namespace
 
+std::string versus_text(const CaseResult& result) {
+  if (!result.vs || !result.seconds) return {};
+  const results::Versus vs = result.vs->for_equal_work();
+  if (bench::axis_value(result.spec, vs.axis) == vs.first) return "first";
+  if (result.seconds->sample_count() < results::least_samples_to_compare)
+    return fmt::format("{:.2f}x (too few samples)", vs.ratio);
+  const int digits = vs.high - vs.low < 0.02 || vs.ratio < 0.1 ? 3 : 2;
+  const std::string interval = fmt::format("({0:.{2}f} to {1:.{2}f})", vs.low, vs.high, digits);
+  return vs.shows_difference() ? fmt::format("{:.{}f}x {}", vs.ratio, digits, interval)
+                               : "no difference " + interval;
+}
+
 std::string plateau_text(const results::Plateau& plateau) {
   const CaseResult& typical = *plateau.typical;
   const std::optional<double> latency = typical.latency_seconds();
@@ -251,6 +251,10 @@ Document case_table(const results::Result& result, bool is_verbose) {
           fmt::format("{} family{}{}", family, table.heading.empty() ? "" : ": ", table.heading);
   }
   document.notes = std::move(footnotes.notes);
+  if (result.run.tool == "STREAM" || result.run.tool == "BabelStream")
+    document.notes.push_back(
+        {"These speeds come from the average times. The tool's own rates come from the best "
+         "times."});
   std::ranges::move(versus_notes(result), std::back_inserter(document.notes));
   std::ranges::move(plateau_notes(result), std::back_inserter(document.notes));
   document.notes.push_back({verdict_counts(result) +

@@ -42,13 +42,24 @@ TEST(Findings, NameTheCostliestChoiceOnlyBeyondTheNoise) {
   const std::string layouts = "backend=serial kernel=dot layout=right,left,stride";
   EXPECT_THAT(
       findings_text(run_with_times(layouts, {1, 1.5, 3})),
-      HasSubstr("The costliest choice is --layout stride: dot on serial is 3.00 times as fast "
-                "with --layout right."));
+      HasSubstr("The costliest choice is --layout stride, with which dot on serial takes 3.00 "
+                "times as long as with --layout right."));
   EXPECT_THAT(findings_text(run_with_times(layouts, {1, 1.5, 3}, 0.5)),
               Not(HasSubstr("costliest")));
   EXPECT_THAT(findings_text(run_with_times(layouts, {1, 1.5, 3}, 0, 2)),
               Not(HasSubstr("costliest")));
   EXPECT_THAT(findings_text(run_with_times(layouts, {1, 1.05, 1.08})), Not(HasSubstr("costliest")));
+}
+
+TEST(Findings, CountAnOffsetAmongTheChoices) {
+  EXPECT_THAT(findings_text(run_with_times("backend=serial kernel=dot offset=0,0:40", {7, 1})),
+              HasSubstr("The costliest choice is --offset 0, with which dot on serial takes 7.00"));
+}
+
+TEST(Findings, DoNotCompareBackEndsByTheirOverhead) {
+  EXPECT_THAT(
+      findings_text(run_with_times("backend=serial,openmp kernel=dot,launch", {2, 1e-5, 1, 1e-3})),
+      HasSubstr("matters most for dot, which is 2.00 times as fast on openmp as on serial."));
 }
 
 TEST(Findings, SayWhereABaselineWins) {

@@ -2,6 +2,7 @@
 
 #include "portbench/measure/ratios.hpp"
 #include "portbench/report/case_table.hpp"
+#include "portbench/report/html/page.hpp"
 #include "support/fake_link.hpp"
 #include "support/process.hpp"
 
@@ -80,6 +81,16 @@ TEST(Versus, TakesADifferenceBetweenProcessesForNoise) {
   const std::string table = shown(compare_on(versus_plan(two_layouts), first, second));
   EXPECT_THAT(table, HasSubstr("no difference (0.98 to 1.04)"));
   EXPECT_THAT(table, HasSubstr("No difference was found between the values of layout"));
+}
+
+TEST(Versus, ShowsEachRatioInTheReport) {
+  FakeLink first;
+  FakeLink second;
+  second.run_seconds = 2 * first.run_seconds;
+  analysis::Fleet fleet;
+  fleet.add(compare_on(versus_plan(two_layouts), first, second), "file");
+  EXPECT_THAT(report::html::page(fleet, {}), testing::AllOf(HasSubstr("layout right over left"),
+                                                            HasSubstr("2.000x (2.000 to 2.000)")));
 }
 
 TEST(Versus, ScalesTheTableToEqualWork) {

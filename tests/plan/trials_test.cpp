@@ -57,8 +57,8 @@ TEST(Validation, TheRepeatCommandSelectsJustItsCase) {
   const plan::Plan plan = validation_for("backend=serial");
   for (std::size_t n = 0; n < plan.groups.size(); n += 13) {
     const bench::Case& spec = plan.groups[n].cases.back().spec;
-    const auto words =
-        bench::split(measure::repeat_command(plan.groups[n], spec, plan.settings), ' ');
+    const auto words = bench::split(
+        measure::repeat_command(plan.groups[n], spec, plan.settings, "portbench"), ' ');
     std::string text;
     for (std::size_t w = 2; w < words.size(); w += 2)
       text += bench::join({" ", words[w].substr(2), "=", words[w + 1]}, "");

@@ -83,7 +83,7 @@ std::string page(const analysis::Fleet& fleet, const Prices& prices,
   const Subject subject{fleet, weights};
   Html body;
   for (const auto part :
-       {answer, health_checks, rooflines, cache_sweeps, size_sweeps, thread_scaling,
+       {answer, versus_ratios, health_checks, rooflines, cache_sweeps, size_sweeps, thread_scaling,
         layouts_and_ranks, trait_costs, families, fleet_spread, portability})
     body += part(subject);
   if (body.source.find("<svg") == std::string::npos) body += all_cases(subject);

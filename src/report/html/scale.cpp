@@ -20,6 +20,12 @@ double round_step(double range) {
   return 10 * decade;
 }
 
+/// Seven digits would not fit beside an axis.
+std::string power_of_ten_text(double value) {
+  return value >= 1e6 && value < 1e9 ? fmt::format("{:g}M", value / 1e6)
+                                     : fmt::format("{:g}", value);
+}
+
 }  // namespace
 
 Scale::Scale(Kind kind, double lowest, double highest)
@@ -45,7 +51,7 @@ Scale::Scale(Kind kind, double lowest, double highest)
     const double value = std::pow(base, power);
     if (power % stride != 0 || (kind == Kind::bytes && power > 62)) continue;
     ticks_.push_back({value, kind == Kind::bytes ? bench::format_bytes(std::llround(value))
-                                                 : fmt::format("{:.7g}", value)});
+                                                 : power_of_ten_text(value)});
   }
   lowest_ = std::pow(base, first);
   highest_ = std::pow(base, last);

@@ -51,6 +51,9 @@ Html answer(const Subject& subject);
 // headlines.cpp
 Html headline_table(const Subject& subject, std::vector<const analysis::Platform*> columns);
 
+// versus.cpp
+Html versus_ratios(const Subject& subject);
+
 // burn_in.cpp
 Html health_checks(const Subject& subject);
 
