@@ -58,9 +58,13 @@ if(portbench_has_cuda)
   compile_together(others.cu view/family.cpp allocator/family.cpp conformance/family.cpp)
   compile_together(vector.cu vector/family.cpp baselines/cub.cu)
   target_sources(portbench_kernels PRIVATE backend/cuda.cu machine/cuda_loops.cu baselines/cublas.cpp)
-  # The host code in these only sets up and launches, except for the vector's.
-  target_compile_options(portbench_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Os>")
-  set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/vector.cu" PROPERTIES COMPILE_OPTIONS -Xcompiler=-O1)
+  # The host code of the two largest files only sets up and launches, and -O1 compiles it in two thirds
+  # of the time. nvcc's -O is for the host alone, and overrides any that -Xcompiler gives.
+  string(REPLACE "-O3" "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+  set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/streaming.cu" "${CMAKE_CURRENT_BINARY_DIR}/others.cu"
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
+  set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/vector.cu" backend/cuda.cu machine/cuda_loops.cu
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>")
   set_source_files_properties(catalog.cpp PROPERTIES COMPILE_DEFINITIONS PORTBENCH_BUILTIN_CUDA)
   set_source_files_properties(baselines/cublas.cpp PROPERTIES
     COMPILE_DEFINITIONS "PORTBENCH_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
