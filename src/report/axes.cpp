@@ -87,6 +87,14 @@ std::optional<std::string> common_value(const Axis& axis) {
   return common;
 }
 
+/// Threads and GPUs belong to one back end, which a heading names if the table has others.
+std::string scope_of(const Axis& axis, const std::string& common,
+                     const std::vector<const Case*>& cases) {
+  if ((axis.title != "threads" && axis.title != "GPU") || !bench::contains(axis.values, ""))
+    return {};
+  return " on " + cases[std::ranges::find(axis.values, common) - axis.values.begin()]->backend;
+}
+
 std::size_t table_width(const Document& document) {
   std::size_t total = 0;
   for (std::size_t c = 0; c < document.columns.size(); ++c) {
@@ -128,11 +136,7 @@ void add_axes(Document& document, const std::vector<const Case*>& cases,
       varying.push_back(std::move(axis));
     } else if (!common->empty() &&
                !(axis.quiet_default && (*common == "none" || *common == "warm"))) {
-      // Threads and GPUs belong to one back end, and the table may have others.
-      const bool is_partial =
-          (axis.title == "threads" || axis.title == "GPU") && bench::contains(axis.values, "");
-      const Case& holder = *cases[std::ranges::find(axis.values, *common) - axis.values.begin()];
-      heading.push_back(axis.label + *common + (is_partial ? " on " + holder.backend : ""));
+      heading.push_back(axis.label + *common + scope_of(axis, *common, cases));
     }
   }
   document.heading = bench::join(heading, ", ");

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "portbench/analysis/findings.hpp"
 #include "portbench/bench/axis.hpp"

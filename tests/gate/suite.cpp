@@ -31,7 +31,7 @@ int main(int argc, char** argv) {
     std::puts("Usage: suite NAME");
     return 1;
   }
-  const std::string first = argc > 1 ? argv[1] : "";
+  [[maybe_unused]] const char* const first = argc > 1 ? argv[1] : "";
   benchmark::Initialize(&argc, argv);
   [[maybe_unused]] const double factor = is_set("SLOW") ? 2 : 1;
 #ifndef __clang_analyzer__  // it cannot see that the library takes ownership
