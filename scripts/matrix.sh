@@ -15,7 +15,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 cd "$root"
 
 part_clang() {
-  prepare_machine "clang-22 program clang++-22" "libomp-22-dev file /usr/lib/llvm-22/lib/libomp.so"
+  prepare_machine "clang-22 program clang++-22" "libomp-22-dev file /usr/lib/llvm-22/lib/libomp.so" \
+    "libclang-rt-22-dev file /usr/lib/llvm-22/lib/clang/22/include/sanitizer/tsan_interface.h"
   PRESET=clang scripts/test.sh
 }
 
