@@ -5,7 +5,7 @@
 namespace portbench::report::html {
 
 Html versus_ratios(const Subject& subject) {
-  constexpr std::size_t most_rows = 100;
+  constexpr std::size_t most_ratios = 100;
   std::vector<std::vector<Html>> rows;
   for (const analysis::Reading& reading : subject.fleet.readings()) {
     const results::CaseResult& result = *reading.result;
@@ -18,8 +18,8 @@ Html versus_ratios(const Subject& subject) {
                     text(versus_text(result))});
   }
   if (rows.empty()) return {};
-  const bool is_cut = rows.size() > most_rows;
-  if (is_cut) rows.resize(most_rows);
+  const bool is_cut = rows.size() > most_ratios;
+  if (is_cut) rows.resize(most_ratios);
   return section(
       "What each choice costs",
       std::string(
