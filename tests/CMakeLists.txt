@@ -130,7 +130,8 @@ if(NOT PORTBENCH_SANITIZE AND NOT PORTBENCH_KOKKOS)
       COMMAND "${schema_python}" "${PROJECT_SOURCE_DIR}/scripts/check_manual.py" "$<TARGET_FILE:portbench>")
   endif()
   add_test(NAME Install.ServesTheExamples
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}"
+            "${CMAKE_CXX_COMPILER}")
   # The longest test starts first, so that it does not run alone at the end.
   set_tests_properties(Install.ServesTheExamples PROPERTIES COST 1000)
 endif()

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Installs a build, and uses the copy from elsewhere as the docs say: install_test.sh SOURCE BUILD
+# Installs a build, and uses the copy from elsewhere as the docs say: install_test.sh SOURCE BUILD COMPILER
 set -euo pipefail
 
-source=$1 build=$2
+source=$1 build=$2 compiler=$3
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -29,7 +29,10 @@ cp -r "$source/tests/releases/1/program" projects/released
   echo "find_package(portbench REQUIRED)"
   printf 'add_subdirectory(%s)\n' conjugate_gradient heat own_kernel spmv stencil released
 } >projects/CMakeLists.txt
-cmake -S projects -B . -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
+if [[ $compiler == *clang* ]] && command -v g++ >/dev/null; then
+  [[ $(CXX=g++ cmake -S projects -B mixed -DCMAKE_PREFIX_PATH="$scratch/prefix" 2>&1) == *"built with Clang"* ]]
+fi
+CXX=$compiler cmake -S projects -B . -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
 cmake --build . --parallel 2 >/dev/null
 
 conjugate_gradient/conjugate_gradient
