@@ -13,14 +13,14 @@ namespace {
 constexpr double share_for_a_stretch = 0.25;
 
 /// A case that has used more seconds than this waits, so that slow cases do not starve the others.
-/// It is an equal part of the budget, until every open case has used that much.
+/// Cases of like cost still play in the same pass, which shares the start of their workers.
 double fair_seconds(const std::vector<Duel>& duels, const std::vector<double>& spent,
                     double budget_seconds) {
   double least = HUGE_VAL;
   for (std::size_t k = 0; k < duels.size(); ++k) {
     if (duels[k].is_open()) least = std::min(least, spent[k]);
   }
-  return std::max(least, budget_seconds / static_cast<double>(duels.size()));
+  return std::max(2 * least, budget_seconds / static_cast<double>(duels.size()));
 }
 
 /// Gives whether any case had a round. `spent` has the seconds that each case has used.

@@ -147,7 +147,7 @@ TEST_F(Gate, ASlowCaseDoesNotTakeTheBudgetOfTheOthers) {
     if (request.op == Op::prepare && request.spec.elements() == 1) world.now += 1;
   };
   const std::vector<Finding> findings = run(plan_for("backend=serial kernel=axpby size=1,2"));
-  EXPECT_LE(findings.at(0).processes, 11);
+  EXPECT_LE(findings.at(0).processes, 14);
   EXPECT_GT(findings.at(1).processes, 50);
   EXPECT_GE(world.now, 20);
 }

@@ -21,8 +21,8 @@ std::size_t round_up(std::size_t value, std::size_t unit) {
 }
 
 /// How far into its first huge page the next large block starts. If all started at its beginning,
-/// the same index in two arrays would share 21 bits of its physical address. A Sapphire Rapids Xeon
-/// then holds a load from one array behind a store to the other, which made a loop 7 times as slow.
+/// the same index in two arrays would share the low 21 bits of its physical address. On a Sapphire
+/// Rapids Xeon, that made a loop which reads one array and updates the other 7 times as slow.
 std::size_t next_lead() {
   constexpr std::size_t step_bytes = 4096;
   constexpr std::size_t steps = 32;
