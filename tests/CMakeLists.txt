@@ -11,7 +11,7 @@ endfunction()
 
 portbench_test(portable_test
   SOURCES portable/host_test.cpp portable/model_test.cpp portable/pool_test.cpp portable/vector_test.cpp
-    portable/stream_test.cpp portable/view_test.cpp
+    portable/reproducible_test.cpp portable/stream_test.cpp portable/view_test.cpp
   LIBRARIES portbench::kernels)
 set_target_properties(portable_test PROPERTIES UNITY_BUILD ON)
 

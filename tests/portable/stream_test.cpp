@@ -1,8 +1,5 @@
 #include <sys/mman.h>
 
-#include <cfenv>
-#include <set>
-
 #include "portable/stream_model.hpp"
 #include "portbench/kernels/conformance/algorithms.hpp"
 #include "portbench/kernels/conformance/reproducible.hpp"
@@ -34,18 +31,6 @@ TEST(Deferred, FinishesItsWorkWhenItEnds) {
     deep_copy(exec, out, x);
   }
   EXPECT_EQ(out.data()[2], 7);
-}
-
-TEST(ReproducibleDot, IgnoresTheProgramsRoundingMode) {
-  const View<double, 1> x("x", {1});
-  x(0) = 0.1;
-  const double nearest = reproducible_dot(Serial(), x);
-  for (const int mode : {FE_UPWARD, FE_DOWNWARD}) {
-    std::fesetround(mode);
-    EXPECT_EQ(reproducible_dot(Serial(), x), nearest);
-    EXPECT_EQ(std::fegetround(), mode);
-  }
-  std::fesetround(FE_TONEAREST);
 }
 
 TEST(Deferred, PassesAnExceptionOnAtTheFence) {
@@ -99,24 +84,6 @@ TEST(Vector, GrowsAfterItsMappingWasSplit) {
   ASSERT_EQ(madvise(vector.data(), 4096, MADV_DONTFORK), 0);
   vector.push_back(count);
   for (Index i = 0; i <= count; ++i) ASSERT_EQ(vector[i], i);
-}
-
-TEST(ReproducibleDot, GivesOneAnswerForAnyThreadCountAndOrder) {
-  Random random(3);
-  const View<float, 1> x("x", {100'003});
-  for (Index i = 0; i < x.size(); ++i)
-    x(i) = std::ldexp(static_cast<float>(draw(random, -9'999'999, 9'999'999)),
-                      static_cast<int>(draw(random, -20, 0)));
-  std::set<double> plain;
-  std::set<double> reproducible;
-  for (const int threads : {1, 2, 3, 7}) {
-    std::shuffle(x.data(), x.data() + x.size(), random);
-    plain.insert(dot(OpenMP(threads), x));
-    reproducible.insert(reproducible_dot(OpenMP(threads), x));
-  }
-  EXPECT_GT(plain.size(), 1);
-  ASSERT_EQ(reproducible.size(), 1);
-  EXPECT_NEAR(*reproducible.begin() / *plain.begin(), 1, 1e-13);
 }
 
 }  // namespace

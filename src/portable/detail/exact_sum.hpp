@@ -91,26 +91,4 @@ struct ExactSum {
   }
 };
 
-/// The fast way to an exact sum: two doubles, or vectors of them, that hold it between them for as
-/// long as it has no more than about 100 bits. The compiler must not fuse or reorder these steps.
-template <class V>
-struct TwoPartSum {
-  V high;
-  V low;
-
-  /// Adds the term. The sum has stayed exact if `check` gets two pairs of equal numbers.
-  template <class Check>
-  PORTBENCH_FUNCTION void add(const V& term, const Check& check) {
-    // Knuth's two-sum gives the rounding error of the first addition.
-    const V sum = high + term;
-    const V taken = sum - high;
-    const V error = (high - (sum - taken)) + (term - taken);
-    const V rest = low + error;
-    check(rest - low, error);
-    check(rest - error, low);
-    high = sum;
-    low = rest;
-  }
-};
-
 }  // namespace portbench::detail

@@ -12,6 +12,27 @@ namespace portbench::detail {
 
 inline constexpr int exact_threads = 512;
 
+/// The fast way to an exact sum: two doubles that hold it between them for as
+/// long as it has no more than about 100 bits. The compiler must not fuse or reorder these steps.
+struct TwoPartSum {
+  double high;
+  double low;
+
+  /// Adds the term. The sum has stayed exact if `check` gets two pairs of equal numbers.
+  template <class Check>
+  __device__ void add(const double& term, const Check& check) {
+    // Knuth's two-sum gives the rounding error of the first addition.
+    const double sum = high + term;
+    const double taken = sum - high;
+    const double error = (high - (sum - taken)) + (term - taken);
+    const double rest = low + error;
+    check(rest - low, error);
+    check(rest - error, low);
+    high = sum;
+    low = rest;
+  }
+};
+
 class ThreadSum {
  public:
   /// All threads of the block make one.
@@ -23,7 +44,7 @@ class ThreadSum {
   /// Terms that do not fit together are each added to the long sum, and the thread starts anew.
   template <int Count>
   __device__ void add(const double (&terms)[Count]) {
-    TwoPartSum<double> next = own_;
+    TwoPartSum next = own_;
     bool is_exact = true;
 #pragma unroll
     for (const double term : terms) next.add(term, [&](double a, double b) { is_exact &= a == b; });
@@ -70,7 +91,7 @@ class ThreadSum {
   }
 
   ExactSum& block_;
-  TwoPartSum<double> own_{};
+  TwoPartSum own_{};
 };
 
 /// With one input, y is x.
