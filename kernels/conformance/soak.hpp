@@ -71,16 +71,19 @@ struct Soak {
   }
 };
 
-/// Until this many allocations and frees have succeeded. Gives the count of nulls.
+/// Until this many allocations and frees have succeeded, and each range of sizes has had a round.
+/// Gives the count of nulls.
 template <class Exec>
 Index soak(const Exec& exec, Index operations, Index threads, std::size_t pool_bytes) {
   const Pool pool(exec, {.bytes = pool_bytes, .largest_block = 4 * kib});
   const On<std::uint64_t, Exec, 1> slots("slots", {threads});
   Soak body{pool.allocator(), slots.data(), threads, 0, 8, 0};
   Soak::Tally tally;
-  for (int round = 0; tally.operations < operations && tally.damaged == 0; ++round) {
+  constexpr int ranges = 4;
+  for (int round = 0; (round < ranges || tally.operations < operations) && tally.damaged == 0;
+       ++round) {
     body.key = mix(round + 1);
-    body.size_shift = round % 4;
+    body.size_shift = round % ranges;
     const Soak::Tally more = parallel_reduce(exec, threads, body, Sum<Soak::Tally>{});
     expect("some requests are served", more.operations > 0);
     tally = tally + more;

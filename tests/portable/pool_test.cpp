@@ -7,6 +7,7 @@
 #include <set>
 #include <thread>
 
+#include "portbench/kernels/conformance/soak.hpp"
 #include "portbench/portable/backend/serial/serial.hpp"
 #include "portbench/portable/dynamic_array.hpp"
 #include "portbench/portable/pool.hpp"
@@ -167,6 +168,10 @@ TEST(DynamicArray, UndoesItsWorkWhenAConstructorThrows) {
   EXPECT_THROW(DynamicArray<Fragile>(DefaultAllocator{}, 5), std::runtime_error);
   EXPECT_EQ(Fragile::alive, 0);
   EXPECT_EQ(pool.statistics().live_blocks, 0);
+}
+
+TEST(Pool, EvenTheShortestSoakReachesTheSizesThatFillIt) {
+  EXPECT_GT(kernels::conformance::soak(Serial(), 1, 50'021, 4 << 20), 0);
 }
 
 TEST(DynamicArray, MovesAndReleases) {
