@@ -4,7 +4,7 @@
 #   clang    builds with Clang, and runs the tests
 #   aarch64  cross-compiles, and validates under qemu-user
 #   mpi      runs the tests of --mpi, under Open MPI and under MPICH
-#   kokkos   builds with Kokkos 5 in a root of Debian unstable, and validates it
+#   kokkos   builds with Kokkos 5 and 4 in a root of Debian unstable, and validates both
 #   sanitize runs the full validation under ASan and UBSan
 #   archive  compiles for every GPU with warnings as errors, and runs the .tar.gz in a bare Debian root
 #
@@ -74,15 +74,23 @@ inside() {
     mount --bind "$3" "$1/src" && chroot "$1" sh -c "$2"' - "$1" "$2" "$root"
 }
 
-# Debian's unstable suite has Kokkos 5 and the newest GCC. Its package leaves out two empty libraries that
-# its own CMake files name. Nothing is timed, so the build is not optimised.
-part_kokkos() {
-  debian_root build-sid sid
-  inside build-sid "apt-get install -y -qq --no-install-recommends ${build_needs[*]%% *} libkokkos-dev >/dev/null &&
-    for empty in algorithms simd; do ar rc /usr/lib/$(uname -m)-linux-gnu/libkokkos\$empty.a; done &&
+# with_kokkos PACKAGE: its files collide with the other Kokkos's, so it is removed afterwards. Nothing is
+# timed, so the build is not optimised.
+with_kokkos() {
+  inside build-sid "apt-get install -y -qq --no-install-recommends ${build_needs[*]%% *} $1 >/dev/null &&
     cmake -S /src -B /build --log-level=WARNING -DPORTBENCH_KOKKOS=ON -DCMAKE_BUILD_TYPE=None &&
     cmake --build /build --target portbench --parallel $(build_jobs) &&
-    /build/portbench validate --impl kokkos --kernel blas,stream,view,allocator --size 0,1,1000"
+    /build/portbench validate --impl kokkos --kernel blas,stream,view,allocator --size 0,1,1000
+    status=\$?; apt-get remove -y -qq --autoremove $1 >/dev/null; exit \$status"
+}
+
+# Debian's unstable suite has the newest GCC, Kokkos 5, and Kokkos 4 as a part of Trilinos. The package of
+# Kokkos 5 leaves out two empty libraries that its own CMake files name.
+part_kokkos() {
+  debian_root build-sid sid
+  for empty in algorithms simd; do ar rc "build-sid/usr/lib/$(uname -m)-linux-gnu/libkokkos$empty.a"; done
+  with_kokkos libkokkos-dev
+  with_kokkos libtrilinos-kokkos-dev
 }
 
 part_sanitize() {
