@@ -56,6 +56,7 @@ void expect_streamed_transposition(Index rows, Index columns) {
 TEST(Host, StreamedBoxesCoverEveryAlignment) {
   for (const Index rows : {17, 31, 33, 39, 67, 129, 301}) {
     expect_streamed_transposition<double>(rows, 2100);
+    expect_streamed_transposition<double>(rows, 512);  // rows that share cache sets
     expect_streamed_transposition<std::uint8_t>(rows, 2001);
   }
 }

@@ -63,6 +63,9 @@ class Bands {
 
   Index bands() const { return divide_up(matrix_.written.size + line - 1, band_rows); }
 
+  /// Such rows evict each other's lines, so a line must be read whole while it is there.
+  bool rows_share_cache_sets() const { return matrix_.written.strides[1][0] * bytes % 4096 == 0; }
+
   static void list(const Walk& walk, int operand, Share share, Index* offsets) {
     for (RowCursor row(walk, share); row.advance();) {
       const Index first = row.offset(walk.strides[operand]);
@@ -93,7 +96,7 @@ class Bands {
     for (std::size_t k = 0; k < blocks_.size(); ++k) {
       // The rows are too many for the hardware to follow, so each is asked for two blocks ahead.
       const Index ahead = blocks_[std::min(k + 2, blocks_.size() - 1)].from + cache_line_bytes - 1;
-      if constexpr (side == 2) {
+      if (side == 2 && !rows_share_cache_sets()) {
         gather_block(blocks_[k], rows, from_ + ahead);
       } else {
         shuffle_block(blocks_[k], rows, from_ + ahead);
@@ -131,12 +134,13 @@ class Bands {
     }
   }
 
-  /// For doubles, picking each line's elements is a fifth faster than squares and a buffer.
+  /// For doubles on a Zen 3 EPYC, picking each line's elements is a fifth faster than squares and a
+  /// buffer. On Zen 4 it is a little slower.
   void gather_block(const Block& block, const Rows& rows, const std::byte* ahead) const {
     const Index* const __restrict__ row_from = row_from_.data();
     for (Index n = 0; n < line; ++n) {
       for (Index row = rows.begin + n; row < rows.end; row += line)
-        __builtin_prefetch(ahead + row_from[row]);
+        __builtin_prefetch(ahead + row_from[row], 0, 2);
       if (n >= block.count) continue;
       const std::byte* const column = from_ + block.from + (block.skipped + n) * bytes;
       const auto [start, own] = piece_of(block, n, rows);
