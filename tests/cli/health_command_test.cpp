@@ -28,6 +28,13 @@ TEST_F(HealthCommand, WritesAResultThatOtherCommandsRead) {
   EXPECT_EQ(run("run --resume --out h.json").code, 2);
 }
 
+TEST_F(HealthCommand, TheReportNamesAnInjectedDeclineOnce) {
+  run(quick + "--duration 0.3 --inject-fault decline=2");
+  ASSERT_EQ(run("report h.json --out h.html").code, 0);
+  EXPECT_THAT(folder.read("h.html"), HasSubstr("ran with the injected fault decline=2"));
+  EXPECT_THAT(folder.read("h.html"), Not(HasSubstr("ran with the injected fault slow")));
+}
+
 TEST_F(HealthCommand, FindsOneBitThatWentWrongInAnEarlierRun) {
   const Finished finished = run(quick + "--inject-fault transient");
   EXPECT_EQ(finished.code, 3);

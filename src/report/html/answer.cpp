@@ -120,10 +120,12 @@ Html status_of(const Subject& subject) {
       failures.push_back(fmt::format("{} on {} {}: {}: {}", result.spec.id, reading.host(),
                                      reading.device_name(), results::name_of(result.status),
                                      result.reason));
+    // Under `decline`, each part of a burn-in has a slowdown of its own.
+    const std::string& of_run = reading.run->run.injected_fault;
     if (!reading.injected_fault().empty())
       doubts.insert(
           fmt::format("{} ran with the injected fault {}: its figures are not real results.",
-                      reading.host(), reading.injected_fault()));
+                      reading.host(), of_run.empty() ? result.injected_fault : of_run));
   }
   for (const results::Result& run : subject.fleet.runs()) {
     if (!run.health) continue;
@@ -148,7 +150,8 @@ Html status_of(const Subject& subject) {
   const std::string verdict =
       all_passed
           ? fmt::format("All {} cases passed their checks.", counts[Status::passed])
-          : fmt::format("{}: {}.", failures.empty() ? "No case failed" : "Not everything passed",
+          : fmt::format("{}: {}.",
+                        failures.empty() ? "No case failed" : "Not everything passed. The cases",
                         parts.empty() ? "there are none" : bench::join(parts, ", "));
   Html content = element(
       "p", element("strong", text(verdict)) +
