@@ -74,7 +74,7 @@ struct ExactProducts {
   template <class T, bool Squares>
   __attribute__((always_inline)) static bool add_piece(const T* x, const T* y, Index count,
                                                        Running& running) {
-    const auto load = [x, y](Doubles& terms, Index i, int chain) __attribute__((always_inline)) {
+    const auto load = [=](Doubles& terms, Index i, int chain) __attribute__((always_inline)) {
       widen(terms, x + i, chain);
       Doubles factors = terms;
       if constexpr (!Squares) widen(factors, y + i, chain);
