@@ -107,6 +107,13 @@ std::vector<std::string> slow_hosts(const Subject& subject) {
   return lines;
 }
 
+/// The run's fault comes first, since under `decline` each part of a burn-in has its own slowdown.
+std::string fault_warning(const analysis::Reading& reading) {
+  const std::string& of_run = reading.run->run.injected_fault;
+  return fmt::format("{} ran with the injected fault {}: its figures are not real results.",
+                     reading.host(), of_run.empty() ? reading.injected_fault() : of_run);
+}
+
 Html status_of(const Subject& subject) {
   std::map<Status, std::size_t> counts;
   std::vector<std::string> failures;
@@ -120,12 +127,7 @@ Html status_of(const Subject& subject) {
       failures.push_back(fmt::format("{} on {} {}: {}: {}", result.spec.id, reading.host(),
                                      reading.device_name(), results::name_of(result.status),
                                      result.reason));
-    // Under `decline`, each part of a burn-in has a slowdown of its own.
-    const std::string& of_run = reading.run->run.injected_fault;
-    if (!reading.injected_fault().empty())
-      doubts.insert(
-          fmt::format("{} ran with the injected fault {}: its figures are not real results.",
-                      reading.host(), of_run.empty() ? result.injected_fault : of_run));
+    if (!reading.injected_fault().empty()) doubts.insert(fault_warning(reading));
   }
   for (const results::Result& run : subject.fleet.runs()) {
     if (!run.health) continue;
