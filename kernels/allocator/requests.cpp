@@ -64,7 +64,6 @@ bench::KernelSpec allocator_spec(const AllocatorKernel& kernel) {
             if (!wanted.device) return cpu_threads;
             return wanted.impl == "malloc" ? gpu_malloc_threads : gpu_threads;
           },
-      .arrays = 1,
       .params = {{.name = "bytes",
                   .summary = "of each request; mixed is the powers of two from 16 to 1024",
                   .defaults = {"16", "64", "1024", "mixed"},

@@ -138,10 +138,10 @@ void sizes_between_powers(const Exec& exec) {
 }
 
 template <class Exec>
-void only_powers_of_two(const Exec& exec) {
-  const Pool pool(exec, {.bytes = mib, .powers_of_two = true});
+void alignment_sets_the_size(const Exec& exec) {
+  const Pool pool(exec, {.bytes = mib});
   Holders holders(exec, pool, 10'000);
-  expect_count("the blocks of 65 bytes", holders.ask(65), mib / 128);
+  expect_count("the blocks of 65 bytes, aligned to 128", holders.ask(65, 128), mib / 128);
   holders.free();
 }
 
@@ -246,7 +246,7 @@ void add_pool_checks(Suite<Exec>& suite) {
   suite.add("pool/odd_sizes_and_partial_warps", odd_sizes_and_partial_warps);
   suite.add("pool/full_pools_give_null_and_recover", full_pools_give_null_and_recover);
   suite.add("pool/sizes_between_powers", sizes_between_powers);
-  suite.add("pool/powers_of_two", only_powers_of_two);
+  suite.add("pool/alignment_sets_the_size", alignment_sets_the_size);
   suite.add("pool/survivors_leave_the_rest_usable", survivors_leave_the_rest_usable);
   suite.add("pool/no_null_while_there_is_room", no_null_while_there_is_room);
   suite.add("pool/leaks_are_reported", leaks_are_reported);

@@ -105,10 +105,8 @@ bench::KernelSpec array_spec(const ArrayKernel& kernel) {
       .layouts = kernel.mixes_layouts ? bench::case_layout_names : bench::layout_names,
       .ranks = {1, 0, 2, 3, 4, 5, 6, 7},
       .takes_traits = true,
-      .arrays = kernel.inputs + kernel.outputs,
   };
-  if (kernel.has_tuned) spec.impls.push_back({"tuned"});
-  spec.impls.push_back({"indexed"});
+  spec.impls = {{"tuned"}, {"indexed"}};
   if (kernel.static_ranks.lowest <= kernel.static_ranks.highest) spec.impls.push_back({"static"});
   constexpr auto baseline = bench::ImplRole::baseline;
   spec.impls.push_back({"raw", {}, baseline});

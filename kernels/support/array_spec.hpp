@@ -44,7 +44,6 @@ struct ArrayKernel {
   int passes;             ///< how often a run reads or writes a whole array
   bool integers = false;  ///< it also takes i32 and u8
   Vendors vendors = Vendors::all;
-  bool has_tuned = true;
   StaticRanks static_ranks = {};
   int flops = 0;               ///< for each element; 0 declares none
   int headline = 0;            ///< its place among the kernels that open a report; 0 is none

@@ -121,13 +121,6 @@ bench::Outcome ArrayWorkload::check_exact(const bench::Run& run, const Array& ou
   return outcome;
 }
 
-bench::Outcome ArrayWorkload::check_copy(const bench::Run& run, const Array& output,
-                                         const Array& source) {
-  return check_exact(run, output, [&](std::span<const Index> indices, std::span<double> expected) {
-    source.input().evaluate(indices, expected.data());
-  });
-}
-
 bench::Run ArrayWorkload::spoil(const bench::Run& run, Kind fault) {
   const auto written = std::ranges::find_if(operands_, [](const Operand& operand) {
     return operand.role == Role::output || operand.role == Role::updated;

@@ -58,7 +58,6 @@ class ArrayWorkload : public bench::Workload {
   /// The whole check of a kernel that rounds nothing: reset, run, compare, and `verify_untouched`.
   bench::Outcome check_exact(const bench::Run& run, const Array& output,
                              const Reference& reference);
-  bench::Outcome check_copy(const bench::Run& run, const Array& output, const Array& source);
 
   bool checking_ = false;       ///< set by a kernel whose checked run must do more than a timed one
   AllowedError allowed_error_;  ///< in the array that gets the faults, which must exceed it

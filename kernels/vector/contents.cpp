@@ -48,7 +48,6 @@ bench::KernelSpec vector_spec(const char* name, const char* summary, int host_co
           .impls = {{"tuned"}, {"std", {}, bench::ImplRole::baseline}},
           .types = {"f32", "f64"},
           .ranks = {1},
-          .arrays = host_copies + device_copies,
           .traffic = [=](const bench::Case& wanted) {
             const Index bytes =
                 bench::checked_product(wanted.elements(), bench::element_bytes(wanted.type));

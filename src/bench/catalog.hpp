@@ -60,7 +60,6 @@ struct KernelSpec {
   /// Lowers that number for a back end or an implementation that would be too slow. It applies at
   /// rank 1 only.
   std::function<std::int64_t(const Case&)> most_auto_elements;
-  int arrays = 0;  ///< of the case's size; sizes follow from `traffic`, so it may be left out
   std::vector<Parameter> params;
   std::vector<Fault::Kind> own_faults;  ///< beyond those that can be planted in any kernel
 

@@ -42,8 +42,6 @@ struct PoolConfig {
   /// Called if blocks are live when the pool is destroyed. By default the leak is reported on
   /// standard error.
   std::function<void(const PoolStatistics&)> on_leak;
-  /// Rounds each request up to a power of two, and aligns the block to that size.
-  bool powers_of_two = false;
 };
 
 }  // namespace portbench

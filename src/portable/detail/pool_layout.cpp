@@ -66,7 +66,7 @@ PoolLayout::PoolLayout(const PoolConfig& config) {
   sizes_.superblock_shift = shift_for(superblock);
   sizes_.count = static_cast<std::uint32_t>(((config.bytes - 1) >> sizes_.superblock_shift) + 1);
   // Each class in use keeps superblocks partly filled, which a small pool cannot afford for all.
-  sizes_.most_fine_classes = config.powers_of_two ? 0 : sizes_.count / 8;
+  sizes_.most_fine_classes = sizes_.count / 8;
   sizes_.bitmap_shift = std::max(sizes_.superblock_shift - sizes_.smallest_shift - 6, 0);
   for (int size_class = 0; size_class < 16; ++size_class) {
     const int shift = shard_shift_for(sizes_, size_class);

@@ -5,8 +5,14 @@
 namespace portbench::kernels {
 
 struct Halve {
-  static constexpr ArrayKernel kernel{"halve", "own", "y = x / 2 + y / 2", 1,    1,
-                                      3,       false, Vendors::none,       true, {1, 1}};
+  static constexpr ArrayKernel kernel{.name = "halve",
+                                      .family = "own",
+                                      .summary = "y = x / 2 + y / 2",
+                                      .inputs = 1,
+                                      .outputs = 1,
+                                      .passes = 3,
+                                      .vendors = Vendors::none,
+                                      .static_ranks = {1, 1}};
   static constexpr std::array names{"y", "x"};
   static constexpr int roundings = 1;
 
