@@ -34,7 +34,9 @@ add_subdirectory(kernels)
 if(PORTBENCH_KOKKOS OR PORTBENCH_TEST_KOKKOS)
   add_subdirectory(kernels/kokkos)
 endif()
-foreach(module portable bench machine plan results measure cluster analysis gate report cli)
+foreach(module portable base bench machine plan results measure cluster import render cli
+    features/run features/validate features/compare features/gate features/trend features/accept
+    features/health features/offers)
   add_subdirectory(src/${module})
 endforeach()
 

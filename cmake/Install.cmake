@@ -23,7 +23,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   endforeach()
 endif()
 
-foreach(folder src/portable src/bench kernels)
+foreach(folder src/portable src/base src/bench kernels)
   install(DIRECTORY ${folder} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/portbench"
     FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh" PATTERN kokkos EXCLUDE PATTERN conformance EXCLUDE)
 endforeach()

@@ -1,9 +1,15 @@
-# portbench_module(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...])
+# portbench_module(NAME [SOURCES ...] [PUBLIC ...] [PRIVATE ...])
 #
 # Makes the current folder a library whose headers are <portbench/NAME/...>. Each module has an
 # include folder of its own, holding one link, so a file can include only what its module links.
+# A module of the driver takes all the sources in its folder, but for those of a `main`.
 function(portbench_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  if(NOT name MATCHES "^(portable|kernels)$")
+    file(GLOB_RECURSE own CONFIGURE_DEPENDS *.cpp)
+    list(FILTER own EXCLUDE REGEX "main\\.cpp$")
+    list(APPEND arg_SOURCES ${own})
+  endif()
   set(include_folder "${PROJECT_BINARY_DIR}/include/${name}")
   file(MAKE_DIRECTORY "${include_folder}/portbench")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${include_folder}/portbench/${name}" SYMBOLIC)

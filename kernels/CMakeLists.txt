@@ -1,6 +1,6 @@
 # Nothing here looks at floating-point exception flags, and keeping them stops the checks' loops
 # from being vectorised.
-set_source_files_properties(support/pattern.cpp support/reference.cpp PROPERTIES
+set_source_files_properties(arrays/pattern.cpp checks/reference.cpp PROPERTIES
   COMPILE_OPTIONS -fno-trapping-math)
 
 portbench_module(kernels
@@ -14,16 +14,16 @@ portbench_module(kernels
     form/case_declaration.cpp
     form/declared_workload.cpp
     form/kernel_declaration.cpp
-    support/array.cpp
-    support/array_spec.cpp
-    support/array_workload.cpp
-    support/exact_reference.cpp
-    support/geometry.cpp
-    support/job.cpp
-    support/pattern.cpp
-    support/permutation.cpp
-    support/reference.cpp
-    support/sum_check.cpp
+    arrays/array.cpp
+    form/array_spec.cpp
+    arrays/array_workload.cpp
+    checks/exact_reference.cpp
+    arrays/geometry.cpp
+    backend/job.cpp
+    arrays/pattern.cpp
+    arrays/permutation.cpp
+    checks/reference.cpp
+    checks/sum_check.cpp
     vector/contents.cpp
     view/dimension_order.cpp
   PUBLIC portbench::portable portbench::bench

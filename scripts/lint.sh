@@ -40,7 +40,7 @@ matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
 if (($# == 0)); then
   rm -rf build/lint
   mkdir build/lint
-  for group in build/{src/*,kernels,tests}/CMakeFiles/*.dir/Unity/*.cxx; do
+  for group in build/{src/*,src/features/*,kernels,tests}/CMakeFiles/*.dir/Unity/*.cxx; do
     joined=build/lint/UnifiedSource-$(basename "$group" .cxx).cpp
     cp "$group" "$joined"
     mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -vxFf <(sed -n "s|^#include \"$root/\(.*\)\"|\1|p" "$group"))

@@ -35,14 +35,14 @@ target_compile_definitions(checked_test PRIVATE PORTBENCH_CHECKED)
 
 portbench_test(tool_test
   SOURCES
-    analysis/acceptance_test.cpp
-    analysis/bisection_test.cpp
-    analysis/compare_test.cpp
-    analysis/evidence_test.cpp
-    analysis/findings_test.cpp
-    analysis/health_test.cpp
-    analysis/standings_test.cpp
-    analysis/trend_test.cpp
+    accept/acceptance_test.cpp
+    gate/bisection_test.cpp
+    compare/compare_test.cpp
+    accept/evidence_test.cpp
+    run/findings_test.cpp
+    health/health_test.cpp
+    offers/standings_test.cpp
+    trend/trend_test.cpp
     cli/deliveries_test.cpp
     cli/health_command_test.cpp
     cli/history_test.cpp
@@ -72,13 +72,13 @@ portbench_test(tool_test
     plan/config_test.cpp
     plan/plan_test.cpp
     plan/trials_test.cpp
-    report/report_test.cpp
-    results/google_benchmark_test.cpp
-    results/history_test.cpp
+    render/report_test.cpp
+    import/google_benchmark_test.cpp
+    trend/history_table_test.cpp
     results/migration_test.cpp
-    results/peer_formats_test.cpp
+    import/peer_formats_test.cpp
     results/results_test.cpp
-    results/stream_logs_test.cpp
+    import/stream_logs_test.cpp
     support/process.cpp
   LIBRARIES portbench::cli portbench::kernels fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tool_test PRIVATE
@@ -115,7 +115,7 @@ if(schema_python)
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/results/schema_test.py"
             "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
   add_test(NAME Report.WorksInABrowser
-    COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/report/browser_test.py"
+    COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/render/browser_test.py"
             "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
   add_test(NAME Releases.FilesAndWorkersStillServe
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/releases/promises_test.py" "$<TARGET_FILE:portbench>")

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "portbench/kernels/allocator/holding_workload.hpp"
-#include "portbench/kernels/support/reference.hpp"
+#include "portbench/kernels/checks/reference.hpp"
 
 namespace portbench::kernels {
 

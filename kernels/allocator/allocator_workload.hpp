@@ -5,10 +5,10 @@
 
 #include "portbench/kernels/allocator/audit.hpp"
 #include "portbench/kernels/allocator/bump.hpp"
+#include "portbench/kernels/arrays/array_workload.hpp"
 #include "portbench/kernels/baselines/peer_cases.hpp"
-#include "portbench/kernels/support/array_spec.hpp"
-#include "portbench/kernels/support/array_workload.hpp"
-#include "portbench/kernels/support/kernel.hpp"
+#include "portbench/kernels/form/array_spec.hpp"
+#include "portbench/kernels/form/kernel.hpp"
 #include "portbench/portable/deep_copy.hpp"
 #include "portbench/portable/parallel.hpp"
 #include "portbench/portable/pool.hpp"

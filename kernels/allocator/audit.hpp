@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "portbench/kernels/allocator/requests.hpp"
-#include "portbench/kernels/support/array.hpp"
+#include "portbench/kernels/arrays/array.hpp"
 #include "portbench/portable/pool_config.hpp"
 
 // The host's checks on blocks that kernels hold.

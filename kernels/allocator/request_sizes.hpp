@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/kernels/support/permutation.hpp"
+#include "portbench/kernels/arrays/permutation.hpp"
 
 namespace portbench::kernels {
 

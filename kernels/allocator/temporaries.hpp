@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "portbench/kernels/allocator/allocator_workload.hpp"
-#include "portbench/kernels/support/reference.hpp"
+#include "portbench/kernels/checks/reference.hpp"
 #include "portbench/portable/dynamic_array.hpp"
 
 namespace portbench::kernels {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/kernels/support/target.hpp"
+#include "portbench/kernels/backend/target.hpp"
 #include "portbench/portable/parallel.hpp"
 
 // The members of TargetOn, for the one file of each back end that instantiates them.

@@ -1,3 +1,4 @@
+#include "portbench/bench/failures.hpp"
 #include "portbench/kernels/baselines/vendor.hpp"
 #include "portbench/portable/backend/cuda/cuda.hpp"
 #include "portbench/portable/backend/cuda/status.hpp"
@@ -112,7 +113,7 @@ class Cub final : public Vendor<T> {
 
  private:
   [[noreturn]] static void refuse() {
-    throw bench::RunError("cub is not built for that on integers");
+    throw base::RunError("cub is not built for that on integers");
   }
 
   template <class F, class... Inputs>

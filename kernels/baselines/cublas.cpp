@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "portbench/bench/failures.hpp"
 #include "portbench/bench/shared_library.hpp"
 #include "portbench/kernels/baselines/gemm.hpp"
 #include "portbench/kernels/baselines/vendor.hpp"
@@ -35,8 +36,8 @@ const bench::SharedLibrary& library() {
 
 void check(int status) {
   if (status == 0) return;
-  throw bench::RunError(std::string("cuBLAS failed: ") +
-                        library().function<const char*(int)>("cublasGetStatusString")(status));
+  throw base::RunError(std::string("cuBLAS failed: ") +
+                       library().function<const char*(int)>("cublasGetStatusString")(status));
 }
 
 /// One for each GPU, kept for the life of the process: making one takes tenths of a second.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/kernels/blas/axpby.hpp"
 #include "portbench/kernels/blas/scale.hpp"
 #include "portbench/kernels/stream/mul.hpp"
@@ -42,10 +42,9 @@ std::string obstacle(const bench::Case& wanted) {
     return "kokkos is built for f32 and f64";
   // Its loops have up to six dimensions, and each one compiled takes most of a second.
   const int highest = kernel == "axpby" || kernel == "dot" ? 6 : 3;
-  if (bench::contains(loops, kernel) && (wanted.rank < 1 || wanted.rank > highest))
+  if (base::contains(loops, kernel) && (wanted.rank < 1 || wanted.rank > highest))
     return "kokkos is built for ranks 1 to " + std::to_string(highest) + " here";
-  if (bench::contains(copies, kernel) && wanted.rank == 0)
-    return "kokkos is built for ranks from 1";
+  if (base::contains(copies, kernel) && wanted.rank == 0) return "kokkos is built for ranks from 1";
   if (wanted.layout == "stride" && (kernel == "transfer" || kernel == "resize"))
     return "kokkos cannot " + kernel + " a strided view";
   return {};

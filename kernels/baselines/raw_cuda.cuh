@@ -1,7 +1,7 @@
 #pragma once
 
+#include "portbench/kernels/arrays/geometry.hpp"
 #include "portbench/kernels/baselines/raw_element.hpp"
-#include "portbench/kernels/support/geometry.hpp"
 #include "portbench/portable/backend/cuda/launch.cuh"
 #include "portbench/portable/detail/element.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <omp.h>
 
+#include "portbench/kernels/arrays/geometry.hpp"
 #include "portbench/kernels/baselines/raw_element.hpp"
-#include "portbench/kernels/support/geometry.hpp"
 #include "portbench/portable/backend/host/loops.hpp"
 #include "portbench/portable/detail/element.hpp"
 

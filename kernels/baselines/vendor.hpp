@@ -4,10 +4,10 @@
 #include <string>
 #include <type_traits>
 
+#include "portbench/base/errors.hpp"
 #include "portbench/bench/case.hpp"
-#include "portbench/bench/errors.hpp"
-#include "portbench/kernels/support/element_type.hpp"
-#include "portbench/kernels/support/geometry.hpp"
+#include "portbench/kernels/arrays/element_type.hpp"
+#include "portbench/kernels/arrays/geometry.hpp"
 
 namespace portbench {
 class Cuda;
@@ -28,7 +28,7 @@ class Vendor {
   /// From now on the arrays are matrices of these extents, and `x` lies in left layout while the
   /// others lie in right. Only cuBLAS can do that, and not for a dot.
   virtual void transpose_x(Index /*rows*/, Index /*columns*/) {
-    throw bench::RunError("this library cannot transpose");
+    throw base::RunError("this library cannot transpose");
   }
 
   virtual void copy(T* out, const T* x) = 0;
@@ -44,11 +44,11 @@ class Vendor {
   virtual void dot(const T* x, const T* y, void* sum) = 0;
   /// Copies the elements of x below `limit` to `out`, and counts them. No BLAS has this.
   virtual void select_below(T* /*out*/, Index* /*count*/, const T* /*x*/, T /*limit*/) {
-    throw bench::RunError("this library cannot select");
+    throw base::RunError("this library cannot select");
   }
   /// The prefix sums of x. No BLAS has this either.
   virtual void scan(T* /*out*/, const T* /*x*/, bool /*is_inclusive*/) {
-    throw bench::RunError("this library cannot scan");
+    throw base::RunError("this library cannot scan");
   }
 };
 
@@ -94,7 +94,7 @@ std::shared_ptr<Vendor<T>> open_vendor(const HostBackend& exec, const std::strin
   if constexpr (std::is_floating_point_v<T>) {
     if (impl == "cblas") return open_cblas<T>(exec, rows);
   }
-  throw bench::RunError(impl + " has no CPU routine for this type");
+  throw base::RunError(impl + " has no CPU routine for this type");
 }
 
 template <class T>
@@ -104,7 +104,7 @@ std::shared_ptr<Vendor<T>> open_vendor(const Cuda& exec, const std::string& impl
   if constexpr (std::is_floating_point_v<T>) {
     if (impl == "cublas") return open_cublas<T>(exec, rows);
   }
-  throw bench::RunError(impl + " has no GPU routine for this type");
+  throw base::RunError(impl + " has no GPU routine for this type");
 }
 
 }  // namespace portbench::kernels

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "portbench/kernels/support/elementwise.hpp"
-#include "portbench/kernels/support/sum_check.hpp"
+#include "portbench/kernels/checks/sum_check.hpp"
+#include "portbench/kernels/form/elementwise.hpp"
 #include "portbench/portable/blas.hpp"
 #include "portbench/portable/reproducible.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/kernels/support/elementwise.hpp"
+#include "portbench/kernels/form/elementwise.hpp"
 #include "portbench/portable/blas.hpp"
 
 namespace portbench::kernels {

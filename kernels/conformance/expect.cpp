@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/bench/failures.hpp"
 #include "portbench/portable/error.hpp"
 
 namespace portbench::kernels::conformance {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "portbench/kernels/arrays/permutation.hpp"
 #include "portbench/kernels/conformance/pools.hpp"
-#include "portbench/kernels/support/permutation.hpp"
 
 namespace portbench::kernels::conformance {
 

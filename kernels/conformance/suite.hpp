@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "portbench/kernels/backend/job.hpp"
 #include "portbench/kernels/conformance/expect.hpp"
-#include "portbench/kernels/support/job.hpp"
-#include "portbench/kernels/support/kernel.hpp"
+#include "portbench/kernels/form/kernel.hpp"
 #include "portbench/portable/mirror.hpp"
 #include "portbench/portable/subview.hpp"
 

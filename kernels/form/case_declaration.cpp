@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "portbench/bench/errors.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/errors.hpp"
+#include "portbench/base/text.hpp"
+#include "portbench/kernels/checks/reference.hpp"
+#include "portbench/kernels/form/array_spec.hpp"
 #include "portbench/kernels/form/declared_workload.hpp"
-#include "portbench/kernels/support/array_spec.hpp"
-#include "portbench/kernels/support/reference.hpp"
 
 namespace portbench::kernels {
 namespace {
@@ -34,7 +34,7 @@ void require_plain_name(const std::string& what, const std::string& name) {
       !name.empty() &&
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") == name.npos;
   if (!is_plain || name == "all") {
-    throw bench::UsageError(fmt::format(
+    throw base::UsageError(fmt::format(
         "'{}' cannot name {}; use lower-case letters, digits and _, and not the word 'all'", name,
         what));
   }
@@ -49,7 +49,7 @@ double CaseDeclaration::Operand::before(Index index) const {
 
 Index CaseDeclaration::Operand::logical_index(std::span<const Index> indices) const {
   if (array == nullptr) {
-    throw bench::UsageError(
+    throw base::UsageError(
         name + " has no values yet; read it inside the function that expect or fill takes");
   }
   const std::vector<Index>& extents = form.extents;
@@ -63,12 +63,12 @@ Index CaseDeclaration::Operand::logical_index(std::span<const Index> indices) co
     if (is_inside) logical = logical * extent + indices[d];
   }
   if (is_inside) return logical;
-  throw bench::RunError(fmt::format("the check reads {}({}), but its extents are {}", name,
-                                    fmt::join(indices, ", "), fmt::join(extents, "x")));
+  throw base::RunError(fmt::format("the check reads {}({}), but its extents are {}", name,
+                                   fmt::join(indices, ", "), fmt::join(extents, "x")));
 }
 
 void CaseDeclaration::refuse(const std::string& mistake) const {
-  throw bench::UsageError(fmt::format("the kernel {}: {}", wanted.kernel, mistake));
+  throw base::UsageError(fmt::format("the kernel {}: {}", wanted.kernel, mistake));
 }
 
 CaseDeclaration::Operand& CaseDeclaration::add_array(const std::string& name, Use use,
@@ -118,7 +118,7 @@ std::string CaseDeclaration::add_parameter(bench::Parameter parameter) {
 Index CaseDeclaration::add_count(const Count& count) {
   std::vector<Index> validated = count.validated;
   if (validated.empty() && count.lowest != count.usual) validated.push_back(count.lowest);
-  if (!bench::contains(validated, count.usual)) validated.push_back(count.usual);
+  if (!base::contains(validated, count.usual)) validated.push_back(count.usual);
   bench::Parameter parameter{.name = count.name,
                              .summary = count.summary,
                              .defaults = {std::to_string(count.usual)},
@@ -222,7 +222,7 @@ std::string CaseDeclaration::unchecked() const {
     const bool is_covered = operand.reference || (operand.is_read_back && !predicates.empty());
     if (operand.is_written() && !is_covered) names.push_back(operand.name);
   }
-  if (!names.empty()) return "no check covers " + bench::join(names, " or ");
+  if (!names.empty()) return "no check covers " + base::join(names, " or ");
   const bool has_check = !predicates.empty() || std::ranges::any_of(arrays, &Operand::is_written);
   return has_check ? "" : "the kernel has no output to check";
 }

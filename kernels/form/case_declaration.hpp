@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "portbench/bench/catalog.hpp"
-#include "portbench/kernels/support/array.hpp"
+#include "portbench/kernels/arrays/array.hpp"
 
 namespace portbench::kernels {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "portbench/bench/errors.hpp"
-#include "portbench/kernels/support/reference.hpp"
+#include "portbench/bench/failures.hpp"
+#include "portbench/kernels/checks/reference.hpp"
 
 namespace portbench::kernels {
 namespace {

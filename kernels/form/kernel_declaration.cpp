@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "portbench/bench/errors.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/errors.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/kernels/form/declared_workload.hpp"
 
 namespace portbench::kernels {
@@ -31,7 +31,7 @@ class DeclaredKernel {
         refuse("its ranks must lie between the number of its last_extents and 7");
     }
     for (const std::string& layout : kernel.layouts) {
-      if (!bench::contains(bench::layout_names, layout))
+      if (!base::contains(bench::layout_names, layout))
         refuse("'" + layout + "' is no layout; they are left, right and stride");
     }
   }
@@ -91,13 +91,13 @@ class DeclaredKernel {
 
  private:
   [[noreturn]] void refuse(const std::string& mistake) const {
-    throw bench::UsageError("the kernel " + kernel_.name + ": " + mistake);
+    throw base::UsageError("the kernel " + kernel_.name + ": " + mistake);
   }
 
   bool has_shape_and_type_of(const bench::Case& wanted) const {
     const std::vector<Index>& last = kernel_.last_extents;
     return functions_.contains(wanted.type) &&
-           (!wanted.rank || bench::contains(kernel_.ranks, *wanted.rank)) &&
+           (!wanted.rank || base::contains(kernel_.ranks, *wanted.rank)) &&
            std::equal(last.rbegin(), last.rend(), wanted.extents.rbegin());
   }
 
@@ -174,7 +174,7 @@ void merge_spec(bench::KernelSpec& known, const std::vector<std::string>& known_
   }
   const auto by_backend = [&](const auto& of_added, const auto& of_known) {
     return [added_backends, of_added, of_known](const bench::Case& wanted) {
-      return bench::contains(added_backends, wanted.backend) ? of_added(wanted) : of_known(wanted);
+      return base::contains(added_backends, wanted.backend) ? of_added(wanted) : of_known(wanted);
     };
   };
   known.traffic = by_backend(added.traffic, known.traffic);
@@ -191,7 +191,7 @@ void add(bench::Catalog& catalog, const KernelDeclaration& kernel) {
     return declared->obstacle(wanted, known);
   };
   if (catalog.has_own_kernel(kernel.name, declared->backends().front()))
-    throw bench::UsageError("two kernels are named " + kernel.name);
+    throw base::UsageError("two kernels are named " + kernel.name);
 
   if (bench::KernelSpec* const known = catalog.own_kernel(kernel.name)) {
     std::vector<std::string> known_backends;

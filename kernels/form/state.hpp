@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "portbench/kernels/backend/compiled.hpp"
+#include "portbench/kernels/backend/job.hpp"
+#include "portbench/kernels/checks/reference.hpp"
 #include "portbench/kernels/form/host_values.hpp"
-#include "portbench/kernels/support/job.hpp"
-#include "portbench/kernels/support/reference.hpp"
 #include "portbench/portable/parallel.hpp"
 
 namespace portbench::kernels {

@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "portbench/kernels/arrays/array_workload.hpp"
 #include "portbench/kernels/machine/machine_kernel.hpp"
-#include "portbench/kernels/support/array_workload.hpp"
 
 namespace portbench::kernels {
 namespace {

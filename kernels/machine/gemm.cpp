@@ -4,9 +4,9 @@
 
 #include <cmath>
 
+#include "portbench/kernels/arrays/array_workload.hpp"
 #include "portbench/kernels/machine/machine_kernel.hpp"
 #include "portbench/kernels/machine/product_check.hpp"
-#include "portbench/kernels/support/array_workload.hpp"
 
 namespace portbench::kernels {
 namespace {

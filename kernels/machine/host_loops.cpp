@@ -3,7 +3,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/bench/failures.hpp"
 #include "portbench/kernels/machine/machine_kernel.hpp"
 #include "portbench/portable/backend/host/instruction_sets.hpp"
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "portbench/bench/workload.hpp"
+#include "portbench/kernels/arrays/element_type.hpp"
+#include "portbench/kernels/arrays/permutation.hpp"
 #include "portbench/kernels/baselines/gemm.hpp"
-#include "portbench/kernels/support/element_type.hpp"
-#include "portbench/kernels/support/permutation.hpp"
 
 namespace portbench::kernels {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "portbench/kernels/backend/target.hpp"
 #include "portbench/kernels/machine/family.hpp"
 #include "portbench/kernels/machine/loops.hpp"
-#include "portbench/kernels/support/target.hpp"
 
 namespace portbench::kernels {
 

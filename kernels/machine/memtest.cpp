@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "portbench/kernels/arrays/array.hpp"
 #include "portbench/kernels/machine/machine_kernel.hpp"
-#include "portbench/kernels/support/array.hpp"
 
 namespace portbench::kernels {
 namespace {

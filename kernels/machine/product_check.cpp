@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "portbench/kernels/support/reference.hpp"
+#include "portbench/kernels/checks/reference.hpp"
 
 namespace portbench::kernels {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/kernels/support/array.hpp"
+#include "portbench/kernels/arrays/array.hpp"
 
 namespace portbench::kernels {
 

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <numeric>
 
+#include "portbench/kernels/arrays/array_workload.hpp"
+#include "portbench/kernels/checks/reference.hpp"
 #include "portbench/kernels/machine/machine_kernel.hpp"
-#include "portbench/kernels/support/array_workload.hpp"
-#include "portbench/kernels/support/reference.hpp"
 
 namespace portbench::kernels {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "portbench/kernels/arrays/array_workload.hpp"
 #include "portbench/kernels/baselines/vendor.hpp"
-#include "portbench/kernels/support/array_workload.hpp"
 #include "portbench/kernels/vector/vector_workload.hpp"
 
 namespace portbench::kernels {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include "portbench/kernels/support/reference.hpp"
+#include "portbench/kernels/checks/reference.hpp"
 
 namespace portbench::kernels {
 namespace {

@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "portbench/kernels/support/array_spec.hpp"
-#include "portbench/kernels/support/target.hpp"
+#include "portbench/kernels/backend/target.hpp"
+#include "portbench/kernels/form/array_spec.hpp"
 
 // Checks on the contents of a vector, and the axes that all its kernels share.
 namespace portbench::kernels {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "portbench/kernels/baselines/peer_cases.hpp"
-#include "portbench/kernels/support/kernel.hpp"
+#include "portbench/kernels/form/kernel.hpp"
 #include "portbench/kernels/vector/contents.hpp"
 #include "portbench/portable/vector.hpp"
 

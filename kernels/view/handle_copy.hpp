@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/kernels/support/view_axes.hpp"
+#include "portbench/kernels/form/view_axes.hpp"
 
 namespace portbench::kernels {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "portbench/kernels/arrays/geometry.hpp"
 #include "portbench/kernels/backend/compiled.hpp"
-#include "portbench/kernels/support/geometry.hpp"
 
 namespace portbench::kernels {
 

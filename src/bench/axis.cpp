@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::bench {
 
@@ -49,7 +49,7 @@ std::string axes_key(const Case& spec) {
   std::vector<std::string> values;
   values.reserve(axis_names.size());
   for (const std::string& axis : axis_names) values.push_back(axis_value(spec, axis));
-  return fmt::format("{}/{}", join(values, "/"), spec.params);
+  return fmt::format("{}/{}", base::join(values, "/"), spec.params);
 }
 
 }  // namespace portbench::bench

@@ -1,6 +1,6 @@
 #include "portbench/bench/case.hpp"
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/base/errors.hpp"
 
 namespace portbench::bench {
 namespace {
@@ -21,13 +21,13 @@ int element_bytes(std::string_view type) {
 
 std::int64_t checked_product(std::int64_t a, std::int64_t b) {
   std::int64_t product = 0;
-  if (__builtin_mul_overflow(a, b, &product)) throw UsageError(overflow_message);
+  if (__builtin_mul_overflow(a, b, &product)) throw base::UsageError(overflow_message);
   return product;
 }
 
 std::int64_t checked_sum(std::int64_t a, std::int64_t b) {
   std::int64_t sum = 0;
-  if (__builtin_add_overflow(a, b, &sum)) throw UsageError(overflow_message);
+  if (__builtin_add_overflow(a, b, &sum)) throw base::UsageError(overflow_message);
   return sum;
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "portbench/bench/errors.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/errors.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::bench {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 template <class Spec>
 const Spec& find_named(const std::vector<Spec>& specs, const std::string& name) {
   const auto found = std::ranges::find(specs, name, &Spec::name);
-  if (found == specs.end()) throw RunError("this build has no '" + name + "'");
+  if (found == specs.end()) throw base::RunError("this build has no '" + name + "'");
   return *found;
 }
 
@@ -117,7 +117,7 @@ std::unique_ptr<Workload> Catalog::make(Device& device, const Case& wanted,
                                         std::uint64_t seed) const {
   const auto found = factories_.find({wanted.kernel, wanted.backend});
   if (found == factories_.end()) {
-    throw RunError("this build has no " + wanted.kernel + " for " + wanted.backend);
+    throw base::RunError("this build has no " + wanted.kernel + " for " + wanted.backend);
   }
   return found->second(device, wanted, seed);
 }

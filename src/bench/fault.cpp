@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "portbench/bench/errors.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/errors.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::bench {
 namespace {
@@ -20,16 +20,17 @@ const std::vector<std::string> kind_names{"none", "element", "nan",      "tail",
 
 Fault Fault::parse(std::string_view text) {
   if (text.empty()) return {};
-  const std::vector<std::string> parts = split(text, '=');
-  const std::string name = choose("fault", parts[0], kind_names);
+  const std::vector<std::string> parts = base::split(text, '=');
+  const std::string name = base::choose("fault", parts[0], kind_names);
   Fault fault{static_cast<Kind>(std::ranges::find(kind_names, name) - kind_names.begin())};
   if (fault.kind != Kind::slow) {
-    if (parts.size() > 1) throw UsageError(fmt::format("the fault '{}' takes no value", name));
+    if (parts.size() > 1)
+      throw base::UsageError(fmt::format("the fault '{}' takes no value", name));
     return fault;
   }
-  fault.factor = parts.size() == 2 ? to_number(parts[1]).value_or(0) : 0;
+  fault.factor = parts.size() == 2 ? base::to_number(parts[1]).value_or(0) : 0;
   if (fault.factor < 1 || fault.factor > 1e6) {
-    throw UsageError(fmt::format("'{}' needs a factor from 1 to 1e6, as in slow=1.1", text));
+    throw base::UsageError(fmt::format("'{}' needs a factor from 1 to 1e6, as in slow=1.1", text));
   }
   return fault;
 }

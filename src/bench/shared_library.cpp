@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <map>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/bench/failures.hpp"
 
 namespace portbench::bench {
 namespace {

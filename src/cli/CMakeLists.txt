@@ -1,32 +1,5 @@
 portbench_module(cli
-  SOURCES
-    accept.cpp
-    arguments.cpp
-    bisect.cpp
-    compare.cpp
-    completion.cpp
-    devices.cpp
-    execution.cpp
-    exit_code.cpp
-    export.cpp
-    flags.cpp
-    gate.cpp
-    gating.cpp
-    health.cpp
-    launch.cpp
-    list.cpp
-    manual.cpp
-    output.cpp
-    program.cpp
-    report.cpp
-    request.cpp
-    resume.cpp
-    run.cpp
-    spec.cpp
-    trend.cpp
-    validate.cpp
-    verdicts.cpp
-  PUBLIC portbench::cluster portbench::gate portbench::report
+  PUBLIC portbench::gate portbench::offers portbench::trend portbench::validate
   PRIVATE CLI11::CLI11 fmt::fmt)
 
 add_executable(portbench main.cpp)

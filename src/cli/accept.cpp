@@ -1,7 +1,7 @@
+#include "portbench/accept/acceptance_report.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
-#include "portbench/report/acceptance.hpp"
-#include "portbench/results/import.hpp"
+#include "portbench/import/import.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -13,17 +13,17 @@ bool starts_with_specification(const Arguments& arguments) {
   std::error_code ignored;
   if (arguments.operands.size() == 1 || std::filesystem::is_directory(first, ignored)) return false;
   try {
-    results::import_result(first);
+    imports::import_result(first);
     return false;
-  } catch (const bench::UsageError&) {
+  } catch (const base::UsageError&) {
     return true;
   }
 }
 
-ExitCode exit_code_of(const analysis::Acceptance& acceptance, bool is_strict) {
+ExitCode exit_code_of(const accept::Acceptance& acceptance, bool is_strict) {
   ExitCode code = acceptance.failed() ? ExitCode::not_met : ExitCode::passed;
   if (is_strict && !acceptance.passed()) code = graver(code, ExitCode::inconclusive);
-  for (const analysis::Failure& failure : acceptance.failures)
+  for (const accept::Failure& failure : acceptance.failures)
     code = graver(code, failure.status == results::Status::wrong ? ExitCode::wrong_answer
                                                                  : ExitCode::could_not_run);
   return code;
@@ -31,35 +31,35 @@ ExitCode exit_code_of(const analysis::Acceptance& acceptance, bool is_strict) {
 
 ExitCode accept(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   if (arguments.has("within") && !arguments.has("reference"))
-    throw bench::UsageError("--within needs --reference FILE");
+    throw base::UsageError("--within needs --reference FILE");
   const double within = read_within(arguments);
   const VerdictOutput output(arguments, arguments.flags);
   std::vector<std::string> files = arguments.operands;
   std::vector<std::string> own_files;
   for (const plan::Value& out : arguments.all("out")) own_files.push_back(out.text);
-  analysis::Specification specification{.name = "the reference"};
+  accept::Specification specification{.name = "the reference"};
   if (starts_with_specification(arguments)) {
-    specification = analysis::read_specification(files.front());
+    specification = accept::read_specification(files.front());
     own_files.push_back(files.front());
     files.erase(files.begin());
   }
   specification.hosts = std::max(specification.hosts, read_hosts(arguments, 0));
-  if (files.empty()) throw bench::UsageError("accept needs result files after the specification");
+  if (files.empty()) throw base::UsageError("accept needs result files after the specification");
 
   std::vector<std::string> bids;
   for (const plan::Value& file : arguments.all("reference")) bids.push_back(file.text);
-  const analysis::Fleet bid = analysis::read_fleet(bids, own_files);
-  const analysis::Fleet fleet = analysis::read_fleet(files, own_files);
+  const imports::Fleet bid = imports::read_fleet(bids, own_files);
+  const imports::Fleet fleet = imports::read_fleet(files, own_files);
   for (const std::string& repeat : fleet.repeats()) tell("warning: " + repeat);
-  analysis::Acceptance acceptance = analysis::accept(
-      specification, fleet,
-      bids.empty() ? std::nullopt : std::optional(analysis::Reference{bid, within}));
+  accept::Acceptance acceptance =
+      accept::accept(specification, fleet,
+                     bids.empty() ? std::nullopt : std::optional(accept::Reference{bid, within}));
   acceptance.allows_missing = arguments.has("allow-missing");
 
   const bool written = output.write([&](const std::string& format, bool colour) {
-    if (format == "json") return report::acceptance_json(acceptance);
-    if (format == "junit") return report::acceptance_junit(acceptance, arguments.has("strict"));
-    return render(report::acceptance_table(acceptance), format, colour);
+    if (format == "json") return accept::acceptance_json(acceptance);
+    if (format == "junit") return accept::acceptance_junit(acceptance, arguments.has("strict"));
+    return render(accept::acceptance_table(acceptance), format, colour);
   });
   return graver(exit_code_of(acceptance, arguments.has("strict")),
                 written ? ExitCode::passed : ExitCode::could_not_run);

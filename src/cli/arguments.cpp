@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/flags.hpp"
 #include "portbench/results/result.hpp"
 
@@ -47,11 +47,11 @@ class Parser {
       app_.exit(request);
       return std::nullopt;
     } catch (const CLI::ParseError& error) {
-      throw bench::UsageError(std::string(error.what()) + "; see --help");
+      throw base::UsageError(std::string(error.what()) + "; see --help");
     }
     refuse_extras(app_);
     if (app_.get_subcommands().empty())
-      throw bench::UsageError("no command was given; try 'portbench run', or see --help");
+      throw base::UsageError("no command was given; try 'portbench run', or see --help");
     const CLI::App& command = *app_.get_subcommands().front();
     refuse_extras(command);
     // After `--` may also come just an operand, as for any other command.
@@ -97,8 +97,8 @@ class Parser {
       }
       for (const std::string& value : values) {
         if (flag.values > 1 && value.starts_with("--"))
-          throw bench::UsageError(flag.name + " takes " + std::to_string(flag.values) +
-                                  " values, and " + value + " is not one");
+          throw base::UsageError(flag.name + " takes " + std::to_string(flag.values) +
+                                 " values, and " + value + " is not one");
         arguments_.options[flag.name.substr(2)].push_back({value, flag.name});
       }
       return true;
@@ -122,16 +122,16 @@ class Parser {
       for (const CLI::Option* option : command.get_options()) {
         for (const std::string& name : option->get_lnames()) choices.push_back("--" + name);
       }
-      bench::choose("flag", extra.substr(0, extra.find('=')), choices);
+      base::choose("flag", extra.substr(0, extra.find('=')), choices);
     } else if (command.get_parent() == nullptr) {
       for (const CLI::App* each : command.get_subcommands({})) {
         if (!each->get_group().empty()) choices.push_back(each->get_name());
       }
-      bench::choose("command", extra, choices);
+      base::choose("command", extra, choices);
     }
-    throw bench::UsageError("'" + extra +
-                            "' was not expected; commands and flags are in lower case, and a list "
-                            "has commas but no spaces");
+    throw base::UsageError("'" + extra +
+                           "' was not expected; commands and flags are in lower case, and a list "
+                           "has commas but no spaces");
   }
 
   const std::vector<Command>& commands_;

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <bit>
 
-#include "portbench/bench/interrupt.hpp"
+#include "portbench/base/interrupt.hpp"
 #include "portbench/cli/gating.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
-#include "portbench/report/bisection.hpp"
+#include "portbench/gate/bisection_report.hpp"
 
 namespace portbench::cli {
 namespace {
 
-using Range = analysis::Probe::Pair;
+using Range = gate::Probe::Pair;
 
 /// For each of a step's two comparisons, unless the user gives a budget. A clear step ends sooner.
 constexpr double least_step_seconds = 10;
@@ -25,8 +25,8 @@ class Bisector {
       : arguments_(arguments), gating_(gating), revisions_(revisions), commits_(commits) {}
 
   /// All cases, worst first. It samples more while none is slower and some are inconclusive.
-  std::vector<analysis::Finding> compare_ends() {
-    std::vector<analysis::Finding> findings;
+  std::vector<compare::Finding> compare_ends() {
+    std::vector<compare::Finding> findings;
     for (const double effort : {1, 2, 4}) {
       const gate::Field field = field_of({0, commits_.size() - 1});
       const double budget = gating_.budget_for(field);
@@ -35,19 +35,18 @@ class Bisector {
               ? budget
               : std::max(least_step_seconds, budget / static_cast<double>(field.contests.size()));
       findings = play(field.contests, gating_.threshold(), effort * budget);
-      analysis::sort_worst_first(findings);
-      const auto is_open = [](const analysis::Finding& finding) {
-        return finding.ratio && finding.verdict == analysis::Verdict::inconclusive;
+      compare::sort_worst_first(findings);
+      const auto is_open = [](const compare::Finding& finding) {
+        return finding.ratio && finding.verdict == compare::Verdict::inconclusive;
       };
-      if (std::ranges::count(findings, analysis::Verdict::slower, &analysis::Finding::verdict) >
-              0 ||
+      if (std::ranges::count(findings, compare::Verdict::slower, &compare::Finding::verdict) > 0 ||
           std::ranges::none_of(findings, is_open))
         break;
     }
     return findings;
   }
 
-  analysis::Probe probe_for(const analysis::Finding& slowest) {
+  gate::Probe probe_for(const compare::Finding& slowest) {
     return {.obstacle = [this](std::size_t place) { return build_obstacle(place); },
             .gate = [this, slowest](
                         const std::vector<Range>& pairs, double threshold,
@@ -68,10 +67,10 @@ class Bisector {
                              revisions_.contestant(commits_[range.second])});
   }
 
-  std::vector<analysis::Finding> play(const gate::Contests& contests, double threshold,
-                                      double seconds) {
+  std::vector<compare::Finding> play(const gate::Contests& contests, double threshold,
+                                     double seconds) {
     gate::Outcome outcome = gating_.play(contests, {threshold, seconds});
-    if (outcome.signal != 0) throw bench::Interrupted(outcome.signal);
+    if (outcome.signal != 0) throw base::Interrupted(outcome.signal);
     return std::move(outcome.findings);
   }
 
@@ -86,9 +85,9 @@ class Bisector {
   }
 
   /// One case on each pair. A pair that cannot run it has a finding without a ratio.
-  std::vector<analysis::Finding> compare(const analysis::Finding& wanted,
-                                         const std::vector<Range>& pairs, double threshold,
-                                         double effort) {
+  std::vector<compare::Finding> compare(const compare::Finding& wanted,
+                                        const std::vector<Range>& pairs, double threshold,
+                                        double effort) {
     gate::Contests contests;
     try {
       for (const Range& pair : pairs) {
@@ -98,9 +97,9 @@ class Bisector {
         }
       }
     } catch (const std::runtime_error& refusal) {  // its build made no program that can be asked
-      return std::vector(pairs.size(), analysis::Finding{.reason = refusal.what()});
+      return std::vector(pairs.size(), compare::Finding{.reason = refusal.what()});
     }
-    std::vector<analysis::Finding> findings =
+    std::vector<compare::Finding> findings =
         play(contests, threshold, effort * step_seconds_ * static_cast<double>(pairs.size()));
     findings.resize(pairs.size());
     return findings;
@@ -114,19 +113,19 @@ class Bisector {
 };
 
 /// Fills the report in, and gives the exit code.
-ExitCode search(Bisector& bisector, double threshold, report::BisectionReport& found) {
-  using analysis::Verdict;
-  using Status = report::BisectionReport::Status;
-  const std::vector<analysis::Finding> ends = bisector.compare_ends();
-  const auto slowest = std::ranges::find(ends, Verdict::slower, &analysis::Finding::verdict);
+ExitCode search(Bisector& bisector, double threshold, gate::BisectionReport& found) {
+  using compare::Verdict;
+  using Status = gate::BisectionReport::Status;
+  const std::vector<compare::Finding> ends = bisector.compare_ends();
+  const auto slowest = std::ranges::find(ends, Verdict::slower, &compare::Finding::verdict);
   ExitCode code = ExitCode::passed;
-  for (const analysis::Finding& finding : ends) {
+  for (const compare::Finding& finding : ends) {
     if (finding.ratio && !found.bisection.finding.ratio) found.bisection.finding = finding;
     if (finding.verdict == Verdict::same || finding.verdict == Verdict::faster ||
         &finding == std::to_address(slowest))
       continue;
     found.notes.push_back(fmt::format("Between the ends, {} is {}{}.", finding.id,
-                                      analysis::name_of(finding.verdict),
+                                      compare::name_of(finding.verdict),
                                       finding.reason.empty() ? "" : ": " + finding.reason));
     if (finding.verdict == Verdict::failed)
       code = graver(code, finding.wrong ? ExitCode::wrong_answer : ExitCode::could_not_run);
@@ -140,8 +139,8 @@ ExitCode search(Bisector& bisector, double threshold, report::BisectionReport& f
   tell(
       fmt::format("the ends differ: {} has a ratio of {:.3f}", slowest->id, slowest->ratio->value));
   bisector.show({0, found.commits.size() - 1});
-  analysis::bisect(found.commits.size(), *slowest, threshold, bisector.probe_for(*slowest),
-                   found.bisection);
+  gate::bisect(found.commits.size(), *slowest, threshold, bisector.probe_for(*slowest),
+               found.bisection);
   if (found.bisection.is_named) found.status = Status::named;
   return found.bisection.is_named ? ExitCode::not_met : ExitCode::inconclusive;
 }
@@ -151,12 +150,12 @@ ExitCode bisect(const Arguments& given, const bench::Catalog& catalog) {
   arguments.operands.erase(arguments.operands.begin(), arguments.operands.begin() + 2);
   Gating gating(arguments, catalog);
   const VerdictOutput output(arguments, gating.request().shared());
-  bench::catch_interrupts();
+  base::catch_interrupts();
   const Revisions revisions(arguments);
   const gate::Repository& repository = revisions.repository();
-  report::BisectionReport found{
-      .commits = repository.path_between(repository.commit_of(given.operands[0]),
-                                         repository.commit_of(given.operands[1]))};
+  gate::BisectionReport found{.commits =
+                                  repository.path_between(repository.commit_of(given.operands[0]),
+                                                          repository.commit_of(given.operands[1]))};
   found.bisection.range = {0, found.commits.size() - 1};
 
   Bisector bisector(arguments, gating, revisions, found.commits);
@@ -165,14 +164,14 @@ ExitCode bisect(const Arguments& given, const bench::Catalog& catalog) {
     code = search(bisector, gating.threshold(), found);
     if (found.bisection.is_named)
       found.culprit_subject = repository.subject_of(found.commits[found.bisection.range.second]);
-  } catch (const bench::Interrupted& interrupted) {
+  } catch (const base::Interrupted& interrupted) {
     found.notes.emplace_back("The search was interrupted. Its builds are kept.");
     code = exit_code_for_signal(interrupted.signal());
   }
   const bool written = output.write([&](const std::string& format, bool colour) {
-    if (format == "json") return report::bisection_json(found);
-    if (format == "junit") return report::bisection_junit(found);
-    return render(report::bisection_table(found), format, colour);
+    if (format == "json") return gate::bisection_json(found);
+    if (format == "junit") return gate::bisection_junit(found);
+    return render(gate::bisection_table(found), format, colour);
   });
   return written ? code : graver(code, ExitCode::could_not_run);
 }

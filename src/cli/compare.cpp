@@ -1,16 +1,16 @@
-#include "portbench/analysis/compare.hpp"
+#include "portbench/compare/compare.hpp"
 
 #include <fmt/format.h>
 
 #include <future>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/numbers.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/verdicts.hpp"
 #include "portbench/gate/harness.hpp"
-#include "portbench/plan/numbers.hpp"
-#include "portbench/results/import.hpp"
-#include "portbench/results/programs.hpp"
-#include "portbench/results/readers/google_benchmark.hpp"
+#include "portbench/import/import.hpp"
+#include "portbench/import/programs.hpp"
+#include "portbench/import/readers/google_benchmark.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -21,21 +21,21 @@ struct StoredSide {
   std::vector<std::string> unread;
 
   StoredSide(const std::string& path, const Arguments& arguments) {
-    using Kind = results::Input::Kind;
-    const auto is_output = [&](const results::Input& input) {
+    using Kind = imports::Input::Kind;
+    const auto is_output = [&](const imports::Input& input) {
       std::error_code ignored;
       return std::ranges::any_of(arguments.all("out"), [&](const plan::Value& out) {
         return std::filesystem::equivalent(out.text, input.file, ignored);
       });
     };
-    results::import_each({path}, [&](results::Input input) {
-      if (input.kind == Kind::damaged) throw bench::UsageError(input.complaint());
+    imports::import_each({path}, [&](imports::Input input) {
+      if (input.kind == Kind::damaged) throw base::UsageError(input.complaint());
       if (input.kind == Kind::unknown && !is_output(input)) unread.push_back(input.complaint());
       for (const std::string& part : input.result.unread)
         unread.push_back(input.file.string() + ": " + part);
       if (input.kind == Kind::result) runs.push_back(std::move(input.result));
     });
-    if (runs.empty()) throw bench::UsageError("the folder " + path + " holds no results");
+    if (runs.empty()) throw base::UsageError("the folder " + path + " holds no results");
   }
 
   std::vector<results::Result*> pointers() {
@@ -48,7 +48,7 @@ struct StoredSide {
 
 /// OLD and NEW stand for the folders of the two builds, which the results do not know.
 std::string gate_command_for(const std::string& id, const StoredSide& now) {
-  using bench::shell_word;
+  using base::shell_word;
   for (const results::Result& run : now.runs) {
     const auto found =
         std::ranges::find(run.cases, id, [](const auto& each) { return each.spec.id; });
@@ -59,8 +59,8 @@ std::string gate_command_for(const std::string& id, const StoredSide& now) {
           "portbench gate --baseline OLD/portbench --candidate NEW/portbench --backend {} --kernel "
           "{}",
           shell_word(spec.backend), shell_word(spec.kernel));
-    const std::string program = results::program_of(run);
-    if (run.run.tool != results::google_benchmark_tool)
+    const std::string program = imports::program_of(run);
+    if (run.run.tool != imports::google_benchmark_tool)
       return "portbench gate --harness command --baseline 'OLD COMMAND' --candidate 'NEW COMMAND'";
     const std::size_t after_program = program.empty() ? std::string::npos : id.find(program + "/");
     const std::string name =
@@ -73,9 +73,9 @@ std::string gate_command_for(const std::string& id, const StoredSide& now) {
 }
 
 ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
-  const analysis::Policy policy = read_policy(
-      arguments, arguments.option("threshold", plan::parse_share, analysis::Policy{}.threshold));
-  const double noise = arguments.option("noise", plan::parse_share, analysis::default_noise);
+  const compare::Policy policy = read_policy(
+      arguments, arguments.option("threshold", base::parse_share, compare::Policy{}.threshold));
+  const double noise = arguments.option("noise", base::parse_share, base::default_noise);
   const VerdictOutput output(arguments, arguments.flags);
   const std::string& base_path = arguments.operands[0];
   const std::string& new_path = arguments.operands[1];
@@ -83,9 +83,9 @@ ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/) 
   auto reading = std::async(std::launch::async, [&] { return StoredSide(new_path, arguments); });
   StoredSide base(base_path, arguments);
   StoredSide now = reading.get();
-  results::tell_programs_apart({base.pointers(), now.pointers()});
-  analysis::Comparison comparison = bench::at_place(base_path + " and " + new_path, [&] {
-    return analysis::compare(base.runs, now.runs, policy, noise);
+  imports::tell_programs_apart({base.pointers(), now.pointers()});
+  compare::Comparison comparison = base::at_place(base_path + " and " + new_path, [&] {
+    return compare::compare(base.runs, now.runs, policy, noise);
   });
   const auto name = [](const std::string& path, std::size_t files) {
     return files > 1 ? fmt::format("{} ({} files)", path, files) : path;
@@ -94,7 +94,7 @@ ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/) 
   comparison.new_name = name(new_path, now.runs.size());
   comparison.unread = base.unread;
   comparison.unread.insert(comparison.unread.end(), now.unread.begin(), now.unread.end());
-  if (const analysis::Finding* const doubt = comparison.largest_doubt())
+  if (const compare::Finding* const doubt = comparison.largest_doubt())
     comparison.gate_command = gate_command_for(doubt->id, now);
   return conclude(comparison, output);
 }

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "portbench/base/text.hpp"
 #include "portbench/bench/axis.hpp"
-#include "portbench/bench/text.hpp"
 #include "portbench/cli/flags.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/plan/config_file.hpp"
@@ -25,10 +25,9 @@ struct Offer {
 Offer offer_of(const Words& words, bool has_files = false) {
   std::vector<std::string> plain;
   for (const std::string& word : words) {
-    if (bench::words_in(word, "_-=.+") == std::vector{bench::lower_case(word)})
-      plain.push_back(word);
+    if (base::words_in(word, "_-=.+") == std::vector{base::lower_case(word)}) plain.push_back(word);
   }
-  return {bench::join(plain, " "), has_files};
+  return {base::join(plain, " "), has_files};
 }
 
 /// The values of each flag that has a fixed set of them.
@@ -106,7 +105,7 @@ std::string choice_statement(const std::vector<Grammar>& grammars) {
       flags.push_back(flag.name);
       if (!flag.placeholder.empty()) add(fmt::format("'{} {} '*", name, flag.name), offer);
     }
-    add(fmt::format("'{} '*' -'*", name), {bench::join(flags, " ")});
+    add(fmt::format("'{} '*' -'*", name), {base::join(flags, " ")});
     add(fmt::format("'{} '*", name), grammar.operands);
     names += " " + name;
   }
@@ -149,7 +148,7 @@ if [[ ${zsh_eval_context[-1]} == loadautofunc ]]; then _portbench; else compdef 
 
 std::string fish_script(const std::vector<Grammar>& grammars) {
   const auto quoted = [](const std::string& text) {
-    return "'" + bench::replaced(bench::replaced(text, "\\", "\\\\"), "'", "\\'") + "'";
+    return "'" + base::replaced(base::replaced(text, "\\", "\\\\"), "'", "\\'") + "'";
   };
   std::string text = R"(function __portbench_runs
     set -l words (commandline -opc)
@@ -182,7 +181,7 @@ complete -c portbench -n __portbench_runs -l help -l version
 }
 
 ExitCode print_completion(const Arguments& arguments, const bench::Catalog& catalog) {
-  const std::string shell = bench::choose("shell", arguments.operands.front(), shells);
+  const std::string shell = base::choose("shell", arguments.operands.front(), shells);
   const std::vector<Grammar> grammars = grammars_of(*arguments.all_commands, catalog);
   if (shell == "fish") {
     print(fish_script(grammars));

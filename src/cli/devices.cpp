@@ -1,6 +1,6 @@
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
-#include "portbench/report/listing.hpp"
+#include "portbench/run/listing.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -9,9 +9,9 @@ ExitCode devices(const Arguments& arguments, const bench::Catalog& catalog) {
   const std::string format = read_format(arguments.flags, listing_formats);
   const machine::Machine machine = machine::describe_machine();
   if (format == "json") {
-    print(report::device_json(machine, catalog));
+    print(run::device_json(machine, catalog));
   } else {
-    print(report::device_table(machine, catalog), format);
+    print(run::device_table(machine, catalog), format);
   }
   return ExitCode::passed;
 }

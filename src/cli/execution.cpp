@@ -4,12 +4,12 @@
 
 #include <ctime>
 
-#include "portbench/bench/interrupt.hpp"
+#include "portbench/base/interrupt.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/resume.hpp"
 #include "portbench/measure/environment.hpp"
 #include "portbench/measure/supervisor.hpp"
-#include "portbench/report/progress.hpp"
+#include "portbench/render/progress.hpp"
 
 namespace portbench::cli {
 
@@ -35,7 +35,7 @@ results::Result start_result(const RunRequest& request, const bench::Catalog& ca
 int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
             const Runner& runner, const Record& record) {
   for (const std::string& note : plan.notes) tell(note);
-  report::Progress progress(runner.cases);
+  render::Progress progress(runner.cases);
   std::string current;
   const measure::Listener listener{
       .starting =
@@ -54,7 +54,7 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
           }};
   try {
     runner.run(plan, catalog, result.machine, listener);
-  } catch (const bench::Interrupted& interrupted) {
+  } catch (const base::Interrupted& interrupted) {
     return interrupted.signal();
   }
   result.complete = true;

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "portbench/analysis/health.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
-#include "portbench/report/csv.hpp"
-#include "portbench/results/import.hpp"
-#include "portbench/results/readers/google_benchmark.hpp"
+#include "portbench/health/health.hpp"
+#include "portbench/import/import.hpp"
+#include "portbench/import/readers/google_benchmark.hpp"
+#include "portbench/run/csv.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -14,28 +14,28 @@ namespace {
 ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   const std::string format = read_format(arguments.flags, result_formats);
   const auto read_rows = [](const std::string& text) {
-    return bench::choose("kind of row", text, {"repetition", "case"});
+    return base::choose("kind of row", text, {"repetition", "case"});
   };
   const bool row_a_case = arguments.option("rows", read_rows, std::string()) == "case";
   if (arguments.has("rows") && format != "gbench")
-    throw bench::UsageError("--rows applies to --format gbench");
+    throw base::UsageError("--rows applies to --format gbench");
   if (arguments.operands.size() > 1 && format != "p3")
-    throw bench::UsageError("only --format p3 joins several files");
+    throw base::UsageError("only --format p3 joins several files");
 
   std::vector<results::Result> all;
   for (const std::string& file : arguments.operands) {
-    if (!all.emplace_back(results::import_result(file)).complete)
+    if (!all.emplace_back(imports::import_result(file)).complete)
       tell(file + " holds an incomplete run");
     for (const std::string& part : all.back().unread)
       tell(fmt::format("not read: {}: {}", file, part));
     for (const std::string& note : all.back().notes) tell(fmt::format("{}: {}", file, note));
   }
-  analysis::judge_health(all.front());
+  health::judge_health(all.front());
   if (arguments.has("compact")) results::drop_samples(all.front());
   if (format == "p3") {
-    print(report::to_p3(all));
+    print(run::to_p3(all));
   } else if (row_a_case) {
-    print(results::to_google_benchmark(all.front(), false));
+    print(imports::to_google_benchmark(all.front(), false));
   } else {
     print(all.front(), format, arguments.has("verbose"));
   }

@@ -1,6 +1,6 @@
 #include "portbench/cli/flags.hpp"
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::cli {
 
@@ -14,7 +14,7 @@ std::vector<Flag> flags_of(const Command& command) {
     Flag flag{key.flag(), std::string(key.placeholder), std::string(key.help), "Options", 1, &key};
     if (key.name == "format") {
       if (command.formats.empty()) continue;
-      flag.help = "The format of the output: " + bench::join(command.formats, ", ") +
+      flag.help = "The format of the output: " + base::join(command.formats, ", ") +
                   " (default: the first)";
     } else {
       if (!command.selects || std::ranges::count(command.options, key.name, &Option::name) > 0)

@@ -2,14 +2,14 @@
 
 #include <cmath>
 
-#include "portbench/analysis/differences.hpp"
-#include "portbench/bench/interrupt.hpp"
+#include "portbench/base/interrupt.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/gating.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
 #include "portbench/measure/batching.hpp"
 #include "portbench/measure/worker_process.hpp"
+#include "portbench/results/differences.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -21,7 +21,7 @@ const std::string own_executable = measure::WorkerCommand{}.executable;
 
 gate::Contestants built_contestants(const Arguments& arguments) {
   if (arguments.has("baseline") || arguments.has("candidate") || arguments.has("calibrate"))
-    throw bench::UsageError(
+    throw base::UsageError(
         "--revisions names both sides; leave out --baseline, --candidate and --calibrate");
   const Revisions revisions(arguments);
   const std::vector<plan::Value> names = arguments.all("revisions");
@@ -37,7 +37,7 @@ gate::Contestants built_contestants(const Arguments& arguments) {
 gate::Contestants named_contestants(const Arguments& arguments, bool drives_workers) {
   for (const std::string option : {"build", "program", "builds"}) {
     if (arguments.has(option))
-      throw bench::UsageError("--" + option + " needs --revisions BASE NEW");
+      throw base::UsageError("--" + option + " needs --revisions BASE NEW");
   }
   const bool sets_variables = arguments.has("baseline-env") || arguments.has("candidate-env");
   const bool may_be_one = arguments.has("calibrate") || sets_variables;
@@ -47,7 +47,7 @@ gate::Contestants named_contestants(const Arguments& arguments, bool drives_work
   std::array programs{named("baseline"), named("candidate")};
   if (drives_workers) {
     if (!may_be_one && programs[baseline].empty())
-      throw bench::UsageError(
+      throw base::UsageError(
           "gate needs --baseline EXE, the build to compare this one with; or --revisions, or "
           "--calibrate");
     std::ranges::replace(programs, std::string(), own_executable);
@@ -55,7 +55,7 @@ gate::Contestants named_contestants(const Arguments& arguments, bool drives_work
     std::ranges::replace(programs, std::string(), std::string(std::ranges::max(programs)));
   }
   if (programs[baseline].empty() || programs[candidate].empty())
-    throw bench::UsageError(
+    throw base::UsageError(
         "this harness needs --baseline and --candidate, or --revisions BASE NEW");
   return {{{programs[baseline]}, {programs[candidate]}}};
 }
@@ -70,7 +70,7 @@ gate::Contestants read_contestants(const Arguments& arguments, bool drives_worke
   if (!arguments.has("calibrate")) return sides;
   const bool names_baseline = arguments.has("baseline") || arguments.has("baseline-env");
   if (names_baseline && (arguments.has("candidate") || arguments.has("candidate-env")))
-    throw bench::UsageError(
+    throw base::UsageError(
         "--calibrate runs one build against itself; give only the baseline or the candidate");
   const gate::Contestant& only = sides[names_baseline ? baseline : candidate];
   return {only, only};
@@ -83,20 +83,20 @@ std::string name_of(const gate::Contestant& side) {
 }
 
 /// What the verdicts do not cover.
-void add_notes(analysis::Comparison& comparison, const gate::Outcome& outcome, const Gating& gating,
+void add_notes(compare::Comparison& comparison, const gate::Outcome& outcome, const Gating& gating,
                const gate::Terms& terms) {
-  const std::vector<analysis::Finding>& findings = comparison.findings;
-  for (const analysis::Finding& moot :
+  const std::vector<compare::Finding>& findings = comparison.findings;
+  for (const compare::Finding& moot :
        gating.drives_workers() ? decltype(outcome.moot){} : outcome.moot)
     comparison.notes.push_back(fmt::format("Neither side ran '{}': {}.", moot.id, moot.reason));
   if (!comparison.complete) return;
-  if (std::ranges::count(findings, analysis::Verdict::inconclusive, &analysis::Finding::verdict) >
+  if (std::ranges::count(findings, compare::Verdict::inconclusive, &compare::Finding::verdict) >
           0 &&
       !terms.calibrates && !gating.request().shared().contains("processes"))
     comparison.notes.push_back(
         fmt::format("A --budget above {:g} s{} may settle the inconclusive cases.",
                     terms.budget_seconds, findings.size() > 1 ? ", or fewer cases," : ""));
-  const auto seems_at_odds = [&](const analysis::Finding& finding) {
+  const auto seems_at_odds = [&](const compare::Finding& finding) {
     return finding.ratio && finding.base_seconds && finding.new_seconds && !finding.new_value &&
            std::abs(*finding.new_seconds / *finding.base_seconds / finding.ratio->value - 1) > 0.1;
   };
@@ -105,8 +105,8 @@ void add_notes(analysis::Comparison& comparison, const gate::Outcome& outcome, c
         "The ratios come from pairs of samples taken moments apart, so noise moves them less than "
         "it moves the two times.");
   std::vector<std::int64_t> stretches;
-  for (const analysis::Finding& finding : findings) {
-    if (finding.longest_stretch && finding.verdict != analysis::Verdict::slower &&
+  for (const compare::Finding& finding : findings) {
+    if (finding.longest_stretch && finding.verdict != compare::Verdict::slower &&
         *finding.longest_stretch < measure::runs_that_show_bursts / 2)
       stretches.push_back(*finding.longest_stretch);
   }
@@ -121,25 +121,25 @@ void add_notes(analysis::Comparison& comparison, const gate::Outcome& outcome, c
 ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
   Gating gating(arguments, catalog);
   const VerdictOutput output(arguments, gating.request().shared());
-  bench::catch_interrupts();
+  base::catch_interrupts();
   const gate::Contestants sides = read_contestants(arguments, gating.drives_workers());
   gate::Field field = gating.field_of(sides);
   for (const std::string& note : field.notes) tell(note);
 
-  analysis::Comparison comparison{.policy = read_policy(arguments, gating.threshold()),
-                                  .base_name = name_of(sides[baseline]),
-                                  .new_name = name_of(sides[candidate]),
-                                  .differences = field.differences,
-                                  .higher_is_better = arguments.has("higher-is-better"),
-                                  .started = utc_now()};
+  compare::Comparison comparison{.policy = read_policy(arguments, gating.threshold()),
+                                 .base_name = name_of(sides[baseline]),
+                                 .new_name = name_of(sides[candidate]),
+                                 .differences = field.differences,
+                                 .higher_is_better = arguments.has("higher-is-better"),
+                                 .started = utc_now()};
   const auto commit_of = [&](gate::Side side) {
     return sides[side].commit.empty() ? field.commits[side] : sides[side].commit;
   };
   const std::string& given = gating.request().settings.commit;
   comparison.base_commit = commit_of(baseline);
   comparison.new_commit = given.empty() ? commit_of(candidate) : given;
-  std::ranges::move(analysis::differences({{.run = {.environment = sides[baseline].changes}}},
-                                          {{.run = {.environment = sides[candidate].changes}}}),
+  std::ranges::move(results::differences({{.run = {.environment = sides[baseline].changes}}},
+                                         {{.run = {.environment = sides[candidate].changes}}}),
                     std::back_inserter(comparison.differences));
 
   const gate::Terms terms{gating.threshold(), gating.budget_for(field), arguments.has("calibrate")};
@@ -148,20 +148,20 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
   comparison.complete = outcome.signal == 0;
   comparison.findings = outcome.findings;
   std::ranges::move(field.findings, std::back_inserter(comparison.findings));
-  analysis::sort_worst_first(comparison.findings);
+  compare::sort_worst_first(comparison.findings);
   add_notes(comparison, outcome, gating, terms);
   if (comparison.findings.empty())
-    throw bench::UsageError("nothing was compared: neither side runs any of the cases" +
-                            (outcome.moot.empty() ? ""
-                                                  : ", such as '" + outcome.moot.front().id +
-                                                        "', where " + outcome.moot.front().reason));
+    throw base::UsageError("nothing was compared: neither side runs any of the cases" +
+                           (outcome.moot.empty() ? ""
+                                                 : ", such as '" + outcome.moot.front().id +
+                                                       "', where " + outcome.moot.front().reason));
 
   const ExitCode code = conclude(comparison, output);
   if (outcome.signal != 0) return exit_code_for_signal(outcome.signal);
-  if (std::ranges::all_of(comparison.findings, [](const analysis::Finding& finding) {
-        return finding.verdict == analysis::Verdict::added;
+  if (std::ranges::all_of(comparison.findings, [](const compare::Finding& finding) {
+        return finding.verdict == compare::Verdict::added;
       }))
-    throw bench::UsageError("nothing was compared: the baseline has none of these cases");
+    throw base::UsageError("nothing was compared: the baseline has none of these cases");
   return code;
 }
 

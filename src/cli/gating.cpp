@@ -2,12 +2,12 @@
 
 #include <random>
 
-#include "portbench/bench/interrupt.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/interrupt.hpp"
+#include "portbench/base/numbers.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/request.hpp"
-#include "portbench/plan/numbers.hpp"
-#include "portbench/report/progress.hpp"
+#include "portbench/render/progress.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -18,7 +18,7 @@ std::optional<std::string> text_of(const Arguments& arguments, const std::string
 
 std::string harness_name(const Arguments& arguments) {
   const auto read = [](const std::string& text) {
-    return bench::choose("harness", text, {"portbench", "gbench", "command"});
+    return base::choose("harness", text, {"portbench", "gbench", "command"});
   };
   return arguments.option("harness", read, std::string("portbench"));
 }
@@ -35,23 +35,23 @@ void refuse_foreign_flags(const Arguments& arguments) {
   const std::string harness = harness_name(arguments);
   for (const auto& [option, owner] : owners) {
     if (arguments.has(option) && harness != owner)
-      throw bench::UsageError(bench::join({"--", option, " needs --harness ", owner}, ""));
+      throw base::UsageError(base::join({"--", option, " needs --harness ", owner}, ""));
   }
   if (arguments.has("higher-is-better") && !arguments.has("metric"))
-    throw bench::UsageError(
+    throw base::UsageError(
         "--higher-is-better needs --metric, since a longer time is never better");
   if (harness == "portbench") {
     if (!arguments.passed_on.empty())
-      throw bench::UsageError("arguments after -- need --harness gbench or command");
+      throw base::UsageError("arguments after -- need --harness gbench or command");
     return;
   }
   if (!arguments.config().empty())
-    throw bench::UsageError("'" + arguments.config() +
-                            "' was not expected; put a command with spaces in quotes");
+    throw base::UsageError("'" + arguments.config() +
+                           "' was not expected; put a command with spaces in quotes");
   for (const auto& [key, values] : arguments.flags) {
-    if (!bench::contains(common, key))
-      throw bench::UsageError(values.front().place +
-                              " applies to portbench's own cases, not to --harness " + harness);
+    if (!base::contains(common, key))
+      throw base::UsageError(values.front().place +
+                             " applies to portbench's own cases, not to --harness " + harness);
   }
 }
 
@@ -63,7 +63,7 @@ plan::Request read_gate_request(const Arguments& arguments, const bench::Catalog
 
 std::string required(const Arguments& arguments, const std::string& option, const char* meaning) {
   if (!arguments.has(option))
-    throw bench::UsageError("revisions need --" + option + " CMD, " + meaning);
+    throw base::UsageError("revisions need --" + option + " CMD, " + meaning);
   return *text_of(arguments, option);
 }
 
@@ -95,12 +95,12 @@ Gating::Gating(const Arguments& arguments, const bench::Catalog& catalog)
       request_(read_gate_request(arguments, catalog)) {
   const plan::Entries& entries = request_.shared();
   if (const plan::Value* value = plan::single_value(entries, "threshold"))
-    threshold_ = value->read(plan::parse_share);
+    threshold_ = value->read(base::parse_share);
   // A flag is stronger than a config's key, and a config's `max_time` is meant for `run`.
   if (arguments.flags.contains("max_time") && !arguments.flags.contains("budget")) {
-    seconds_a_case_ = plan::single_value(entries, "max_time")->read(plan::parse_seconds);
+    seconds_a_case_ = plan::single_value(entries, "max_time")->read(base::parse_seconds);
   } else if (const plan::Value* budget = plan::single_value(entries, "budget")) {
-    budget_seconds_ = budget->read(plan::parse_seconds);
+    budget_seconds_ = budget->read(base::parse_seconds);
   }
   const plan::Sampling sampling = plan::read_sampling(entries);
   if (drives_workers_) {
@@ -128,8 +128,8 @@ double Gating::budget_for(const gate::Field& field) const {
 }
 
 gate::Outcome Gating::play(const gate::Contests& contests, gate::Terms terms) {
-  report::Progress progress(contests.size(), terms.budget_seconds);
-  bench::ActiveClock clock;
+  render::Progress progress(contests.size(), terms.budget_seconds);
+  base::ActiveClock clock;
   waiting_ = [&] {
     clock.seconds();
     progress.redraw();
@@ -159,7 +159,7 @@ measure::Environment read_variables(const Arguments& arguments, const std::strin
   for (const plan::Value& setting : arguments.all(option)) {
     const std::size_t equals = setting.text.find('=');
     if (equals == 0 || equals == std::string::npos)
-      throw bench::UsageError(setting.place + ": '" + setting.text + "' should read NAME=VALUE");
+      throw base::UsageError(setting.place + ": '" + setting.text + "' should read NAME=VALUE");
     variables[setting.text.substr(0, equals)] = setting.text.substr(equals + 1);
   }
   return variables;

@@ -1,14 +1,14 @@
-#include "portbench/analysis/health.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/health/health.hpp"
+#include "portbench/base/numbers.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/launch.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
-#include "portbench/cluster/health_run.hpp"
+#include "portbench/health/health_plan.hpp"
+#include "portbench/health/health_run.hpp"
 #include "portbench/machine/limits.hpp"
 #include "portbench/machine/nvml.hpp"
-#include "portbench/plan/health_plan.hpp"
-#include "portbench/plan/numbers.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -26,7 +26,7 @@ plan::Entries entries_of(const Arguments& arguments) {
   std::map<std::string, std::vector<std::string>> flags;
   for (const auto& [name, values] : arguments.options) {
     for (const plan::Value& value : values)
-      flags[bench::replaced(name, "-", "_")].push_back(value.text);
+      flags[base::replaced(name, "-", "_")].push_back(value.text);
   }
   plan::Entries entries = plan::overridden(arguments.flags, plan::entries_from_flags(flags));
   if (arguments.has("memory")) entries["size"] = {arguments.all("memory").back()};
@@ -34,13 +34,13 @@ plan::Entries entries_of(const Arguments& arguments) {
 }
 
 /// Takes the fault that only a burn-in has out of `entries`.
-cluster::BurnIn read_burn_in(const Arguments& arguments, plan::Entries& entries) {
-  cluster::BurnIn burn_in{arguments.option("duration", plan::parse_seconds, 0.0)};
+health::BurnIn read_burn_in(const Arguments& arguments, plan::Entries& entries) {
+  health::BurnIn burn_in{arguments.option("duration", base::parse_seconds, 0.0)};
   const plan::Value* const fault = plan::single_value(entries, "inject_fault");
   if (fault == nullptr || !fault->text.starts_with(decline_fault)) return burn_in;
-  burn_in.decline = bench::to_number(fault->text.substr(decline_fault.size())).value_or(0);
+  burn_in.decline = base::to_number(fault->text.substr(decline_fault.size())).value_or(0);
   if (burn_in.decline <= 1 || burn_in.decline > 1e3 || burn_in.seconds == 0) {
-    throw bench::UsageError(
+    throw base::UsageError(
         "--inject-fault: decline needs --duration, and a factor above 1 and up to 1000");
   }
   entries.erase("inject_fault");
@@ -63,7 +63,7 @@ machine::Machine with_free_memory(machine::Machine machine) {
   return machine;
 }
 
-Runner health_runner(const cluster::BurnIn& burn_in, const plan::Plan& whole, cluster::Rank* rank) {
+Runner health_runner(const health::BurnIn& burn_in, const plan::Plan& whole, cluster::Rank* rank) {
   const auto run = [burn_in, rank](const plan::Plan& plan, const bench::Catalog& catalog,
                                    const machine::Machine& machine,
                                    const measure::Listener& listener) {
@@ -72,8 +72,8 @@ Runner health_runner(const cluster::BurnIn& burn_in, const plan::Plan& whole, cl
           std::bind_front(work, std::cref(plan), std::cref(catalog), std::cref(machine));
       rank != nullptr ? rank->relay(bound, listener) : bound(listener);
     };
-    phase(&cluster::examine);
-    if (burn_in.seconds > 0) phase(std::bind_front(cluster::burn_in, burn_in));
+    phase(&health::examine);
+    if (burn_in.seconds > 0) phase(std::bind_front(health::burn_in, burn_in));
   };
   const auto timed = std::ranges::count_if(
       whole.groups, [](const plan::Group& group) { return group.sampling.samples != 0; });
@@ -89,7 +89,7 @@ ExitCode exit_code_of(const results::Health& health, bool is_strict) {
 
 ExitCode health(const Arguments& arguments, const bench::Catalog& catalog) {
   plan::Entries entries = entries_of(arguments);
-  const cluster::BurnIn burn_in = read_burn_in(arguments, entries);
+  const health::BurnIn burn_in = read_burn_in(arguments, entries);
   const RunRequest request = read_health_request(arguments, entries, verdict_formats);
   const auto start = [&] {
     results::Result result = start_result(request, catalog);
@@ -101,14 +101,14 @@ ExitCode health(const Arguments& arguments, const bench::Catalog& catalog) {
   const Job job{.start = start,
                 .make_plan =
                     [&](const machine::Machine& machine, plan::Alignment alignment) {
-                      return plan::make_health_plan(request.cases, catalog,
-                                                    with_free_memory(machine),
-                                                    burn_in.part_seconds(), alignment);
+                      return health::make_health_plan(request.cases, catalog,
+                                                      with_free_memory(machine),
+                                                      burn_in.part_seconds(), alignment);
                     },
                 .runner = std::bind_front(health_runner, burn_in),
                 .judge =
                     [&](results::Result& finished) {
-                      analysis::judge_health(finished);
+                      health::judge_health(finished);
                       return exit_code_of(*finished.health, arguments.has("strict"));
                     }};
   return launch(request, job, catalog);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "portbench/bench/interrupt.hpp"
+#include "portbench/base/interrupt.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/resume.hpp"
 
@@ -54,7 +54,7 @@ ExitCode run_as_rank(const RunRequest& request, const Job& job, const bench::Cat
   results::Result result = job.start();
   plan::Plan plan = rank.make_plan(job.make_plan, result);
   if (rank.number() != 0) plan.notes.clear();
-  bench::catch_interrupts();
+  base::catch_interrupts();
 
   std::optional<results::ResultStore> store;
   const bool claimed = !rank.is_keeper() || attempt([&] {
@@ -83,7 +83,7 @@ ExitCode run_as_rank(const RunRequest& request, const Job& job, const bench::Cat
 ExitCode run_here(RunRequest request, const Job& job, const bench::Catalog& catalog) {
   results::Result result = job.start();
   plan::Plan plan = job.make_plan(result.machine, {});
-  bench::catch_interrupts();
+  base::catch_interrupts();
   results::ResultStore store = claim_file(request, result);
   if (request.earlier) {
     carry_over(std::move(*request.earlier), result, plan);

@@ -3,8 +3,8 @@
 #include "portbench/cli/request.hpp"
 #include "portbench/plan/config_file.hpp"
 #include "portbench/plan/plan.hpp"
-#include "portbench/report/csv.hpp"
-#include "portbench/report/listing.hpp"
+#include "portbench/run/csv.hpp"
+#include "portbench/run/listing.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -31,26 +31,26 @@ std::vector<results::CaseResult> cases_of(const plan::Plan& plan) {
 
 void list_kernels(const std::string& format, const bench::Catalog& catalog) {
   if (format == "json") {
-    print(report::kernel_json(catalog));
+    print(run::kernel_json(catalog));
   } else {
-    print(report::kernel_table(catalog), format);
+    print(run::kernel_table(catalog), format);
   }
 }
 
 void list_configs(const std::string& format) {
-  std::vector<report::Fact> configs;
+  std::vector<render::Fact> configs;
   for (const auto& config : plan::builtin_configs())
     configs.push_back({config.first, plan::builtin_description(config.first)});
   if (format == "json") {
-    print(report::config_json(configs));
+    print(run::config_json(configs));
   } else {
-    print(report::Document{.facts = configs}, format);
+    print(render::Document{.facts = configs}, format);
   }
 }
 
 ExitCode list(const Arguments& arguments, const bench::Catalog& catalog) {
   if (arguments.has("kernels") && arguments.has("configs"))
-    throw bench::UsageError("--kernels and --configs are two lists; ask for one at a time");
+    throw base::UsageError("--kernels and --configs are two lists; ask for one at a time");
   if (arguments.has("configs")) {
     list_configs(read_format(arguments.flags, listing_formats));
     return ExitCode::passed;
@@ -65,11 +65,11 @@ ExitCode list(const Arguments& arguments, const bench::Catalog& catalog) {
   for (const std::string& note : plan.notes) tell(note);
   const std::vector<results::CaseResult> cases = cases_of(plan);
   if (format == "json") {
-    print(report::plan_json(cases));
+    print(run::plan_json(cases));
   } else if (format == "csv") {
-    print(report::to_csv(cases));
+    print(run::to_csv(cases));
   } else {
-    print(report::plan_table(cases), format);
+    print(run::plan_table(cases), format);
   }
   return ExitCode::passed;
 }

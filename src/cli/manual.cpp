@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/flags.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/plan/config_file.hpp"
@@ -10,10 +10,10 @@ namespace {
 
 /// One line of roff that shows this text as it is.
 std::string roff(std::string_view text) {
-  std::string line = report::printable(text);
+  std::string line = render::printable(text);
   for (const auto& [plain, escaped] :
        {std::pair("\\", "\\e"), {"-", "\\-"}, {"'", "\\(aq"}, {"^", "\\(ha"}})
-    line = bench::replaced(line, plain, escaped);
+    line = base::replaced(line, plain, escaped);
   return "\\&" + line;
 }
 

@@ -7,15 +7,15 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "portbench/bench/text.hpp"
-#include "portbench/report/case_table.hpp"
-#include "portbench/report/csv.hpp"
-#include "portbench/report/health.hpp"
-#include "portbench/report/junit.hpp"
-#include "portbench/results/import.hpp"
-#include "portbench/results/output_file.hpp"
-#include "portbench/results/readers/google_benchmark.hpp"
+#include "portbench/base/output_file.hpp"
+#include "portbench/base/text.hpp"
+#include "portbench/health/health_report.hpp"
+#include "portbench/import/import.hpp"
+#include "portbench/import/readers/google_benchmark.hpp"
+#include "portbench/render/junit.hpp"
 #include "portbench/results/result_file.hpp"
+#include "portbench/run/case_table.hpp"
+#include "portbench/run/csv.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -35,7 +35,7 @@ bool attempt(const std::function<void()>& write) {
   try {
     write();
     return true;
-  } catch (const bench::RunError& error) {
+  } catch (const base::RunError& error) {
     tell(error.what());
     return false;
   }
@@ -51,7 +51,7 @@ void refuse_overwriting(const std::filesystem::path& output, const Arguments& ar
   for (const Option& option : arguments.command->options) {
     for (const plan::Value& value : arguments.all(option.names_input ? option.name : "")) {
       inputs.push_back(value.text);
-      std::ranges::move(bench::split(value.text, ' '),
+      std::ranges::move(base::split(value.text, ' '),
                         std::back_inserter(inputs));  // a command line
     }
   }
@@ -59,11 +59,11 @@ void refuse_overwriting(const std::filesystem::path& output, const Arguments& ar
   for (const std::string& input : inputs) {
     const bool is_in_folder = (fs::equivalent(file.parent_path(), input, ignored) ||
                                fs::equivalent(output.parent_path() / ".", input, ignored)) &&
-                              results::is_read_from_folders(output);
+                              imports::is_read_from_folders(output);
     if (is_in_folder || fs::equivalent(output, input, ignored) ||
         fs::equivalent(output, results::journal_path(input), ignored))
-      throw bench::UsageError("--out: " + output.string() +
-                              " is one of the inputs; choose another name");
+      throw base::UsageError("--out: " + output.string() +
+                             " is one of the inputs; choose another name");
   }
 }
 
@@ -71,22 +71,22 @@ std::string read_format(const plan::Entries& entries, const std::vector<std::str
   const plan::Value* const value = plan::single_value(entries, "format");
   if (value == nullptr) return "table";
   return value->read(
-      [&](const std::string& text) { return bench::choose("format", text, choices); });
+      [&](const std::string& text) { return base::choose("format", text, choices); });
 }
 
 void print(std::string_view text) {
-  if (!results::write_whole(STDOUT_FILENO, text)) {
-    throw bench::RunError("cannot write to standard output: " +
-                          std::generic_category().message(errno));
+  if (!base::write_whole(STDOUT_FILENO, text)) {
+    throw base::RunError("cannot write to standard output: " +
+                         std::generic_category().message(errno));
   }
 }
 
-std::string render(const report::Document& document, const std::string& format, bool colour) {
-  return format == "markdown" ? report::to_markdown(document)
-                              : report::to_terminal(document, colour);
+std::string render(const render::Document& document, const std::string& format, bool colour) {
+  return format == "markdown" ? render::to_markdown(document)
+                              : render::to_terminal(document, colour);
 }
 
-void print(const report::Document& document, const std::string& format) {
+void print(const render::Document& document, const std::string& format) {
   print(render(document, format, wants_colour()));
 }
 
@@ -94,23 +94,22 @@ void print(const results::Result& result, const std::string& format, bool is_ver
   if (format == "json") {
     print(results::to_json(result));
   } else if (format == "junit") {
-    print(result.health ? report::health_junit(result) : report::to_junit(result));
+    print(result.health ? health::health_junit(result) : run::case_junit(result));
   } else if (format == "gbench") {
-    print(results::to_google_benchmark(result, true));
+    print(imports::to_google_benchmark(result, true));
   } else if (format == "p3") {
-    print(report::to_p3({result}));
+    print(run::to_p3({result}));
   } else if (format == "csv") {
-    print(report::to_csv(result));
+    print(run::to_csv(result));
   } else {
     // mpirun gives its ranks a terminal, wherever their output goes.
-    print(render(
-        result.health ? report::health_table(result) : report::case_table(result, is_verbose),
-        format, !result.run.mpi_ranks && wants_colour()));
+    print(render(result.health ? health::health_table(result) : run::case_table(result, is_verbose),
+                 format, !result.run.mpi_ranks && wants_colour()));
   }
 }
 
 void tell(std::string_view message) {
-  std::fputs(("portbench: " + report::printable(message) + "\n").c_str(), stderr);
+  std::fputs(("portbench: " + render::printable(message) + "\n").c_str(), stderr);
 }
 
 }  // namespace portbench::cli

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "portbench/cli/command.hpp"
-#include "portbench/report/document.hpp"
+#include "portbench/render/document.hpp"
 #include "portbench/results/result.hpp"
 
 // Standard output holds only the result. Everything else goes to standard error.
@@ -21,7 +21,7 @@ inline const std::vector<std::string> listing_formats{"table", "json", "markdown
 std::string read_format(const plan::Entries& entries, const std::vector<std::string>& choices);
 
 bool wants_colour();
-std::string render(const report::Document& document, const std::string& format, bool colour);
+std::string render(const render::Document& document, const std::string& format, bool colour);
 
 /// A failed write is told and not thrown, so that the other outputs are still tried, and a wrong
 /// answer still decides the exit code.
@@ -32,7 +32,7 @@ void refuse_overwriting(const std::filesystem::path& output, const Arguments& ar
 
 // These throw RunError if the write fails.
 void print(std::string_view text);
-void print(const report::Document& document, const std::string& format);
+void print(const render::Document& document, const std::string& format);
 void print(const results::Result& result, const std::string& format, bool is_verbose = false);
 
 /// A note or an error for the user.

@@ -5,8 +5,8 @@
 
 #include <csignal>
 
-#include "portbench/bench/interrupt.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/interrupt.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/arguments.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/gate/builds.hpp"
@@ -29,7 +29,7 @@ ExitCode dispatch(const Arguments& arguments, const bench::Catalog& catalog) {
     std::signal(SIGPIPE, SIG_IGN);
   }
   const ExitCode code = arguments.command->run(arguments, catalog);
-  const int signal = bench::interrupting_signal();
+  const int signal = base::interrupting_signal();
   return signal != 0 && code == ExitCode::could_not_run ? exit_code_for_signal(signal) : code;
 }
 
@@ -58,13 +58,13 @@ int run_program(int argc, char** argv, const std::function<bench::Catalog()>& ma
         export_command(),  completion_command(), manual_command(), {.name = "worker", .run = work}};
     const std::optional<Arguments> arguments = parse_arguments(argc, argv, commands);
     return static_cast<int>(arguments ? dispatch(*arguments, catalog) : ExitCode::passed);
-  } catch (const bench::Interrupted& interrupted) {
+  } catch (const base::Interrupted& interrupted) {
     return static_cast<int>(exit_code_for_signal(interrupted.signal()));
   } catch (const gate::BuildFailed& failure) {
-    for (const std::string& line : bench::split(failure.log_tail, '\n')) tell("  " + line);
+    for (const std::string& line : base::split(failure.log_tail, '\n')) tell("  " + line);
     tell(failure.what());
     return static_cast<int>(ExitCode::could_not_run);
-  } catch (const bench::UsageError& error) {
+  } catch (const base::UsageError& error) {
     tell(error.what());
     return static_cast<int>(ExitCode::bad_usage);
   } catch (const std::exception& error) {

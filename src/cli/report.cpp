@@ -1,10 +1,10 @@
 #include <set>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/output_file.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
-#include "portbench/report/html/page.hpp"
-#include "portbench/results/output_file.hpp"
+#include "portbench/offers/page.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -19,23 +19,23 @@ std::map<std::string, double> read_amounts(const Arguments& arguments, const std
       const std::size_t equals = text.rfind('=');
       const auto amount = equals == std::string::npos
                               ? std::nullopt
-                              : bench::to_number(bench::trim(text.substr(equals + 1)));
-      if (!(amount >= least)) throw bench::UsageError("'" + text + "' should read " + form);
+                              : base::to_number(base::trim(text.substr(equals + 1)));
+      if (!(amount >= least)) throw base::UsageError("'" + text + "' should read " + form);
       const std::string name = text.substr(0, equals);
-      amounts[bench::contains(names, name) ? name : bench::choose(what, name, names)] = *amount;
+      amounts[base::contains(names, name) ? name : base::choose(what, name, names)] = *amount;
     });
   }
   return amounts;
 }
 
 ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
-  if (!arguments.has("out")) throw bench::UsageError("report needs --out FILE.html");
+  if (!arguments.has("out")) throw base::UsageError("report needs --out FILE.html");
   const std::string out = arguments.all("out").back().text;
   refuse_overwriting(out, arguments);
   if (out.ends_with(".json"))
-    throw bench::UsageError("--out: " + out + " is named like a result; the page is FILE.html");
-  results::require_writable(out);
-  const analysis::Fleet fleet = analysis::read_fleet(arguments.operands, {out});
+    throw base::UsageError("--out: " + out + " is named like a result; the page is FILE.html");
+  base::require_writable(out);
+  const imports::Fleet fleet = imports::read_fleet(arguments.operands, {out});
   std::set<std::string> labels;
   for (const results::Result& run : fleet.runs()) labels.insert(run.machine.label);
   const auto prices = read_amounts(arguments, "price", "label", {labels.begin(), labels.end()},
@@ -44,13 +44,13 @@ ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalo
   const auto weights = read_amounts(arguments, "weight", "kernel", fleet.kernels(),
                                     "KERNEL=WEIGHT, with a plain number such as 2.5", 0);
   for (const auto* parts : {&fleet.damaged(), &fleet.unread()}) {
-    for (const analysis::Remark& part : *parts) tell("not read: " + part.line());
+    for (const imports::Remark& part : *parts) tell("not read: " + part.line());
   }
   for (const std::string& repeat : fleet.repeats()) tell("warning: " + repeat);
   if (const auto& files = fleet.incomplete(); !files.empty())
     tell(files.front() + " holds an incomplete run" +
          (files.size() > 1 ? ", as do " + std::to_string(files.size() - 1) + " more" : ""));
-  results::write_file(out, report::html::page(fleet, prices, weights));
+  base::write_file(out, offers::page(fleet, prices, weights));
   tell("the report is in " + out);
   return ExitCode::passed;
 }

@@ -22,7 +22,7 @@ std::optional<std::filesystem::path> read_out(const plan::Entries& entries,
                                               const Arguments& arguments) {
   const plan::Value* const out = plan::single_value(entries, "out");
   if (out == nullptr) return std::nullopt;
-  if (out->text.empty()) throw bench::UsageError(out->place + ": the file name is empty");
+  if (out->text.empty()) throw base::UsageError(out->place + ": the file name is empty");
   refuse_overwriting(out->text, arguments);
   return out->text;
 }
@@ -33,16 +33,16 @@ bool holds_times(const std::filesystem::path& file) {
                                                             [](const results::CaseResult& each) {
                                                               return each.seconds.has_value();
                                                             });
-  } catch (const bench::UsageError&) {
+  } catch (const base::UsageError&) {
     return false;  // it is no result
   }
 }
 
 Launch read_launch(const Arguments& arguments, const plan::Entries& entries) {
   if (arguments.has("per-node") && !arguments.has("mpi"))
-    throw bench::UsageError("--per-node needs --mpi");
+    throw base::UsageError("--per-node needs --mpi");
   if (arguments.has("per-node") && !entries.contains("out"))
-    throw bench::UsageError("--per-node needs --out FOLDER");
+    throw base::UsageError("--per-node needs --out FOLDER");
   if (arguments.has("mpi")) return arguments.has("per-node") ? Launch::mpi_per_node : Launch::mpi;
   return arguments.has("together") ? Launch::together : Launch::alone;
 }
@@ -52,12 +52,12 @@ std::optional<results::Result> earlier_run(const Arguments& arguments, Launch la
                                            const std::optional<std::filesystem::path>& out) {
   if (!arguments.has("resume")) return std::nullopt;
   if (launch != Launch::alone)
-    throw bench::UsageError(
+    throw base::UsageError(
         "--resume would run cases alone that should run at once; start a new run");
-  if (!out) throw bench::UsageError("--resume needs the run's result file: add --out FILE");
+  if (!out) throw base::UsageError("--resume needs the run's result file: add --out FILE");
   if (selects_cases(arguments) && !results::has_result(*out)) return std::nullopt;
   results::Result earlier = results::read_result(*out);
-  if (earlier.health) throw bench::UsageError("a health check cannot be resumed; start a new one");
+  if (earlier.health) throw base::UsageError("a health check cannot be resumed; start a new one");
   return earlier;
 }
 
@@ -90,8 +90,8 @@ RunRequest read_run_request(const Arguments& arguments, const bench::Catalog& ca
   }
   if (const plan::Value* vs = plan::single_value(sweeps.front(), "vs");
       vs != nullptr && launch != Launch::alone)
-    throw bench::UsageError(
-        vs->place + ": cases are compared one at a time, so leave out --together and --mpi");
+    throw base::UsageError(vs->place +
+                           ": cases are compared one at a time, so leave out --together and --mpi");
   return {plan::Request(sweeps), arguments.typed,         format, out, launch,
           std::move(earlier),    arguments.has("verbose")};
 }

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "portbench/analysis/differences.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/plan/keys.hpp"
+#include "portbench/results/differences.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -21,8 +21,8 @@ std::string hardware_of(const machine::Machine& machine) {
 
 void require_same(const char* what, const std::string& before, const std::string& now) {
   if (before == now) return;
-  throw bench::UsageError("cannot resume: the " + std::string(what) + " was '" + before +
-                          "' and is now '" + now + "'; start a new run instead");
+  throw base::UsageError("cannot resume: the " + std::string(what) + " was '" + before +
+                         "' and is now '" + now + "'; start a new run instead");
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ std::vector<results::Sweep> to_stored(const plan::Sweeps& sweeps) {
 
 plan::Sweeps from_stored(const std::vector<results::Sweep>& stored, const std::string& source) {
   if (stored.empty())
-    throw bench::UsageError(source + " does not say what was to run; give the selection again");
+    throw base::UsageError(source + " does not say what was to run; give the selection again");
   plan::Sweeps sweeps;
   for (const results::Sweep& sweep : stored) {
     plan::Entries& entries = sweeps.emplace_back();
@@ -60,14 +60,14 @@ plan::Sweeps joined(plan::Sweeps sweeps, const plan::Sweeps& earlier) {
   }
   const std::vector<results::Sweep> known = to_stored(sweeps);
   for (const plan::Entries& sweep : earlier) {
-    if (!bench::contains(known, to_stored({sweep}).front())) sweeps.push_back(sweep);
+    if (!base::contains(known, to_stored({sweep}).front())) sweeps.push_back(sweep);
   }
   return sweeps;
 }
 
 void carry_over(results::Result earlier, results::Result& result, plan::Plan& plan) {
   if (earlier.run.is_together())
-    throw bench::UsageError("cannot resume a run of several devices at once; start a new run");
+    throw base::UsageError("cannot resume a run of several devices at once; start a new run");
   require_same("hardware", hardware_of(earlier.machine), hardware_of(result.machine));
   require_same("version", earlier.build.version, result.build.version);
   require_same("commit", earlier.build.commit, result.build.commit);
@@ -77,7 +77,7 @@ void carry_over(results::Result earlier, results::Result& result, plan::Plan& pl
   // The new header will stand above the earlier cases too, so it must be true of them.
   const results::Result before{
       .build = earlier.build, .machine = earlier.machine, .run = earlier.run};
-  for (const analysis::Difference& difference : analysis::differences({before}, {result}))
+  for (const results::Difference& difference : results::differences({before}, {result}))
     require_same(difference.what.c_str(), difference.base, difference.now);
   result.run.started = earlier.run.started;
 

@@ -2,37 +2,37 @@
 
 #include <set>
 
-#include "portbench/analysis/acceptance.hpp"
-#include "portbench/analysis/contract.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/accept/acceptance.hpp"
+#include "portbench/accept/contract.hpp"
+#include "portbench/accept/specification_text.hpp"
+#include "portbench/base/numbers.hpp"
+#include "portbench/base/output_file.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
-#include "portbench/plan/numbers.hpp"
-#include "portbench/report/specification.hpp"
-#include "portbench/results/output_file.hpp"
 
 namespace portbench::cli {
 namespace {
 
-std::vector<std::string> kernels_wanted(const Arguments& arguments, const analysis::Fleet& bid) {
+std::vector<std::string> kernels_wanted(const Arguments& arguments, const imports::Fleet& bid) {
   std::vector<std::string> kernels;
   for (const plan::Value& list : arguments.all("only")) {
     list.read([&](const std::string& text) {
-      for (const std::string& name : bench::split(text, ','))
-        kernels.push_back(bench::choose("kernel", name, bid.kernels()));
+      for (const std::string& name : base::split(text, ','))
+        kernels.push_back(base::choose("kernel", name, bid.kernels()));
     });
   }
   return kernels;
 }
 
 /// By reading the text back, so that what is promised holds for the file itself.
-void require_passed_by(const analysis::Fleet& bid, const std::string& text) {
-  const analysis::Acceptance acceptance =
-      analysis::accept(analysis::parse_specification(text, "the specification"), bid, {});
-  for (const analysis::RuleVerdict& verdict : acceptance.verdicts) {
-    for (const analysis::DeviceVerdict& device : verdict.devices) {
+void require_passed_by(const imports::Fleet& bid, const std::string& text) {
+  const accept::Acceptance acceptance =
+      accept::accept(accept::parse_specification(text, "the specification"), bid, {});
+  for (const accept::RuleVerdict& verdict : acceptance.verdicts) {
+    for (const accept::DeviceVerdict& device : verdict.devices) {
       if (device.passed()) continue;
-      throw bench::UsageError(
+      throw base::UsageError(
           fmt::format("the bid's hosts are not alike ({}, {}: {}); give one of them, and join each "
                       "host's logs into one file",
                       verdict.rule, device.name(), device.problems.front()));
@@ -45,24 +45,23 @@ ExitCode write_specification(const Arguments& arguments, const bench::Catalog& /
   std::vector<std::string> outs;
   for (const plan::Value& out : arguments.all("out")) {
     refuse_overwriting(outs.emplace_back(out.text), arguments);
-    results::require_writable(out.text);
+    base::require_writable(out.text);
   }
-  const analysis::Fleet bid = analysis::read_fleet(arguments.operands, outs);
-  for (const analysis::Remark& part : bid.unread()) tell("not read: " + part.line());
-  analysis::Contract contract =
-      analysis::contract_from(bid, within, kernels_wanted(arguments, bid));
+  const imports::Fleet bid = imports::read_fleet(arguments.operands, outs);
+  for (const imports::Remark& part : bid.unread()) tell("not read: " + part.line());
+  accept::Contract contract = accept::contract_from(bid, within, kernels_wanted(arguments, bid));
   for (const std::string& note : contract.notes) tell(note);
 
-  analysis::Specification& specification = contract.specification;
+  accept::Specification& specification = contract.specification;
   specification.name =
       fmt::format("Within {:g}% of {}", 100 * within, bid.runs().front().machine.label);
   const std::string description =
-      "Written by portbench spec from " + bench::join(arguments.operands, ", ") + ".";
-  require_passed_by(bid, report::specification_text(specification, description));
+      "Written by portbench spec from " + base::join(arguments.operands, ", ") + ".";
+  require_passed_by(bid, accept::specification_text(specification, description));
   specification.hosts = read_hosts(arguments, specification.hosts);
-  const std::string text = report::specification_text(specification, description);
+  const std::string text = accept::specification_text(specification, description);
   for (const std::string& out : outs) {
-    results::write_file(out, text);
+    base::write_file(out, text);
     tell("the specification is in " + out);
   }
   if (outs.empty()) print(text);

@@ -1,19 +1,18 @@
 #include <algorithm>
 
-#include "portbench/analysis/verdict.hpp"
+#include "portbench/base/numbers.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
-#include "portbench/plan/numbers.hpp"
-#include "portbench/report/html/page.hpp"
-#include "portbench/report/trends.hpp"
+#include "portbench/compare/verdict.hpp"
+#include "portbench/trend/trend_report.hpp"
 
 namespace portbench::cli {
 namespace {
 
 const std::vector<std::string> trend_formats{"table", "json", "markdown", "html"};
 
-results::HistoryColumns read_columns(const Arguments& arguments) {
+trend::HistoryColumns read_columns(const Arguments& arguments) {
   const auto texts = [&](const char* option) {
     std::vector<std::string> all;
     for (const plan::Value& value : arguments.all(option)) all.push_back(value.text);
@@ -29,26 +28,25 @@ results::HistoryColumns read_columns(const Arguments& arguments) {
 ExitCode trend(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   const VerdictOutput output(arguments, arguments.flags, trend_formats);
   const double threshold =
-      arguments.option("threshold", plan::parse_share, analysis::Policy{}.threshold);
+      arguments.option("threshold", base::parse_share, compare::Policy{}.threshold);
   const auto recent = static_cast<std::size_t>(arguments.option(
       "fail-on-recent",
-      [](const std::string& text) { return plan::parse_count(text, 2, INT32_MAX); },
+      [](const std::string& text) { return base::parse_count(text, 2, INT32_MAX); },
       std::int64_t{0}));
 
-  results::History history = results::read_history(arguments.operands, read_columns(arguments));
+  trend::History history = trend::read_history(arguments.operands, read_columns(arguments));
   for (const std::string& note : history.notes) tell(note);
-  const std::vector<analysis::Trend> trends =
-      analysis::find_trends(std::move(history.series), threshold);
-  for (const analysis::Trend& each : trends) {
+  const std::vector<trend::Trend> trends = trend::find_trends(std::move(history.series), threshold);
+  for (const trend::Trend& each : trends) {
     if (each.has_failed()) tell(each.series.id + " failed in its latest run");
   }
   const bool written = output.write([&](const std::string& format, bool colour) {
-    if (format == "json") return report::trend_json(trends);
-    if (format == "html") return report::html::history_page(trends, threshold);
-    return render(report::trend_table(trends, threshold), format, colour);
+    if (format == "json") return trend::trend_json(trends);
+    if (format == "html") return trend::history_page(trends, threshold);
+    return render(trend::trend_table(trends, threshold), format, colour);
   });
   if (!written) return ExitCode::could_not_run;
-  const auto fails = [&](const analysis::Trend& each) {
+  const auto fails = [&](const trend::Trend& each) {
     return each.has_failed() || each.has_slowed(recent, threshold);
   };
   return recent > 0 && std::ranges::any_of(trends, fails) ? ExitCode::not_met : ExitCode::passed;

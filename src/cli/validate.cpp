@@ -1,11 +1,11 @@
 #include <optional>
 
-#include "portbench/bench/interrupt.hpp"
+#include "portbench/base/interrupt.hpp"
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/measure/validation.hpp"
-#include "portbench/report/validation_table.hpp"
+#include "portbench/validate/validation_table.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -18,12 +18,12 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
   const std::string& format = request.format;
   results::Result result = start_result(request, catalog);
   if (depth.self_test && !result.run.injected_fault.empty()) {
-    throw bench::UsageError("--self-test plants its own faults; leave --inject-fault out");
+    throw base::UsageError("--self-test plants its own faults; leave --inject-fault out");
   }
   if (depth.self_test) result.self_test.emplace();
   const plan::Plan plan = plan::make_validation_plan(request.cases, catalog, result.machine, depth);
 
-  bench::catch_interrupts();
+  base::catch_interrupts();
   std::optional<results::ResultStore> store;
   if (request.out) store.emplace(*request.out).set_aside_unfinished();
   const int signal =
@@ -34,7 +34,7 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
   const bool saved = !store || save(*store, result);
   const bool printed = attempt([&] {
     if (format == "table" || format == "markdown") {
-      print(report::validation_table(result), format);
+      print(validate::validation_table(result), format);
     } else {
       print(result, format);
     }

@@ -2,15 +2,15 @@
 
 #include <map>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/numbers.hpp"
+#include "portbench/base/output_file.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/cli/output.hpp"
-#include "portbench/plan/numbers.hpp"
-#include "portbench/report/comparison.hpp"
-#include "portbench/results/output_file.hpp"
+#include "portbench/compare/comparison_report.hpp"
 
 namespace portbench::cli {
 
-using analysis::Verdict;
+using compare::Verdict;
 
 Option VerdictOutput::option() {
   return {"out", "FILE",
@@ -25,10 +25,10 @@ VerdictOutput::VerdictOutput(const Arguments& arguments, const plan::Entries& en
       {".md", "markdown"}, {".xml", "junit"}, {".txt", "table"}};
   for (const plan::Value& out : arguments.all("out")) {
     const std::filesystem::path path(out.text);
-    const auto format = by_extension.find(bench::lower_case(path.extension().string()));
+    const auto format = by_extension.find(base::lower_case(path.extension().string()));
     refuse_overwriting(path, arguments);
-    results::require_writable(path);
-    const bool is_known = format != by_extension.end() && bench::contains(formats, format->second);
+    base::require_writable(path);
+    const bool is_known = format != by_extension.end() && base::contains(formats, format->second);
     files_.emplace_back(path, is_known ? format->second : format_);
   }
 }
@@ -37,7 +37,7 @@ bool VerdictOutput::write(
     const std::function<std::string(const std::string&, bool)>& render) const {
   bool written = true;
   for (const auto& file : files_)
-    written &= attempt([&] { results::write_file(file.first, render(file.second, false)); });
+    written &= attempt([&] { base::write_file(file.first, render(file.second, false)); });
   return attempt([&] { print(render(format_, wants_colour())); }) && written;
 }
 
@@ -49,34 +49,34 @@ std::vector<Option> policy_options(std::vector<Option> others) {
   return others;
 }
 
-analysis::Policy read_policy(const Arguments& arguments, double threshold) {
+compare::Policy read_policy(const Arguments& arguments, double threshold) {
   return {threshold, arguments.has("allow-missing"), arguments.has("allow-failed"),
           arguments.has("strict")};
 }
 
 double read_within(const Arguments& arguments) {
-  const double within = arguments.option("within", plan::parse_share, 0.1);
-  if (within >= 1) throw bench::UsageError("--within: at 100% nothing could fail");
+  const double within = arguments.option("within", base::parse_share, 0.1);
+  if (within >= 1) throw base::UsageError("--within: at 100% nothing could fail");
   return within;
 }
 
 std::size_t read_hosts(const Arguments& arguments, std::size_t otherwise) {
   const auto count = [](const std::string& text) {
-    return static_cast<std::size_t>(plan::parse_count(text, 1, INT32_MAX));
+    return static_cast<std::size_t>(base::parse_count(text, 1, INT32_MAX));
   };
   return arguments.option("hosts", count, otherwise);
 }
 
-ExitCode conclude(const analysis::Comparison& comparison, const VerdictOutput& output) {
+ExitCode conclude(const compare::Comparison& comparison, const VerdictOutput& output) {
   const bool written = output.write([&](const std::string& format, bool colour) {
-    if (format == "json") return report::comparison_json(comparison);
-    if (format == "junit") return report::comparison_junit(comparison);
-    return render(report::comparison_table(comparison, format == "markdown"), format, colour);
+    if (format == "json") return compare::comparison_json(comparison);
+    if (format == "junit") return compare::comparison_junit(comparison);
+    return render(compare::comparison_table(comparison, format == "markdown"), format, colour);
   });
   ExitCode code = written ? ExitCode::passed : ExitCode::could_not_run;
   if (comparison.policy.strict && !comparison.unread.empty())
     code = graver(code, ExitCode::inconclusive);
-  for (const analysis::Finding& finding : comparison.findings) {
+  for (const compare::Finding& finding : comparison.findings) {
     if (!comparison.policy.fails(finding.verdict)) continue;
     const ExitCode failure = finding.wrong ? ExitCode::wrong_answer : ExitCode::could_not_run;
     const ExitCode otherwise =

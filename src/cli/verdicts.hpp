@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <functional>
 
-#include "portbench/analysis/verdict.hpp"
 #include "portbench/cli/command.hpp"
+#include "portbench/compare/verdict.hpp"
 
 // What the commands that give a verdict share.
 namespace portbench::cli {
@@ -30,9 +30,9 @@ class VerdictOutput {
 
 /// The options that `read_policy` reads, and `--out`.
 std::vector<Option> policy_options(std::vector<Option> others);
-analysis::Policy read_policy(const Arguments& arguments, double threshold);
+compare::Policy read_policy(const Arguments& arguments, double threshold);
 
-ExitCode conclude(const analysis::Comparison& comparison, const VerdictOutput& output);
+ExitCode conclude(const compare::Comparison& comparison, const VerdictOutput& output);
 
 /// `--within`, as a share.
 double read_within(const Arguments& arguments);

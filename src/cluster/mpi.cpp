@@ -6,8 +6,8 @@
 #include <numeric>
 #include <thread>
 
-#include "portbench/bench/errors.hpp"
-#include "portbench/bench/interrupt.hpp"
+#include "portbench/base/errors.hpp"
+#include "portbench/base/interrupt.hpp"
 
 namespace portbench::cluster {
 namespace {
@@ -17,7 +17,7 @@ const MpiLibrary& mpi() { return MpiLibrary::get(); }
 template <class... Arguments>
 void call(const char* name, Arguments... arguments) {
   if (mpi().code.function<int(Arguments...)>(name)(arguments...) != 0)
-    throw bench::RunError(std::string(name) + " failed");
+    throw base::RunError(std::string(name) + " failed");
 }
 
 /// MPI's own waits spin.
@@ -27,7 +27,7 @@ void call_and_sleep(const char* name, Arguments... arguments) {
   call(name, arguments..., &request);
   for (int done = 0, naps = 0; call("MPI_Test", &request, &done, mpi().no_status), done == 0;
        ++naps) {
-    bench::throw_if_interrupted();
+    base::throw_if_interrupted();
     std::this_thread::sleep_for(std::chrono::microseconds(naps < 50 ? 50 : 1000));
   }
 }
@@ -39,7 +39,7 @@ Communicator Communicator::start() {
   const Communicator world(mpi().world);
   // A library of the other family does not find the launcher, and makes each rank a world of one.
   if (const std::optional<int> launched = launched_ranks(); world.size() < launched) {
-    throw bench::RunError(fmt::format(
+    throw base::RunError(fmt::format(
         "the launcher started {} ranks, and {} sees {}; name the launcher's own MPI library with "
         "PORTBENCH_MPI, or choose srun's --mpi to suit it",
         *launched, mpi().code.file_name(), world.size()));
@@ -89,7 +89,7 @@ std::vector<std::string> Communicator::collect(const std::string& text, bool eve
   call_and_sleep("MPI_Iallgather", &length, 1, integer, lengths.data(), 1, integer, handle_);
   const std::int64_t total = std::accumulate(lengths.begin(), lengths.end(), std::int64_t{0});
   if (total > INT_MAX)
-    throw bench::RunError("the ranks' results are too large for one file; add --per-node");
+    throw base::RunError("the ranks' results are too large for one file; add --per-node");
   std::vector<int> starts(lengths.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
 

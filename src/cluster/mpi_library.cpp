@@ -1,10 +1,11 @@
 #include "portbench/cluster/mpi_library.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdlib>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::cluster {
 namespace {
@@ -51,7 +52,7 @@ std::optional<int> launched_ranks() {
   for (const char* variable :
        {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PALS_LOCAL_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     const char* const text = std::getenv(variable);
-    const std::optional<double> count = bench::to_number(text != nullptr ? text : "");
+    const std::optional<double> count = base::to_number(text != nullptr ? text : "");
     if (count >= 1 && count <= INT32_MAX) return static_cast<int>(*count);
   }
   return std::nullopt;

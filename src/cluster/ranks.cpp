@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/machine/affinity.hpp"
 #include "portbench/machine/topology.hpp"
 #include "portbench/results/codec.hpp"
@@ -63,9 +63,9 @@ plan::Plan Rank::make_plan(
   for (const machine::Gpu& gpu : machine.gpus) visible += gpu.uuid;
   const auto [place, sharers] = place_among_equals(node_, visible);
 
-  for (const std::string& text : keepers_.gather(results::to_text(results::encode(machine)))) {
+  for (const std::string& text : keepers_.gather(base::to_text(results::encode(machine)))) {
     machine::Machine other;
-    results::decode(results::from_text(text), other);
+    results::decode(base::from_text(text), other);
     add_node(result, other);
   }
 
@@ -100,14 +100,14 @@ void Rank::add_warnings(results::CaseResult& finished) const {
 }
 
 void Rank::deliver(std::vector<results::CaseResult> finished, const measure::Listener& listener) {
-  results::Json own = results::Json::array();
+  base::Json own = base::Json::array();
   for (results::CaseResult& result : finished) {
     result.mpi_rank = number();
     add_warnings(result);
     own.push_back(results::encode(result));
   }
-  for (const std::string& text : keepers_.gather(results::to_text(own))) {
-    for (const results::Json& json : results::from_text(text)) {
+  for (const std::string& text : keepers_.gather(base::to_text(own))) {
+    for (const base::Json& json : base::from_text(text)) {
       results::CaseResult result;
       results::decode(json, result);
       listener.finished({}, std::move(result));

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/machine/system_files.hpp"
 
 namespace portbench::machine {
@@ -36,7 +36,7 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
                                               std::getline(in, controllers, ':') &&
                                               std::getline(in, path);) {
     const bool unified = controllers.empty();
-    if (!unified && !bench::contains(bench::split(controllers, ','), controller)) continue;
+    if (!unified && !base::contains(base::split(controllers, ','), controller)) continue;
     folders.push_back(root / "sys/fs/cgroup" / (unified ? "" : controller));
     for (const fs::path& part : fs::path(path).relative_path())
       folders.push_back(folders.back() / part);

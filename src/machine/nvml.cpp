@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/bench/failures.hpp"
 #include "portbench/bench/shared_library.hpp"
 
 // Some toolkits lack nvml.h, so the few calls are declared where they are made. Each gives 0 on

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <numeric>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/machine/system_files.hpp"
 
 namespace portbench::machine {
@@ -40,8 +40,8 @@ class CpuSensors {
         packages_(entries_of(root / "sys/class/powercap")),
         controllers_(entries_of(root / "sys/devices/system/edac/mc")) {
     std::erase_if(thermometers_, [](const auto& folder) {
-      return !bench::contains(std::array{"coretemp", "k10temp", "zenpower", "cpu_thermal"},
-                              first_word(folder / "name"));
+      return !base::contains(std::array{"coretemp", "k10temp", "zenpower", "cpu_thermal"},
+                             first_word(folder / "name"));
     });
     // Other zones are parts of a package, or the same package through another interface.
     std::erase_if(packages_, [](const std::filesystem::path& folder) {

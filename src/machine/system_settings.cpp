@@ -4,7 +4,7 @@
 #include <fstream>
 #include <set>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/machine/system_files.hpp"
 
 namespace portbench::machine {
@@ -14,7 +14,7 @@ std::string read_governor(const std::filesystem::path& root) {
   for (const auto& policy : entries_of(root / "sys/devices/system/cpu/cpufreq"))
     governors.insert(first_word(policy / "scaling_governor"));
   governors.erase("");
-  return bench::join({governors.begin(), governors.end()}, ", ");
+  return base::join({governors.begin(), governors.end()}, ", ");
 }
 
 std::string read_huge_pages(const std::filesystem::path& root) {
@@ -38,7 +38,7 @@ std::optional<double> read_base_hertz(const std::filesystem::path& root) {
   std::ifstream info(root / "proc/cpuinfo");
   for (std::string line; std::getline(info, line);) {
     if (!line.starts_with("cpu MHz")) continue;
-    const auto megahertz = bench::to_number(bench::split(line, ':').back());
+    const auto megahertz = base::to_number(base::split(line, ':').back());
     return megahertz > 0 ? std::optional(*megahertz * 1e6) : std::nullopt;
   }
   return std::nullopt;

@@ -9,7 +9,7 @@
 #include <memory>
 #include <system_error>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/bench/failures.hpp"
 
 namespace portbench::machine {
 namespace {
@@ -19,9 +19,9 @@ using Bitmap = std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)>;
 
 Topology load_topology() {
   hwloc_topology_t raw = nullptr;
-  if (hwloc_topology_init(&raw) != 0) throw bench::RunError("hwloc cannot start");
+  if (hwloc_topology_init(&raw) != 0) throw base::RunError("hwloc cannot start");
   Topology topology(raw, hwloc_topology_destroy);
-  if (hwloc_topology_load(raw) != 0) throw bench::RunError("hwloc cannot read this machine");
+  if (hwloc_topology_load(raw) != 0) throw base::RunError("hwloc cannot read this machine");
   return topology;
 }
 
@@ -67,13 +67,13 @@ std::vector<NumaNode> describe_nodes(const Topology& whole, const Topology& usab
 
 Topology usable_part_of(const Topology& whole) {
   hwloc_topology_t copy = nullptr;
-  if (hwloc_topology_dup(&copy, whole.get()) != 0) throw bench::RunError("hwloc cannot start");
+  if (hwloc_topology_dup(&copy, whole.get()) != 0) throw base::RunError("hwloc cannot start");
   Topology topology(copy, hwloc_topology_destroy);
   hwloc_topology_t raw = topology.get();
   const Bitmap mask(hwloc_bitmap_alloc(), hwloc_bitmap_free);
   if (hwloc_get_cpubind(raw, mask.get(), HWLOC_CPUBIND_THREAD) == 0 &&
       hwloc_topology_restrict(raw, mask.get(), HWLOC_RESTRICT_FLAG_REMOVE_CPULESS) != 0) {
-    throw bench::RunError("hwloc cannot apply the affinity mask");
+    throw base::RunError("hwloc cannot apply the affinity mask");
   }
   return topology;
 }
@@ -131,7 +131,7 @@ CoreShare keep_share_of_cores(int place, int sharers) {
     hwloc_bitmap_or(mask.get(), mask.get(),
                     hwloc_get_obj_by_depth(given.get(), cores_of(given), core)->cpuset);
   if (hwloc_set_cpubind(whole.get(), mask.get(), HWLOC_CPUBIND_THREAD) != 0)
-    throw bench::RunError("cannot bind this rank to its cores");
+    throw base::RunError("cannot bind this rank to its cores");
   return share;
 }
 
@@ -145,7 +145,7 @@ std::vector<std::string> places_on_node(int node) {
 void bind_memory(int node) {
   const Topology whole = load_topology();
   const hwloc_obj* const found = hwloc_get_numanode_obj_by_os_index(whole.get(), node);
-  if (found == nullptr) throw bench::RunError(fmt::format("there is no NUMA node {}", node));
+  if (found == nullptr) throw base::RunError(fmt::format("there is no NUMA node {}", node));
   // With one node there is nothing to choose, and containers often forbid the call.
   if (numa_nodes_of(whole).size() == 1) return;
   int error = 0;

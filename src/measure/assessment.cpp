@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::measure {
@@ -42,7 +42,7 @@ void assess_link(results::CaseResult& result, const machine::Gpu& gpu) {
   compare("pcie_width", "x", gpu.best_link.width);
   compare("pcie_generation", "Gen ", gpu.best_link.generation);
   if (!shortfalls.empty())
-    result.warnings.push_back({"slow_link", "PCIe runs at " + bench::join(shortfalls, " and ")});
+    result.warnings.push_back({"slow_link", "PCIe runs at " + base::join(shortfalls, " and ")});
 }
 
 void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
@@ -58,7 +58,7 @@ void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
     result.warnings.push_back(
         {"fits_in_cache",
          fmt::format("the data fit in the {} cache, so this is not the memory's speed",
-                     bench::format_bytes(cache))});
+                     base::format_bytes(cache))});
     return;
   }
   if (touched < plan::cache_multiple * cache && !result.spec.cold_cache) {
@@ -66,7 +66,7 @@ void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
         {"near_cache",
          fmt::format(
              "the data are under {} times the {} cache, so the memory may look faster than it is",
-             plan::cache_multiple, bench::format_bytes(cache))});
+             plan::cache_multiple, base::format_bytes(cache))});
   }
   if (memory.peak_bytes_per_second) result.fraction_of_peak = *rate / *memory.peak_bytes_per_second;
 }
@@ -109,7 +109,7 @@ void add_throttling(results::CaseResult& result, const DeviceRecord& record) {
   result.warnings.push_back(
       {"throttled",
        "the GPU was held back by " +
-           bench::join({record.throttle_reasons.begin(), record.throttle_reasons.end()}, " and ")});
+           base::join({record.throttle_reasons.begin(), record.throttle_reasons.end()}, " and ")});
   if (record.lowest_core_hertz) result.metrics["lowest_core_hertz"] = *record.lowest_core_hertz;
 }
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <string_view>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/machine/topology.hpp"
 
 namespace portbench::measure {
@@ -30,8 +30,7 @@ Environment speed_variables(const Environment& environment) {
       "GLIBC_TUNABLES",       "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
       "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING",  "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"};
   Environment kept = environment;
-  std::erase_if(kept,
-                [&](const auto& variable) { return !bench::contains(names, variable.first); });
+  std::erase_if(kept, [&](const auto& variable) { return !base::contains(names, variable.first); });
   return kept;
 }
 
@@ -50,8 +49,8 @@ Environment worker_environment(Environment user, const bench::Case& wanted,
     user.emplace("OMP_WAIT_POLICY",
                  "passive");  // its threads only check, and must not spin meanwhile
   } else if (!user.contains("GOMP_CPU_AFFINITY") && !user.contains("KMP_AFFINITY") &&
-             bench::lower_case(user.emplace("OMP_PROC_BIND", "spread").first->second) != "false") {
-    const double threads = bench::to_number(user["OMP_NUM_THREADS"]).value_or(1);
+             base::lower_case(user.emplace("OMP_PROC_BIND", "spread").first->second) != "false") {
+    const double threads = base::to_number(user["OMP_NUM_THREADS"]).value_or(1);
     user.emplace("OMP_PLACES", threads > cpu.cores ? "threads" : "cores");
   }
   return user;
@@ -65,11 +64,11 @@ void place_threads(Environment& environment, const bench::Case& wanted,
   const std::vector<std::string> places =
       machine::places_on_node(std::stoi(wanted.params.at(bench::cpu_node_param)));
   if (places.empty()) return;
-  const double threads = bench::to_number(environment["OMP_NUM_THREADS"]).value_or(1);
+  const double threads = base::to_number(environment["OMP_NUM_THREADS"]).value_or(1);
   if (!wanted.threads && threads > static_cast<double>(places.size()))
     environment["OMP_NUM_THREADS"] = std::to_string(places.size());
   if (cpu.is_simulated) return;  // those cores may not exist
-  environment["OMP_PLACES"] = bench::join(places, ",");
+  environment["OMP_PLACES"] = base::join(places, ",");
   environment["OMP_PROC_BIND"] = "spread";
   environment.erase("GOMP_CPU_AFFINITY");
   environment.erase("KMP_AFFINITY");

@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/results/codec.hpp"
 
 namespace portbench::measure {
 namespace {
 
-using results::Json;
+using base::Json;
 using Op = Request::Op;
 
 // In the order of Request::Op.
@@ -34,13 +34,13 @@ std::string to_line(const Request& request) {
     json["runs"] = request.runs;
     json["warmups"] = request.warmups;
   }
-  return results::to_text(json) + "\n";
+  return base::to_text(json) + "\n";
 }
 
 Request parse_request(const std::string& line) {
-  const Json json = results::from_text(line);
+  const Json json = base::from_text(line);
   Request request;
-  const std::string op = bench::choose("request", json.at("op").get<std::string>(), op_names);
+  const std::string op = base::choose("request", json.at("op").get<std::string>(), op_names);
   request.op = static_cast<Op>(std::ranges::find(op_names, op) - op_names.begin());
   if (has_case(request)) results::decode(json.at("case"), request.spec);
   request.seed = json.value("seed", request.seed);
@@ -68,11 +68,11 @@ std::string to_line(const Reply& reply) {
   if (!reply.broken.empty()) json["broken"] = reply.broken;
   if (!reply.metrics.empty()) json["metrics"] = reply.metrics;
   if (!reply.library.empty()) json["library"] = reply.library;
-  return results::to_text(json) + "\n";
+  return base::to_text(json) + "\n";
 }
 
 Reply parse_reply(const std::string& line) {
-  const Json json = results::from_text(line);
+  const Json json = base::from_text(line);
   Reply reply;
   reply.error = json.value("error", "");
   reply.unavailable = json.value("unavailable", false);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::measure {
 
@@ -11,7 +11,7 @@ using results::Status;
 
 std::string repeat_command(const plan::Group& group, const bench::Case& spec,
                            const plan::Settings& settings, const std::string& program) {
-  std::string command = bench::shell_word(program) + " validate";
+  std::string command = base::shell_word(program) + " validate";
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) command += fmt::format(" --{} {}", flag, value);
   };
@@ -26,7 +26,7 @@ std::string repeat_command(const plan::Group& group, const bench::Case& spec,
   if (spec.rank) {
     add(spec.rank == 0 ? "rank" : "extents",
         spec.rank == 0 ? "0" : fmt::to_string(fmt::join(spec.extents, "x")));
-    add("traits", spec.traits.empty() ? "none" : bench::join(spec.traits, "+"));
+    add("traits", spec.traits.empty() ? "none" : base::join(spec.traits, "+"));
     add("offset", spec.offsets.empty() ? "0" : fmt::to_string(fmt::join(spec.offsets, ":")));
     add("values", spec.special_values ? "special" : "plain");
   }

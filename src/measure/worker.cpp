@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/base/text.hpp"
+#include "portbench/bench/failures.hpp"
 #include "portbench/bench/shared_library.hpp"
-#include "portbench/bench/text.hpp"
 #include "portbench/machine/affinity.hpp"
 #include "portbench/machine/limits.hpp"
 #include "portbench/machine/topology.hpp"
@@ -27,9 +27,9 @@ void require_memory(std::int64_t needed, std::optional<std::int64_t> on_device) 
   if (needed == 0) return;
   const std::int64_t available = on_device ? *on_device : machine::read_limits().available_bytes;
   if (needed <= available) return;
-  throw bench::RunError(fmt::format(
+  throw base::RunError(fmt::format(
       "needs {} bytes ({}) of {} memory, and {} is available; choose a smaller --size", needed,
-      bench::format_bytes(needed), on_device ? "GPU" : "host", bench::format_bytes(available)));
+      base::format_bytes(needed), on_device ? "GPU" : "host", base::format_bytes(available)));
 }
 
 /// The supervisor may be another build, with other kernels and axes. Running something else in
@@ -139,7 +139,7 @@ Reply Worker::prepare(Request request) {
 }
 
 const bench::Run& Worker::run_of(const std::string& impl) {
-  if (!workload_) throw bench::RunError("no case is prepared");
+  if (!workload_) throw base::RunError("no case is prepared");
   if (!runs_.contains(impl)) {
     bench::Case wanted = prepared_.spec;
     wanted.impl = impl;
@@ -152,7 +152,7 @@ const bench::Run& Worker::run_of(const std::string& impl) {
 
 Reply Worker::sample(const Request& request) {
   const bench::Run& run = run_of(request.impl);
-  if (request.runs < 1) throw bench::RunError("a sample needs at least one run");
+  if (request.runs < 1) throw base::RunError("a sample needs at least one run");
   if (needs_reset_) workload_->reset();
   needs_reset_ = false;
   device_->annotate(prepared_.spec.kernel + " " + request.impl);
@@ -164,11 +164,11 @@ Reply Worker::sample(const Request& request) {
 Reply Worker::check(const Request& request) {
   bench::Run run = run_of(request.impl);
   const Kind fault = prepared_.fault.kind;
-  const bool is_own = bench::contains(catalog_.kernel(prepared_.spec.kernel).own_faults, fault);
+  const bool is_own = base::contains(catalog_.kernel(prepared_.spec.kernel).own_faults, fault);
   if (fault == Kind::noop) {
     run = [] {};
   } else if (fault == Kind::overlap && !is_own) {
-    throw bench::RunError(prepared_.spec.kernel + " keeps no blocks that could overlap");
+    throw base::RunError(prepared_.spec.kernel + " keeps no blocks that could overlap");
   } else if (fault == Kind::transient) {
     // Other kernels check only their last run, so it would leave no trace there.
     if (is_own && needs_reset_) workload_->reset();
@@ -198,7 +198,7 @@ Reply Worker::verify(const Request& request) {
       return {.broken = broken.what()};
     }
   }
-  throw bench::RunError("this build has no check " + request.spec.kernel);
+  throw base::RunError("this build has no check " + request.spec.kernel);
 }
 
 void Worker::release() {
@@ -213,7 +213,7 @@ void serve(const bench::Catalog& catalog) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> replies(
       output < 0 ? nullptr : fdopen(output, "w"), std::fclose);
   if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-    throw bench::RunError("the worker has no output");
+    throw base::RunError("the worker has no output");
   Worker worker(catalog);
   for (std::string line; std::getline(std::cin, line);) {
     Reply reply;

@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "portbench/bench/interrupt.hpp"
+#include "portbench/base/interrupt.hpp"
 
 namespace portbench::measure {
 namespace {
@@ -56,8 +56,8 @@ WorkerProcess::~WorkerProcess() { drop(); }
 void WorkerProcess::start() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail("reach a worker");
-  socket_ = bench::Descriptor(ends[0]);
-  const bench::Descriptor theirs(ends[1]);
+  socket_ = base::Descriptor(ends[0]);
+  const base::Descriptor theirs(ends[1]);
 
   std::vector<std::string> texts{program_invocation_name, "worker"};
   for (const auto& [name, value] : command_.environment)
@@ -78,7 +78,7 @@ void WorkerProcess::start() {
 }
 
 Answer WorkerProcess::call(const Request& request, double timeout_seconds) {
-  bench::throw_if_interrupted();
+  base::throw_if_interrupted();
   if (child_ < 0) start();
   resume();
   busy_ = true;
@@ -99,7 +99,7 @@ Answer WorkerProcess::call(const Request& request, double timeout_seconds) {
 
 std::string WorkerProcess::receive_line(double timeout_seconds, double& waited_seconds) {
   std::string text;
-  bench::ActiveClock clock;
+  base::ActiveClock clock;
   while (!text.ends_with('\n') && text.size() < longest_reply_bytes) {
     if (waited_seconds > timeout_seconds) {
       drop();
@@ -108,7 +108,7 @@ std::string WorkerProcess::receive_line(double timeout_seconds, double& waited_s
     pollfd wanted{socket_.get(), POLLIN, 0};
     const int ready = poll(&wanted, 1, poll_milliseconds);
     waited_seconds = clock.seconds();
-    bench::throw_if_interrupted();
+    base::throw_if_interrupted();
     if (while_waiting_) while_waiting_();
     if (ready <= 0) continue;
     std::array<char, 4096> block{};
@@ -124,11 +124,11 @@ void WorkerProcess::hold() {
   held_ = true;
   // After Ctrl-Z, `fg` continues the whole group, and that can undo a stop before it is seen. So
   // the signal is repeated. A death is left for the next call to report.
-  for (bench::ActiveClock clock; clock.seconds() < 1e-3 * exit_milliseconds;) {
+  for (base::ActiveClock clock; clock.seconds() < 1e-3 * exit_milliseconds;) {
     siginfo_t change{};
     if (kill(child_, SIGSTOP) != 0 ||
         waitid(P_PID, child_, &change, WSTOPPED | WEXITED | WNOWAIT | WNOHANG) != 0 ||
-        change.si_pid != 0 || bench::interrupting_signal() != 0)
+        change.si_pid != 0 || base::interrupting_signal() != 0)
       return;
     std::this_thread::sleep_for(std::chrono::microseconds(20));
   }
@@ -161,7 +161,7 @@ void WorkerProcess::report_death() {
   const int status = stop(exit_milliseconds);
   // A scheduler signals every process of a job, and the worker may be the first to go.
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) poll(nullptr, 0, poll_milliseconds);
-  bench::throw_if_interrupted();
+  base::throw_if_interrupted();
   if (!WIFSIGNALED(status))
     throw WorkerLost(fmt::format("the worker ended with exit code {}", WEXITSTATUS(status)));
   const int signal = WTERMSIG(status);

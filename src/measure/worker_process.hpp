@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "portbench/bench/descriptor.hpp"
+#include "portbench/base/descriptor.hpp"
 #include "portbench/measure/environment.hpp"
 #include "portbench/measure/link.hpp"
 
@@ -42,7 +42,7 @@ class WorkerProcess final : public Link {
   WorkerCommand command_;
   std::function<void()> while_waiting_;
   pid_t child_ = -1;
-  bench::Descriptor socket_;
+  base::Descriptor socket_;
   bool busy_ = false;
   bool held_ = false;
 };

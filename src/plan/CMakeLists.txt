@@ -10,25 +10,6 @@ endforeach()
 configure_file(builtin_configs.cpp.in builtin_configs.cpp @ONLY)
 
 portbench_module(plan
-  SOURCES
-    awkward_shapes.cpp
-    config_file.cpp
-    covering.cpp
-    entries.cpp
-    expansion.cpp
-    extents.cpp
-    health_plan.cpp
-    json_document.cpp
-    keys.cpp
-    numbers.cpp
-    plan.cpp
-    planner.cpp
-    selection.cpp
-    settings.cpp
-    size.cpp
-    sizing.cpp
-    trials.cpp
-    versus.cpp
-    "${CMAKE_CURRENT_BINARY_DIR}/builtin_configs.cpp"
+  SOURCES "${CMAKE_CURRENT_BINARY_DIR}/builtin_configs.cpp"
   PUBLIC portbench::bench portbench::machine
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE fmt::fmt)

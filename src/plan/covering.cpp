@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/base/errors.hpp"
 
 namespace portbench::plan {
 namespace {
@@ -56,7 +56,7 @@ std::vector<Combination> cover_pairs(const std::vector<std::size_t>& counts,
   for (const std::size_t count : counts) {
     total *= count;
     if (total > most_combinations || count > 2000)
-      throw bench::UsageError("the lists are too long to validate; shorten them");
+      throw base::UsageError("the lists are too long to validate; shorten them");
   }
   // Shuffled by hand, because std::shuffle differs between standard libraries.
   std::vector<std::size_t> candidates(total);

@@ -1,6 +1,6 @@
 #include "portbench/plan/entries.hpp"
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/plan/config_file.hpp"
 #include "portbench/plan/keys.hpp"
 
@@ -8,9 +8,9 @@ namespace portbench::plan {
 namespace {
 
 void append_list(std::vector<Value>& values, std::string_view list, const std::string& place) {
-  for (std::string& item : bench::split(list, ',')) {
+  for (std::string& item : base::split(list, ',')) {
     if (item.empty())
-      throw bench::UsageError(place + ": the list '" + std::string(list) + "' has an empty item");
+      throw base::UsageError(place + ": the list '" + std::string(list) + "' has an empty item");
     values.push_back({std::move(item), place});
   }
 }
@@ -18,9 +18,9 @@ void append_list(std::vector<Value>& values, std::string_view list, const std::s
 void append_param(Entries& entries, const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos) {
-    throw bench::UsageError("--param: '" + assignment + "' should read NAME=VALUES");
+    throw base::UsageError("--param: '" + assignment + "' should read NAME=VALUES");
   }
-  const std::string name = bench::lower_case(bench::trim(assignment.substr(0, equals)));
+  const std::string name = base::lower_case(base::trim(assignment.substr(0, equals)));
   append_list(entries[std::string(param_prefix) + name], assignment.substr(equals + 1),
               "--param " + name);
 }

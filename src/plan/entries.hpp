@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/bench/input_file.hpp"
+#include "portbench/base/input_file.hpp"
 
 namespace portbench::plan {
 
@@ -16,7 +16,7 @@ struct Value {
   /// `read(text)`, with this value's place put before any complaint.
   template <class Read>
   auto read(const Read& read) const {
-    return bench::at_place(place, [&] { return read(text); });
+    return base::at_place(place, [&] { return read(text); });
   }
 };
 

@@ -1,6 +1,6 @@
 #include "portbench/plan/expansion.hpp"
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/plan/plan.hpp"
 #include "portbench/plan/sizing.hpp"
 
@@ -15,7 +15,7 @@ std::vector<T> or_default(const std::vector<T>& asked, T fallback) {
 }
 
 std::string preferred(const std::vector<std::string>& offered, const std::string& usual) {
-  return bench::contains(offered, usual) ? usual : offered.front();
+  return base::contains(offered, usual) ? usual : offered.front();
 }
 
 /// Replaces each variant by one for each value of an axis.
@@ -80,22 +80,22 @@ std::string mismatch(const bench::KernelSpec& kernel, const Case& wanted) {
   const auto impl = std::ranges::find(kernel.impls, wanted.impl, &bench::Implementation::name);
   if (impl == kernel.impls.end()) return kernel.name + " has no " + wanted.impl + " implementation";
   if (!impl->runs_on(wanted.backend))
-    return wanted.impl + " runs only on " + bench::join(impl->backends, " and ");
-  if (!wanted.type.empty() && !bench::contains(kernel.types, wanted.type)) {
-    return kernel.name + " takes " + bench::join(kernel.types, ", ") + ", not " + wanted.type;
+    return wanted.impl + " runs only on " + base::join(impl->backends, " and ");
+  if (!wanted.type.empty() && !base::contains(kernel.types, wanted.type)) {
+    return kernel.name + " takes " + base::join(kernel.types, ", ") + ", not " + wanted.type;
   }
   return {};
 }
 
 std::string obstacle(const bench::KernelSpec& kernel, const Case& wanted) {
-  if (wanted.rank && !bench::contains(kernel.ranks, *wanted.rank)) {
+  if (wanted.rank && !base::contains(kernel.ranks, *wanted.rank)) {
     return kernel.name + " has no rank " + std::to_string(*wanted.rank);
   }
   if (!std::equal(kernel.fixed_extents.rbegin(), kernel.fixed_extents.rend(),
                   wanted.extents.rbegin())) {
     return kernel.name + " needs extents that end in " + extents_text(kernel.fixed_extents);
   }
-  if (!wanted.layout.empty() && !bench::contains(kernel.layouts, wanted.layout)) {
+  if (!wanted.layout.empty() && !base::contains(kernel.layouts, wanted.layout)) {
     return kernel.name + " has no " + wanted.layout + " layout";
   }
   return kernel.obstacle ? kernel.obstacle(wanted) : "";
@@ -118,10 +118,10 @@ std::string absent_node(const bench::KernelSpec& kernel, const Case& wanted,
   for (const bench::Parameter& param : kernel.params) {
     const std::string& asked = wanted.params.at(param.name);
     const std::vector<std::string> usable = nodes_or({asked}, kernel, param, machine);
-    if (!bench::contains(usable, asked))
-      return bench::join({"there is no usable NUMA node ", asked, "; ", param.name, " takes ",
-                          bench::join(usable, ", "), " here"},
-                         "");
+    if (!base::contains(usable, asked))
+      return base::join({"there is no usable NUMA node ", asked, "; ", param.name, " takes ",
+                         base::join(usable, ", "), " here"},
+                        "");
   }
   return {};
 }
@@ -130,18 +130,18 @@ std::string unknown_parameter(const bench::KernelSpec& kernel, const Case& wante
   for (const auto& [name, value] : wanted.params) {
     const auto param = std::ranges::find(kernel.params, name, &bench::Parameter::name);
     if (param == kernel.params.end()) return kernel.name + " has no parameter " + name;
-    const std::optional<double> count = bench::to_number(value);
+    const std::optional<double> count = base::to_number(value);
     const bool counts =
         count >= static_cast<double>(param->lowest) && count <= static_cast<double>(param->highest);
     const bool orders = param->is_order && bench::is_order_of_digits(value);
-    if (!counts && !orders && !bench::contains(param->choices, value))
-      return bench::join({kernel.name, " has no ", name, "=", value}, "");
+    if (!counts && !orders && !base::contains(param->choices, value))
+      return base::join({kernel.name, " has no ", name, "=", value}, "");
   }
   return {};
 }
 
 void require_within_case_limit(std::size_t cases) {
-  if (cases > max_cases) throw bench::UsageError("the plan is over the limit of 100,000 cases");
+  if (cases > max_cases) throw base::UsageError("the plan is over the limit of 100,000 cases");
 }
 
 std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& catalog,
@@ -151,22 +151,22 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
     const bool is_wanted =
         selection.backends.all || (selection.gpu_backends && backend.is_gpu) ||
         (selection.parallel_backends && (backend.is_gpu || backend.takes_threads));
-    if (is_wanted && !bench::contains(names, backend.name)) names.push_back(backend.name);
+    if (is_wanted && !base::contains(names, backend.name)) names.push_back(backend.name);
   }
   std::vector<Site> sites;
   for (const std::string& name : names) {
     const bench::BackendSpec& backend = catalog.backend(name);
-    const bool named = bench::contains(selection.backends.named, name);
+    const bool named = base::contains(selection.backends.named, name);
     if (backend.is_gpu) {
       for (const int device : devices_of(selection, machine)) {
         const std::string why = machine.obstacle_for_gpu(device);
         const bool device_named =
-            !machine.gpus.empty() && bench::contains(selection.devices.named, device);
+            !machine.gpus.empty() && base::contains(selection.devices.named, device);
         sites.push_back({&backend,
                          {},
                          device,
                          named || device_named,
-                         why.empty() ? why : bench::join({name, why}, ": ")});
+                         why.empty() ? why : base::join({name, why}, ": ")});
       }
     } else if (backend.takes_threads && !selection.threads.empty()) {
       for (const int threads : threads_of(selection, machine.cpu))

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <tuple>
 
+#include "portbench/base/errors.hpp"
+#include "portbench/base/numbers.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/bench/case.hpp"
-#include "portbench/bench/errors.hpp"
-#include "portbench/bench/text.hpp"
-#include "portbench/plan/numbers.hpp"
 
 namespace portbench::plan {
 namespace {
@@ -26,7 +26,7 @@ void finish(Extents& extents, std::int64_t rest) {
     const std::int64_t longer = divide_up(rest, shorter);
     const std::int64_t excess = (shorter - rest % shorter) % shorter;
     const bool repeats =
-        shorter == longer || bench::contains(extents, shorter) || bench::contains(extents, longer);
+        shorter == longer || base::contains(extents, shorter) || base::contains(extents, longer);
     return std::tuple(excess > rest / 25, repeats, excess);
   };
   std::int64_t best = start;
@@ -42,16 +42,16 @@ void finish(Extents& extents, std::int64_t rest) {
 }  // namespace
 
 Extents parse_extents(std::string_view text) {
-  const std::vector<std::string> parts = bench::split(bench::lower_case(text), 'x');
+  const std::vector<std::string> parts = base::split(base::lower_case(text), 'x');
   if (parts.size() > highest_rank) {
-    throw bench::UsageError(
+    throw base::UsageError(
         fmt::format("'{}' has {} extents; the limit is {}", text, parts.size(), highest_rank));
   }
   Extents extents;
   std::int64_t product = 1;
   for (const std::string& part : parts) {
-    if (part.empty()) throw bench::UsageError(fmt::format("'{}' should read like 2x3x4", text));
-    extents.push_back(parse_scaled(part, 1));
+    if (part.empty()) throw base::UsageError(fmt::format("'{}' should read like 2x3x4", text));
+    extents.push_back(base::parse_scaled(part, 1));
     product = bench::checked_product(product, std::max<std::int64_t>(extents.back(), 1));
   }
   return extents;

@@ -24,7 +24,7 @@ Plan make_plan(const Request& request, const bench::Catalog& catalog,
   for (const Entries& sweep : request.sweeps) {
     for (const char* key : {"values", "check"}) {
       if (const Value* value = single_value(sweep, key))
-        throw bench::UsageError(value->place + ": only validate takes this");
+        throw base::UsageError(value->place + ": only validate takes this");
     }
     Selection selection = read_selection(sweep, catalog);
     if (alignment.place) {

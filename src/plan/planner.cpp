@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::plan {
@@ -20,15 +20,15 @@ std::string case_id(const Case& wanted, const Variant& variant) {
   if (wanted.rank && !variant.by_extents) parts.push_back(fmt::format("rank={}", *wanted.rank));
   if (!wanted.size.empty())
     parts.push_back((variant.by_extents ? "extents=" : "size=") + wanted.size);
-  if (!wanted.traits.empty()) parts.push_back("traits=" + bench::join(wanted.traits, "+"));
+  if (!wanted.traits.empty()) parts.push_back("traits=" + base::join(wanted.traits, "+"));
   if (wanted.threads) parts.push_back(fmt::format("threads={}", *wanted.threads));
-  for (const auto& [name, value] : wanted.params) parts.push_back(bench::join({name, value}, "="));
+  for (const auto& [name, value] : wanted.params) parts.push_back(base::join({name, value}, "="));
   if (!wanted.offsets.empty())
     parts.push_back(fmt::format("offset={}", fmt::join(wanted.offsets, ":")));
   if (wanted.special_values) parts.emplace_back("values=special");
   if (wanted.cold_cache) parts.emplace_back("cache=cold");
   if (!variant.planted.text().empty()) parts.push_back("fault=" + variant.planted.text());
-  return bench::join(parts, "/");
+  return base::join(parts, "/");
 }
 
 std::vector<std::string> impls_of(const Selection& selection, const bench::KernelSpec& kernel,
@@ -36,11 +36,11 @@ std::vector<std::string> impls_of(const Selection& selection, const bench::Kerne
   std::vector<std::string> impls = selection.impls.named;
   for (const auto& impl : kernel.impls) {
     const bool wanted = impls.empty() || selection.impls.all;
-    if (wanted && impl.runs_on(site.backend->name) && !bench::contains(impls, impl.name))
+    if (wanted && impl.runs_on(site.backend->name) && !base::contains(impls, impl.name))
       impls.push_back(impl.name);
   }
   if (!variant.impls.empty())
-    std::erase_if(impls, [&](const auto& impl) { return !bench::contains(variant.impls, impl); });
+    std::erase_if(impls, [&](const auto& impl) { return !base::contains(variant.impls, impl); });
   return impls;
 }
 
@@ -51,7 +51,7 @@ std::vector<Site> Planner::usable_sites(const Selection& selection) {
   std::erase_if(sites, [&](const Site& site) {
     if (site.obstacle.empty() || site.named || alignment_.needs_gpu) return false;
     const std::string note = "leaving out " + site.obstacle;
-    if (!bench::contains(plan_.notes, note)) plan_.notes.push_back(note);
+    if (!base::contains(plan_.notes, note)) plan_.notes.push_back(note);
     return true;
   });
   return sites;
@@ -74,7 +74,7 @@ void Planner::add_checks(const Selection& selection, const Sampling& sampling, b
       // errors.
       const std::string& owner =
           site.backend->open ? site.backend->name : catalog_.backends().front().name;
-      const bool wanted = bench::contains(selection.checks.named, check.name) ||
+      const bool wanted = base::contains(selection.checks.named, check.name) ||
                           (selection.checks.all && (deep || check.footprint_bytes == 0));
       if (check.backend != owner || !wanted) continue;
       Case spec{.id = fmt::format("{}/{}", check.name, site.backend->name),
@@ -106,7 +106,7 @@ void Planner::add_group(const Selection& selection, const Sampling& sampling,
       if (planned.spec.elements() > most && variant.by_extents) continue;
       if (planned.spec.elements() > most) planned.spec.extents = {most};
     }
-    planned.optional = selection.impls.all && !bench::contains(selection.impls.named, impl);
+    planned.optional = selection.impls.all && !base::contains(selection.impls.named, impl);
     decide(planned, kernel);
     // `all` means all that exist. If none does, the first one says why.
     if (planned.optional && planned.fate == Fate::skip && impl != impls.front()) continue;
@@ -156,7 +156,7 @@ void Planner::place(PlannedCase planned, const Site& site, Group& group, bool on
              needed > memory_of(planned.spec, machine_).total_bytes / 4 * 3) {
     planned.fate = Fate::skip;
     planned.reason =
-        fmt::format("it needs {}, over three quarters of the memory", bench::format_bytes(needed));
+        fmt::format("it needs {}, over three quarters of the memory", base::format_bytes(needed));
   }
   any_runs_ = any_runs_ || planned.fate == Fate::run;
   if (seen_.emplace(planned.spec.id, planned.spec.device).second)
@@ -165,11 +165,11 @@ void Planner::place(PlannedCase planned, const Site& site, Group& group, bool on
 
 Plan Planner::finish(const Settings& settings) {
   if (!any_runs_ && !first_failure_.empty() && !alignment_.keeps_failures)
-    throw bench::RunError(first_failure_);
+    throw base::RunError(first_failure_);
   if (!any_matches_) {
-    throw bench::UsageError("the selection matches nothing: " +
-                            (first_mismatch_.empty() ? "no such combination exists; 'list' says why"
-                                                     : first_mismatch_));
+    throw base::UsageError("the selection matches nothing: " +
+                           (first_mismatch_.empty() ? "no such combination exists; 'list' says why"
+                                                    : first_mismatch_));
   }
   std::erase_if(plan_.groups, [](const Group& group) { return group.cases.empty(); });
   plan_.settings = settings;

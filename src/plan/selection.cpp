@@ -3,8 +3,8 @@
 #include <cctype>
 #include <set>
 
-#include "portbench/bench/text.hpp"
-#include "portbench/plan/numbers.hpp"
+#include "portbench/base/numbers.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::plan {
 namespace {
@@ -14,7 +14,7 @@ using Names = std::vector<std::string>;
 constexpr int most_threads = 4096;
 
 void add_name(Names& names, const std::string& name) {
-  if (!bench::contains(names, name)) names.push_back(name);
+  if (!base::contains(names, name)) names.push_back(name);
 }
 
 /// Reads each value of a key into any number of items, and keeps the first of each.
@@ -41,7 +41,7 @@ auto read_each(const Entries& entries, const std::string& key, const Read& read)
 Names read_names(const Entries& entries, const std::string& key, std::string_view what,
                  const Names& choices) {
   return read_each(entries, key,
-                   [&](const std::string& text) { return bench::choose(what, text, choices); });
+                   [&](const std::string& text) { return base::choose(what, text, choices); });
 }
 
 Choice<std::string> read_choice(const Entries& entries, const std::string& key,
@@ -55,7 +55,7 @@ Choice<std::string> read_choice(const Entries& entries, const std::string& key,
 std::vector<int> read_counts(const Entries& entries, const std::string& key, int lowest,
                              int highest) {
   return read_each(entries, key, [&](const std::string& text) {
-    return static_cast<int>(parse_count(text, lowest, highest));
+    return static_cast<int>(base::parse_count(text, lowest, highest));
   });
 }
 
@@ -72,7 +72,7 @@ std::vector<const bench::KernelSpec*> read_kernels(const Entries& entries,
   for (const std::string& name : asked) {
     for (const auto& kernel : catalog.kernels()) {
       const bool wanted = name == "all" || name == kernel.family || name == kernel.name;
-      if (wanted && !bench::contains(kernels, &kernel)) kernels.push_back(&kernel);
+      if (wanted && !base::contains(kernels, &kernel)) kernels.push_back(&kernel);
     }
   }
   return kernels;
@@ -83,18 +83,18 @@ Names parse_traits(const std::string& text) {
   Names choices = bench::trait_names;
   choices.insert(choices.begin(), "none");
   Names given;
-  for (const std::string& part : bench::split(text, '+'))
-    given.push_back(bench::choose("trait", part, choices));
+  for (const std::string& part : base::split(text, '+'))
+    given.push_back(base::choose("trait", part, choices));
   Names traits = bench::trait_names;
-  std::erase_if(traits, [&](const std::string& trait) { return !bench::contains(given, trait); });
+  std::erase_if(traits, [&](const std::string& trait) { return !base::contains(given, trait); });
   return traits;
 }
 
 /// All zeros come back as none, so that they give the same id.
 std::vector<int> parse_offsets(const std::string& text) {
   std::vector<int> offsets;
-  for (const std::string& part : bench::split(text, ':'))
-    offsets.push_back(static_cast<int>(parse_count(part, 0, 4096)));
+  for (const std::string& part : base::split(text, ':'))
+    offsets.push_back(static_cast<int>(base::parse_count(part, 0, 4096)));
   if (std::ranges::max(offsets) == 0) offsets.clear();
   return offsets;
 }
@@ -102,8 +102,8 @@ std::vector<int> parse_offsets(const std::string& text) {
 Choice<int> read_devices(const Entries& entries) {
   constexpr int every = -1;
   Choice<int> devices{read_each(entries, "device", [](const std::string& text) {
-    return bench::lower_case(text) == "all" ? int{every}
-                                            : static_cast<int>(parse_count(text, 0, 1023));
+    return base::lower_case(text) == "all" ? int{every}
+                                           : static_cast<int>(base::parse_count(text, 0, 1023));
   })};
   devices.all = std::erase(devices.named, every) > 0;
   return devices;
@@ -115,17 +115,17 @@ std::string parse_param(const bench::Parameter& param, const std::string& text) 
   const bool is_word = !text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0;
   if (param.is_order && !is_word) {
     if (bench::is_order_of_digits(text)) return text;
-    throw bench::UsageError("'" + text +
-                            "' is not an order of dimensions; give each digit from 0 up " +
-                            "once, as in 0231, and in a JSON file put it in quotes");
+    throw base::UsageError("'" + text +
+                           "' is not an order of dimensions; give each digit from 0 up " +
+                           "once, as in 0231, and in a JSON file put it in quotes");
   }
   for (const std::string& word : words) {  // a fraction, such as 0.5
-    if (bench::to_number(word) && bench::to_number(word) == bench::to_number(text)) return word;
+    if (base::to_number(word) && base::to_number(word) == base::to_number(text)) return word;
   }
-  if (param.highest == 0 || (is_word && !words.empty())) return bench::choose("value", text, words);
-  const bool has_unit = param.in_bytes && bench::lower_case(text).ends_with('b');
-  return std::to_string(parse_count(has_unit ? std::to_string(parse_bytes(text)) : text,
-                                    param.lowest, param.highest));
+  if (param.highest == 0 || (is_word && !words.empty())) return base::choose("value", text, words);
+  const bool has_unit = param.in_bytes && base::lower_case(text).ends_with('b');
+  return std::to_string(base::parse_count(has_unit ? std::to_string(base::parse_bytes(text)) : text,
+                                          param.lowest, param.highest));
 }
 
 void read_params(const Entries& entries, const bench::Catalog& catalog, Selection& selection) {
@@ -134,14 +134,14 @@ void read_params(const Entries& entries, const bench::Catalog& catalog, Selectio
   for (const auto& kernel : catalog.kernels()) {
     for (const auto& param : kernel.params) {
       add_name(names, param.name);
-      if (bench::contains(selection.kernels, &kernel) || !declared.contains(param.name))
+      if (base::contains(selection.kernels, &kernel) || !declared.contains(param.name))
         declared[param.name] = &param;
     }
   }
   for (const auto& [key, values] : entries) {
     if (!key.starts_with(param_prefix)) continue;
     const std::string name = Value{key.substr(param_prefix.size()), values.front().place}.read(
-        [&](const std::string& text) { return bench::choose("parameter", text, names); });
+        [&](const std::string& text) { return base::choose("parameter", text, names); });
     const bench::Parameter& param = *declared.at(name);
     selection.params[name] =
         read_each(entries, key, [&](const std::string& text) { return parse_param(param, text); });
@@ -152,8 +152,8 @@ void read_params(const Entries& entries, const bench::Catalog& catalog, Selectio
 
 Selection read_selection(const Entries& entries, const bench::Catalog& catalog) {
   if (entries.contains("extents") && (entries.contains("rank") || entries.contains("size"))) {
-    throw bench::UsageError(entries.at("extents").front().place +
-                            ": extents stand in place of rank and size; give one or the other");
+    throw base::UsageError(entries.at("extents").front().place +
+                           ": extents stand in place of rank and size; give one or the other");
   }
   Names backends{"parallel", "gpu"};
   for (const auto& backend : catalog.backends()) backends.push_back(backend.name);
@@ -162,9 +162,9 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
     for (const auto& impl : kernel.impls) add_name(impls, impl.name);
   }
   for (const Value& asked : entries.contains("impl") ? entries.at("impl") : std::vector<Value>{}) {
-    const auto absent = catalog.absent_impls().find(bench::lower_case(asked.text));
-    if (absent != catalog.absent_impls().end() && !bench::contains(impls, absent->first))
-      throw bench::RunError(absent->second);
+    const auto absent = catalog.absent_impls().find(base::lower_case(asked.text));
+    if (absent != catalog.absent_impls().end() && !base::contains(impls, absent->first))
+      throw base::RunError(absent->second);
   }
   Names checks;
   for (const auto& check : catalog.checks()) add_name(checks, check.name);
@@ -178,12 +178,13 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
       .traits = read_each(entries, "traits", parse_traits),
       .sizes = read_many(entries, "size", parse_sizes),
       .extents = read_each(entries, "extents", parse_extents),
-      .threads = read_each(entries, "threads",
-                           [](const std::string& text) {
-                             return bench::lower_case(text) == "sweep"
-                                        ? thread_sweep
-                                        : static_cast<int>(parse_count(text, 1, most_threads));
-                           }),
+      .threads =
+          read_each(entries, "threads",
+                    [](const std::string& text) {
+                      return base::lower_case(text) == "sweep"
+                                 ? thread_sweep
+                                 : static_cast<int>(base::parse_count(text, 1, most_threads));
+                    }),
       .devices = read_devices(entries),
       .caches = read_names(entries, "cache", "cache state", {"warm", "cold"}),
       .offsets = read_each(entries, "offset", parse_offsets),
@@ -195,7 +196,7 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
   selection.parallel_backends = std::erase(selection.backends.named, "parallel") > 0;
   read_params(entries, catalog, selection);
   if (const Value* value = single_value(entries, "memory_per_core")) {
-    selection.memory_per_core_bytes = value->read(parse_bytes);
+    selection.memory_per_core_bytes = value->read(base::parse_bytes);
   }
   return selection;
 }
@@ -205,7 +206,7 @@ std::vector<int> devices_of(const Selection& selection, const machine::Machine& 
   std::vector<int> devices = selection.devices.named;
   const bool all = selection.devices.all || (all_by_default && devices.empty());
   for (const machine::Gpu& gpu : machine.gpus) {
-    if (all && !bench::contains(devices, gpu.index)) devices.push_back(gpu.index);
+    if (all && !base::contains(devices, gpu.index)) devices.push_back(gpu.index);
   }
   return devices.empty() ? std::vector{0} : devices;
 }

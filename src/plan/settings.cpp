@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
-#include "portbench/plan/numbers.hpp"
+#include "portbench/base/numbers.hpp"
 
 namespace portbench::plan {
 namespace {
 
 std::int64_t count_in(const Value& value, std::int64_t lowest, std::int64_t highest) {
-  return value.read([&](const std::string& text) { return parse_count(text, lowest, highest); });
+  return value.read(
+      [&](const std::string& text) { return base::parse_count(text, lowest, highest); });
 }
 
 }  // namespace
@@ -22,16 +23,16 @@ Sampling read_sampling(const Entries& entries) {
     sampling.processes = static_cast<int>(count_in(*value, 1, 1000));
   }
   if (const Value* value = single_value(entries, "max_time")) {
-    sampling.max_seconds = value->read(parse_seconds);
+    sampling.max_seconds = value->read(base::parse_seconds);
   }
   if (const Value* value = single_value(entries, "energy")) {
-    sampling.energy_seconds = value->read(parse_seconds);
+    sampling.energy_seconds = value->read(base::parse_seconds);
     if (sampling.energy_seconds < 1)
-      throw bench::UsageError(value->place + ": a GPU's energy counter needs at least 1 s");
+      throw base::UsageError(value->place + ": a GPU's energy counter needs at least 1 s");
   }
   sampling.timeout_seconds = sampling.max_seconds + sampling.energy_seconds.value_or(0) + 300;
   if (const Value* value = single_value(entries, "timeout")) {
-    sampling.timeout_seconds = value->read(parse_seconds);
+    sampling.timeout_seconds = value->read(base::parse_seconds);
     // Sampling alone should never use up the time that set-up and the check need too.
     sampling.max_seconds = std::min(sampling.max_seconds, sampling.timeout_seconds / 2);
   }
@@ -44,7 +45,7 @@ Settings read_settings(const Entries& entries) {
     settings.seed = static_cast<std::uint64_t>(count_in(*value, 0, INT64_MAX));
   }
   if (const Value* value = single_value(entries, "peak")) {
-    settings.peak_bytes_per_second = value->read(parse_bytes_per_second);
+    settings.peak_bytes_per_second = value->read(base::parse_bytes_per_second);
   }
   if (const Value* value = single_value(entries, "label")) settings.label = value->text;
   if (const Value* value = single_value(entries, "commit")) settings.commit = value->text;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "portbench/bench/errors.hpp"
+#include "portbench/base/errors.hpp"
 
 namespace portbench::plan {
 namespace {
@@ -22,7 +22,7 @@ std::int64_t largest_size(std::int64_t most, bench::Case trial, const bench::Ker
     try {
       trial.extents = extents_for(size, trial.rank.value_or(1), kernel);
       return fits(kernel.traffic(trial));
-    } catch (const bench::UsageError&) {
+    } catch (const base::UsageError&) {
       return false;  // its bytes overflow
     }
   };

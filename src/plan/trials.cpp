@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/plan/awkward_shapes.hpp"
 #include "portbench/plan/covering.hpp"
 #include "portbench/plan/sizing.hpp"
@@ -105,7 +105,7 @@ class Trials {
     for (const Axis& axis : axes(scope_.seed, true)) axis.front()(spec);
     const Names& types = asked_.types.empty() ? kernel_.types : asked_.types;
     spec.type = *std::ranges::min_element(types, {}, bench::element_bytes);
-    if (asked_.layouts.empty() && bench::contains(kernel_.layouts, layout)) spec.layout = layout;
+    if (asked_.layouts.empty() && base::contains(kernel_.layouts, layout)) spec.layout = layout;
     const auto* const rank = std::ranges::find_if(ranks, [&](int r) { return takes_rank(r); });
     if (rank != ranks.end()) spec.rank = *rank;
     spec.extents =
@@ -144,7 +144,7 @@ class Trials {
   }
 
   bool takes_rank(int rank) const {
-    return bench::contains(ranks_of(asked_, kernel_, kernel_.ranks), rank);
+    return base::contains(ranks_of(asked_, kernel_, kernel_.ranks), rank);
   }
 
   Axis types() const {

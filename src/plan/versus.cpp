@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "portbench/base/text.hpp"
 #include "portbench/bench/axis.hpp"
-#include "portbench/bench/text.hpp"
 
 namespace portbench::plan {
 namespace {
@@ -14,10 +14,10 @@ std::string read_axis(const Value& typed, const Plan& plan) {
   std::vector<std::string> names = bench::axis_names;
   for (const Group& group : plan.groups) {
     for (const auto& param : group.cases.front().spec.params) {
-      if (!bench::contains(names, param.first)) names.push_back(param.first);
+      if (!base::contains(names, param.first)) names.push_back(param.first);
     }
   }
-  return typed.read([&](const std::string& text) { return bench::choose("axis", text, names); });
+  return typed.read([&](const std::string& text) { return base::choose("axis", text, names); });
 }
 
 std::string flag_with_two_values(const std::string& axis) {
@@ -77,7 +77,7 @@ Plan with_comparisons(Plan plan, const Request& request) {
   if (typed == nullptr) return plan;
   const std::string axis = read_axis(*typed, plan);
   if (!mark_comparisons(plan, axis)) {
-    throw bench::UsageError(fmt::format(
+    throw base::UsageError(fmt::format(
         "{}: no two cases that can run differ only in {}; give it several values, as in {}",
         typed->place, axis, flag_with_two_values(axis)));
   }

@@ -17,40 +17,9 @@ endif()
 configure_file(build_info.cpp.in build_info.cpp @ONLY)
 
 portbench_module(results
-  SOURCES
-    codec.cpp
-    columns.cpp
-    history.cpp
-    history_table.cpp
-    import.cpp
-    machine_codec.cpp
-    migration.cpp
-    output_file.cpp
-    plateaus.cpp
-    programs.cpp
-    readers/babelstream.cpp
-    readers/babelstream_csv.cpp
-    readers/gathering.cpp
-    readers/google_benchmark.cpp
-    readers/hyperfine.cpp
-    readers/log.cpp
-    readers/log_lines.cpp
-    readers/nvbandwidth.cpp
-    readers/nvbandwidth_text.cpp
-    readers/nvbench.cpp
-    readers/stream.cpp
-    readers/stream_log.cpp
-    readers/stream_run.cpp
-    recognition.cpp
-    result.cpp
-    result_file.cpp
-    result_store.cpp
-    table.cpp
-    timing.cpp
-    versus.cpp
-    "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp"
+  SOURCES "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp"
   PUBLIC portbench::bench portbench::machine
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(portbench_results portbench_commit)
-# This holds the JSON parser, which must get through a fleet's files.
+# The codec must get through a fleet's files.
 set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")

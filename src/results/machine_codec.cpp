@@ -4,19 +4,19 @@
 namespace portbench::results {
 namespace codec {
 
-void get(const Json& json, machine::NumaNode& node) {
+void get(const base::Json& json, machine::NumaNode& node) {
   Members{json}("number", node.number)("cores", node.cores)("memory_bytes", node.memory_bytes);
 }
 
-void get(const Json& json, machine::PcieLink& link) {
+void get(const base::Json& json, machine::PcieLink& link) {
   Members{json}("generation", link.generation)("width", link.width);
 }
 
-void get(const Json& json, machine::CacheLevel& cache) {
+void get(const base::Json& json, machine::CacheLevel& cache) {
   Members{json}("level", cache.level)("bytes", cache.bytes)("count", cache.count);
 }
 
-void get(const Json& json, machine::Cpu& cpu) {
+void get(const base::Json& json, machine::Cpu& cpu) {
   const Members members(json);
   members("model", cpu.model)("architecture", cpu.architecture)("cores", cpu.cores);
   members("hardware_threads", cpu.hardware_threads)("numa_nodes", cpu.numa_nodes);
@@ -28,7 +28,7 @@ void get(const Json& json, machine::Cpu& cpu) {
   members("simulated", cpu.is_simulated)("machine_cores", cpu.machine_cores);
 }
 
-void get(const Json& json, machine::Gpu& gpu) {
+void get(const base::Json& json, machine::Gpu& gpu) {
   const Members members(json);
   members("index", gpu.index)("name", gpu.name)("uuid", gpu.uuid)("architecture", gpu.architecture);
   members("driver", gpu.driver)("multiprocessors", gpu.multiprocessors)("ecc", gpu.ecc);
@@ -45,11 +45,11 @@ void get(const Json& json, machine::Gpu& gpu) {
 
 namespace {
 
-Json encode_link(const machine::PcieLink& link) {
-  return {{"generation", or_null(link.generation)}, {"width", or_null(link.width)}};
+base::Json encode_link(const machine::PcieLink& link) {
+  return {{"generation", base::or_null(link.generation)}, {"width", base::or_null(link.width)}};
 }
 
-Json encode_gpu(const machine::Gpu& gpu) {
+base::Json encode_gpu(const machine::Gpu& gpu) {
   return {{"index", gpu.index},
           {"name", gpu.name},
           {"uuid", gpu.uuid},
@@ -60,62 +60,62 @@ Json encode_gpu(const machine::Gpu& gpu) {
           {"cache_bytes", gpu.cache_bytes},
           {"ecc", gpu.ecc},
           {"mig", gpu.is_mig},
-          {"f32_over_f64", or_null(gpu.f32_over_f64)},
-          {"peak_bytes_per_second", or_null(gpu.peak_bytes_per_second)},
-          {"driver_release", or_null(gpu.driver_release)},
-          {"core_hertz", or_null(gpu.core_hertz)},
-          {"memory_hertz", or_null(gpu.memory_hertz)},
-          {"power_limit_watts", or_null(gpu.power_limit_watts)},
-          {"default_power_limit_watts", or_null(gpu.default_power_limit_watts)},
+          {"f32_over_f64", base::or_null(gpu.f32_over_f64)},
+          {"peak_bytes_per_second", base::or_null(gpu.peak_bytes_per_second)},
+          {"driver_release", base::or_null(gpu.driver_release)},
+          {"core_hertz", base::or_null(gpu.core_hertz)},
+          {"memory_hertz", base::or_null(gpu.memory_hertz)},
+          {"power_limit_watts", base::or_null(gpu.power_limit_watts)},
+          {"default_power_limit_watts", base::or_null(gpu.default_power_limit_watts)},
           {"l1_bytes", gpu.l1_bytes},
           {"pcie", encode_link(gpu.link)},
           {"pcie_best", encode_link(gpu.best_link)},
-          {"unavailable", or_null(gpu.obstacle)}};
+          {"unavailable", base::or_null(gpu.obstacle)}};
 }
 
 }  // namespace
 
-Json encode(const machine::Machine& machine) {
+base::Json encode(const machine::Machine& machine) {
   const machine::Cpu& cpu = machine.cpu;
-  Json levels = Json::array();
+  base::Json levels = base::Json::array();
   for (const machine::CacheLevel& cache : cpu.cache_levels)
     levels.push_back({{"level", cache.level}, {"bytes", cache.bytes}, {"count", cache.count}});
-  Json nodes = Json::array();
+  base::Json nodes = base::Json::array();
   for (const machine::NumaNode& node : cpu.nodes)
     nodes.push_back(
         {{"number", node.number}, {"cores", node.cores}, {"memory_bytes", node.memory_bytes}});
-  Json gpus = Json::array();
+  base::Json gpus = base::Json::array();
   for (const machine::Gpu& gpu : machine.gpus) gpus.push_back(encode_gpu(gpu));
   return {{"label", machine.label},
-          {"host", or_null(machine.host)},
-          {"os", or_null(machine.os)},
+          {"host", base::or_null(machine.host)},
+          {"os", base::or_null(machine.os)},
           {"cpu",
-           {{"model", or_null(cpu.model)},
-            {"architecture", or_null(cpu.architecture)},
+           {{"model", base::or_null(cpu.model)},
+            {"architecture", base::or_null(cpu.architecture)},
             {"cores", cpu.cores},
             {"hardware_threads", cpu.hardware_threads},
             {"numa_nodes", cpu.numa_nodes},
             {"machine_cores", cpu.machine_cores},
             {"nodes", nodes},
             {"simulated", cpu.is_simulated},
-            {"base_hertz", or_null(cpu.base_hertz)},
-            {"quota_cores", or_null(cpu.quota_cores)},
-            {"cache_bytes", or_null(cpu.cache_bytes)},
+            {"base_hertz", base::or_null(cpu.base_hertz)},
+            {"quota_cores", base::or_null(cpu.quota_cores)},
+            {"cache_bytes", base::or_null(cpu.cache_bytes)},
             {"caches", cpu.caches},
             {"cache_levels", levels},
             {"sockets", cpu.sockets},
-            {"governor", or_null(cpu.governor)},
-            {"huge_pages", or_null(cpu.huge_pages)},
-            {"instructions", or_null(cpu.instructions)},
-            {"memory_limit_bytes", or_null(cpu.memory_limit_bytes)},
+            {"governor", base::or_null(cpu.governor)},
+            {"huge_pages", base::or_null(cpu.huge_pages)},
+            {"instructions", base::or_null(cpu.instructions)},
+            {"memory_limit_bytes", base::or_null(cpu.memory_limit_bytes)},
             {"memory_bytes", cpu.memory_bytes},
-            {"peak_bytes_per_second", or_null(cpu.peak_bytes_per_second)}}},
+            {"peak_bytes_per_second", base::or_null(cpu.peak_bytes_per_second)}}},
           {"gpus", gpus},
           {"gpus_on_bus", machine.gpus_on_bus},
-          {"gpus_unavailable", or_null(machine.gpu_obstacle)}};
+          {"gpus_unavailable", base::or_null(machine.gpu_obstacle)}};
 }
 
-void decode(const Json& json, machine::Machine& machine) {
+void decode(const base::Json& json, machine::Machine& machine) {
   const codec::Members members(json);
   members("label", machine.label)("host", machine.host)("os", machine.os)("cpu", machine.cpu);
   members("gpus", machine.gpus)("gpus_unavailable", machine.gpu_obstacle);

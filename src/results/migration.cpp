@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "portbench/bench/text.hpp"
-#include "portbench/results/readers/stream_run.hpp"
+#include "portbench/base/text.hpp"
+#include "portbench/results/stream_kernels.hpp"
 
 // These tables describe files that exist, so they stay as they are when a kernel changes.
 namespace portbench::results {
@@ -40,7 +40,7 @@ const std::map<std::string, ReleasedKernel> released_kernels{
 double number_of(const bench::Case& spec, const char* param, double otherwise) {
   const auto found = spec.params.find(param);
   return found == spec.params.end() ? otherwise
-                                    : bench::to_number(found->second).value_or(otherwise);
+                                    : base::to_number(found->second).value_or(otherwise);
 }
 
 /// The positions from an array's first element to its last. The stride layout had gaps of 8
@@ -81,11 +81,11 @@ void describe_implementation(CaseResult& result) {
                                                       "small_matrix", "handle_copy"};
   const bench::Case& spec = result.spec;
   bench::Description& about = result.about;
-  about.role = bench::contains(of_the_library, spec.impl) ? bench::ImplRole::library
-                                                          : bench::ImplRole::baseline;
+  about.role = base::contains(of_the_library, spec.impl) ? bench::ImplRole::library
+                                                         : bench::ImplRole::baseline;
   if (about.family == "allocator" && spec.impl == "raw") about.role = bench::ImplRole::floor;
   about.is_default_impl =
-      spec.impl == (bench::contains(without_tuned, spec.kernel) ? "indexed" : "tuned");
+      spec.impl == (base::contains(without_tuned, spec.kernel) ? "indexed" : "tuned");
 }
 
 }  // namespace

@@ -4,27 +4,28 @@
 
 #include <nlohmann/json.hpp>
 
-#include "portbench/bench/errors.hpp"
-#include "portbench/bench/input_file.hpp"
-#include "portbench/bench/text.hpp"
+#include "portbench/base/errors.hpp"
+#include "portbench/base/input_file.hpp"
+#include "portbench/base/output_file.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/results/codec.hpp"
 
 namespace portbench::results {
 namespace {
 
-using bench::at_place;
-using bench::UsageError;
+using base::at_place;
+using base::UsageError;
 namespace fs = std::filesystem;
 
 constexpr const char* format_name = "portbench-result";
 
-Json header_of(const Result& result) {
-  Json header{{"format", format_name},
-              {"format_version", format_version},
-              {"complete", result.complete},
-              {"build", encode(result.build)},
-              {"machine", encode(result.machine)},
-              {"run", encode(result.run)}};
+base::Json header_of(const Result& result) {
+  base::Json header{{"format", format_name},
+                    {"format_version", format_version},
+                    {"complete", result.complete},
+                    {"build", encode(result.build)},
+                    {"machine", encode(result.machine)},
+                    {"run", encode(result.run)}};
   if (result.self_test) header["self_test"] = encode(*result.self_test);
   for (const machine::Machine& node : result.nodes) header["nodes"].push_back(encode(node));
   if (!result.unread.empty()) header["unread"] = result.unread;
@@ -35,23 +36,23 @@ Json header_of(const Result& result) {
   return header;
 }
 
-Result decode_header(const Json& json) {
-  if (!json.is_object() || json.value("format", Json()) != format_name) {
+Result decode_header(const base::Json& json) {
+  if (!json.is_object() || json.value("format", base::Json()) != format_name) {
     throw UsageError(
         fmt::format(R"(not a portbench result: it lacks "format": "{}")", format_name));
   }
-  const Json version = json.value("format_version", Json());
+  const base::Json version = json.value("format_version", base::Json());
   if (!version.is_number() || version < 1)
     throw UsageError("format_version should be a number from 1");
   if (version > format_version) {
     throw UsageError(
         fmt::format("its format version is {}, and this portbench reads up to {}; use a newer one",
-                    to_text(version), format_version));
+                    base::to_text(version), format_version));
   }
   Result result;
-  result.complete = json.value("complete", Json()) == true;
+  result.complete = json.value("complete", base::Json()) == true;
   const auto part = [&](const char* key, auto& field) {
-    at_place(key, [&] { decode(json.value(key, Json::object()), field); });
+    at_place(key, [&] { decode(json.value(key, base::Json::object()), field); });
   };
   part("build", result.build);
   part("machine", result.machine);
@@ -60,7 +61,7 @@ Result decode_header(const Json& json) {
   if (json.contains("health")) part("health", result.health.emplace());
   if (json.contains("unread")) part("unread", result.unread);
   if (json.contains("notes")) part("notes", result.notes);
-  for (const Json& node : json.value("nodes", Json()))
+  for (const base::Json& node : json.value("nodes", base::Json()))
     at_place("nodes", [&] { decode(node, result.nodes.emplace_back()); });
   return result;
 }
@@ -68,35 +69,29 @@ Result decode_header(const Json& json) {
 }  // namespace
 
 std::string to_json(const Result& result) {
-  std::string text = to_text(header_of(result), 2);
+  std::string text = base::to_text(header_of(result), 2);
   text.resize(text.size() - std::string_view("\n}").size());
   text += ",\n  \"cases\": [";
   for (const CaseResult& each : result.cases) {
     text += &each == result.cases.data() ? "\n    " : ",\n    ";
-    text += to_text(encode(each));
+    text += base::to_text(encode(each));
   }
   return text + "\n  ]\n}\n";
 }
 
-std::string journal_header(const Result& result) { return to_text(header_of(result)) + "\n"; }
-std::string journal_line(const CaseResult& finished) { return to_text(encode(finished)) + "\n"; }
+std::string journal_header(const Result& result) { return base::to_text(header_of(result)) + "\n"; }
+std::string journal_line(const CaseResult& finished) {
+  return base::to_text(encode(finished)) + "\n";
+}
 fs::path journal_path(const fs::path& result_file) {
   return result_file.string() + journal_extension;
 }
 
-fs::path follow_links(fs::path path) {
-  std::error_code ignored;
-  for (int hops = 0; hops < 40 && fs::is_symlink(path, ignored); ++hops) {
-    path = path.parent_path() / fs::read_symlink(path, ignored);
-  }
-  return path;
-}
-
 Result parse_result(std::string_view text) {
-  if (bench::trim(text).empty()) throw UsageError("the file is empty");
+  if (base::trim(text).empty()) throw UsageError("the file is empty");
   std::vector<CaseResult> cases;
   std::string complaint;  // waits, since a foreign or newer file should be called that
-  const Json json = from_text(text, [&](const Json& each) {
+  const base::Json json = base::from_text(text, [&](const base::Json& each) {
     try {
       decode(each, cases.emplace_back());
     } catch (const UsageError& error) {
@@ -105,7 +100,7 @@ Result parse_result(std::string_view text) {
     }
   });
   Result result = decode_header(json);
-  if (!json.contains("cases") || json["cases"] != Json::array())
+  if (!json.contains("cases") || json["cases"] != base::Json::array())
     throw UsageError("cases should be a list of objects");
   if (!complaint.empty()) throw UsageError(complaint);
   result.cases = std::move(cases);
@@ -113,21 +108,21 @@ Result parse_result(std::string_view text) {
 }
 
 Result parse_journal(std::string_view text) {
-  std::vector<std::string> lines = bench::split(text, '\n');
+  std::vector<std::string> lines = base::split(text, '\n');
   lines.pop_back();
   if (lines.empty()) throw UsageError("the journal is empty");
-  Result result = decode_header(from_text(lines.front()));
+  Result result = decode_header(base::from_text(lines.front()));
   for (std::size_t n = 1; n < lines.size(); ++n) {
     if (lines[n].empty()) continue;
     at_place(fmt::format("line {}", n + 1),
-             [&] { decode(from_text(lines[n]), result.cases.emplace_back()); });
+             [&] { decode(base::from_text(lines[n]), result.cases.emplace_back()); });
   }
   return result;
 }
 
 bool has_journal(const fs::path& path) {
   std::error_code missing;
-  return fs::file_size(journal_path(follow_links(path)), missing) > 0 && !missing;
+  return fs::file_size(journal_path(base::follow_links(path)), missing) > 0 && !missing;
 }
 
 bool has_result(const fs::path& path) {
@@ -136,11 +131,11 @@ bool has_result(const fs::path& path) {
 }
 
 Result read_result(const fs::path& path) {
-  return read_result_file(has_journal(path) ? journal_path(follow_links(path)) : path);
+  return read_result_file(has_journal(path) ? journal_path(base::follow_links(path)) : path);
 }
 
 Result read_result_file(const fs::path& path) {
-  const std::string text = bench::read_input(path, "result file", max_result_bytes);
+  const std::string text = base::read_input(path, "result file", max_result_bytes);
   return at_place(path.string(), [&] {
     return path.extension() == journal_extension ? parse_journal(text) : parse_result(text);
   });

@@ -20,9 +20,6 @@ std::string journal_line(const CaseResult& finished);
 inline constexpr const char* journal_extension = ".journal";
 std::filesystem::path journal_path(const std::filesystem::path& result_file);
 
-/// Where a symbolic link leads, even if nothing is there yet; any other path as it is.
-std::filesystem::path follow_links(std::filesystem::path path);
-
 /// Whether a run towards this file has left the file or a journal.
 bool has_result(const std::filesystem::path& path);
 bool has_journal(const std::filesystem::path& path);

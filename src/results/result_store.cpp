@@ -5,55 +5,55 @@
 
 #include <cerrno>
 
-#include "portbench/bench/errors.hpp"
-#include "portbench/results/output_file.hpp"
+#include "portbench/base/errors.hpp"
+#include "portbench/base/output_file.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::results {
 
-using bench::Descriptor;
+using base::Descriptor;
 namespace fs = std::filesystem;
 
 ResultStore::ResultStore(fs::path path, Descriptor journal)
     : path_(std::move(path)), journal_(std::move(journal)) {}
 
 ResultStore::ResultStore(const fs::path& path) : path_(path) {
-  require_writable(path);
-  if (is_written_in_place(path)) return;
-  path_ = follow_links(path);
+  base::require_writable(path);
+  if (base::is_written_in_place(path)) return;
+  path_ = base::follow_links(path);
   if (path_.extension() == journal_extension) {
-    throw bench::UsageError(
+    throw base::UsageError(
         "--out: names that end in .journal are those of journals; choose another");
   }
 
-  Descriptor journal = open_for_writing(journal_path(path_), O_CREAT | O_APPEND);
-  if (!journal) fail_to_write(path);
-  if (held_by_another_run(journal)) {
-    throw bench::RunError("another run is writing " + path.string() +
-                          "; choose another place with --out");
+  Descriptor journal = base::open_for_writing(journal_path(path_), O_CREAT | O_APPEND);
+  if (!journal) base::fail_to_write(path);
+  if (base::held_by_another_run(journal)) {
+    throw base::RunError("another run is writing " + path.string() +
+                         "; choose another place with --out");
   }
-  copy_access(path_, journal);
+  base::copy_access(path_, journal);
   journal_ = std::move(journal);
 }
 
 ResultStore ResultStore::in_folder(const fs::path& folder, const std::string& started) {
-  make_folder(folder);
+  base::make_folder(folder);
   std::error_code error;
   std::string stem = "run-" + started;
   std::erase(stem, ':');
   for (int n = 1;; ++n) {
     const fs::path path =
         folder / fmt::format("{}{}.json", stem, n == 1 ? "" : fmt::format("-{}", n));
-    Descriptor journal = open_for_writing(journal_path(path), O_CREAT | O_EXCL | O_APPEND);
-    if (!journal && errno != EEXIST) fail_to_write(path);
-    if (!journal || held_by_another_run(journal)) continue;
+    Descriptor journal = base::open_for_writing(journal_path(path), O_CREAT | O_EXCL | O_APPEND);
+    if (!journal && errno != EEXIST) base::fail_to_write(path);
+    if (!journal || base::held_by_another_run(journal)) continue;
     ResultStore store(path, std::move(journal));
     if (!fs::exists(path, error)) return store;
   }
 }
 
 ResultStore ResultStore::for_host(const fs::path& folder, const std::string& host) {
-  make_folder(folder);
+  base::make_folder(folder);
   return ResultStore(folder / (host + ".json"));
 }
 
@@ -77,7 +77,7 @@ void ResultStore::keep_earlier_file(bool complete) {
   try {
     const Result earlier = read_result_file(path_);
     if (earlier.complete != complete || earlier.cases.empty()) return;
-  } catch (const bench::UsageError&) {
+  } catch (const base::UsageError&) {
     return;  // it is no result, and the user asked to overwrite it
   }
   fs::rename(path_, set_aside_.emplace_back(unused_name(complete ? "earlier" : "unfinished")));
@@ -91,8 +91,8 @@ void ResultStore::set_aside_unfinished() {
   try {
     const Result killed = read_result_file(journal_path(path_));
     if (killed.cases.empty()) return;
-    replace(name, to_json(killed));
-  } catch (const bench::UsageError&) {
+    base::replace(name, to_json(killed));
+  } catch (const base::UsageError&) {
     fs::copy_file(journal_path(path_), name);  // damaged, but parts may still be of use
   }
   set_aside_.push_back(name);
@@ -102,22 +102,22 @@ void ResultStore::begin(const Result& result) {
   if (!journal_) return;
   std::string text = journal_header(result);
   for (const CaseResult& finished : result.cases) text += journal_line(finished);
-  journal_ = replace(journal_path(path_), text);
+  journal_ = base::replace(journal_path(path_), text);
 }
 
 void ResultStore::append(const CaseResult& finished) {
-  if (journal_) write_all(journal_, journal_line(finished), journal_path(path_));
+  if (journal_) base::write_all(journal_, journal_line(finished), journal_path(path_));
 }
 
 void ResultStore::finish(const Result& result) {
   if (journal_) {
     // An unfinished run has no claim to the place of an earlier, whole one.
     if (!result.complete) keep_earlier_file(true);
-    replace(path_, to_json(result));
+    base::replace(path_, to_json(result));
     unlink(journal_path(path_).c_str());
     journal_ = {};
   } else {
-    write_file(path_, to_json(result));
+    base::write_file(path_, to_json(result));
   }
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/bench/descriptor.hpp"
+#include "portbench/base/descriptor.hpp"
 #include "portbench/results/result.hpp"
 
 namespace portbench::results {
@@ -40,7 +40,7 @@ class ResultStore {
   void finish(const Result& result);
 
  private:
-  ResultStore(std::filesystem::path path, bench::Descriptor journal);
+  ResultStore(std::filesystem::path path, base::Descriptor journal);
   bool journal_is_empty() const;
   std::filesystem::path unused_name(const char* kind) const;
   /// Renames the result at the path, if it has cases and is as complete as this says.
@@ -48,7 +48,7 @@ class ResultStore {
 
   std::filesystem::path path_;
   std::vector<std::filesystem::path> set_aside_;
-  bench::Descriptor journal_;  // none if the path is a device or a pipe
+  base::Descriptor journal_;  // none if the path is a device or a pipe
 };
 
 }  // namespace portbench::results

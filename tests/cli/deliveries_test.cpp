@@ -25,10 +25,10 @@ class Deliveries : public Program {
       EXPECT_EQ(finished.code, each.code) << each.arguments << "\n" << finished.out << finished.err;
       // A table wraps its remarks.
       std::vector<std::string> words =
-          bench::split(bench::replaced(finished.out + finished.err, "\n", " "), ' ');
+          base::split(base::replaced(finished.out + finished.err, "\n", " "), ' ');
       std::erase(words, "");
       for (const char* phrase : each.phrases)
-        EXPECT_THAT(bench::join(words, " "), HasSubstr(phrase)) << each.arguments;
+        EXPECT_THAT(base::join(words, " "), HasSubstr(phrase)) << each.arguments;
     }
   }
 };
@@ -175,9 +175,9 @@ TEST_F(Deliveries, AReportComparesOnlyLikeWorkAndMarksWhatWasNotChecked) {
                                                     HasSubstr("1.86 GiB arrays"),
                                                     HasSubstr("other work: triad, 1000000")));
   folder.write("mixed.txt",
-               bench::replaced(babelstream_log(2000),
-                               "Dot         2000000.000 0.00200     0.00220     0.00212",
-                               "Dot         125000.000  0.03200     0.03520     0.03392"));
+               base::replaced(babelstream_log(2000),
+                              "Dot         2000000.000 0.00200     0.00220     0.00212",
+                              "Dot         125000.000  0.03200     0.03520     0.03392"));
   ASSERT_EQ(run("report theirs.txt mixed.txt --weight triad=3 --weight dot=1 --out r.html").code,
             0);
   EXPECT_THAT(folder.read("r.html"), HasSubstr("for this mix of kernels, at 2.00×"));
@@ -223,14 +223,14 @@ TEST_F(Program, AResultNamesTheCblasThatItLoaded) {
 
 TEST_F(Deliveries, ABidWithUnlikeRunsGivesARuleForEach) {
   const auto on_one_thread = [](double rate) {
-    return bench::replaced(stream_log(rate), "= 64", "= 1");
+    return base::replaced(stream_log(rate), "= 64", "= 1");
   };
   folder.write("threads.txt", on_one_thread(15) + stream_log(240));
   folder.write("slow-threads.txt", on_one_thread(15) + stream_log(100));
   folder.write("sizes.txt", babelstream_log(900, "", 2e8) + babelstream_log(2000));
   folder.write("slow-sizes.txt", babelstream_log(900, "", 2e8) + babelstream_log(955));
   folder.write("models.txt",
-               babelstream_log(2000) + bench::replaced(babelstream_log(4000), "Example", "Later"));
+               babelstream_log(2000) + base::replaced(babelstream_log(4000), "Example", "Later"));
   expect({{"spec threads.txt --out threads.json", 0, {}},
           {"accept threads.json threads.txt --strict", 0, {}},
           {"accept threads.json slow-threads.txt", 1, {"64 threads", "is below 216.0 GB/s"}},
@@ -311,7 +311,7 @@ TEST_F(Deliveries, AHostThatDshbakNamesMustHaveARun) {
 
 TEST_F(Deliveries, ArraysFarSmallerThanTheBidsDoNotPass) {
   folder.write("bid.txt", stream_log(240));
-  folder.write("small.txt", bench::replaced(stream_log(20000), "250000000", "12000000"));
+  folder.write("small.txt", base::replaced(stream_log(20000), "250000000", "12000000"));
   expect({{"spec bid.txt --only triad --out spec.json", 0, {}},
           {"accept spec.json bid.txt --strict", 0, {}},
           {"accept spec.json small.txt", 1, {"fit in a cache of 476 MiB"}}});

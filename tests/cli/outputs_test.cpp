@@ -20,9 +20,9 @@ TEST_F(Outputs, AnOpenStreamIsWrittenToAndNotReplaced) {
   for (const std::string& command : {"run" + small, quick_gate}) {
     for (const std::string out : {"/dev/stdout", "/dev/fd/3", "log"}) {
       const Finished finished =
-          shell(bench::join({"echo earlier >log; {", self, command, "--out", out,
-                             "3>&1; echo later; } >>log 2>/dev/null; cat log"},
-                            " "));
+          shell(base::join({"echo earlier >log; {", self, command, "--out", out,
+                            "3>&1; echo later; } >>log 2>/dev/null; cat log"},
+                           " "));
       EXPECT_THAT(finished.out,
                   testing::AllOf(testing::StartsWith("earlier\n"), HasSubstr("triad/serial"),
                                  testing::EndsWith("later\n")))

@@ -166,7 +166,7 @@ nonsense
 {"op":"verify","case":{"id":"b","kernel":"view/bytes_needed","backend":"serial"}}
 )");
   EXPECT_THAT(
-      bench::split(run("worker <requests").out, '\n'),
+      base::split(run("worker <requests").out, '\n'),
       ElementsAre(HasSubstr(R"("protocol":1)"), HasSubstr("no case is prepared"),
                   HasSubstr("bad request"), HasSubstr(R"("binding")"), HasSubstr(R"({"seconds":)"),
                   HasSubstr(R"("checked":6)"), "{}", "{}", ""));

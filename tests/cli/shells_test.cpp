@@ -22,7 +22,7 @@ class Completion : public Program, public testing::WithParamInterface<std::strin
     folder.write("driver", drivers.at(GetParam()));
     const Finished done = shell("HOME=$PWD " + GetParam() + " driver 'portbench " + line + "'");
     EXPECT_EQ(done.err, "");
-    return std::string(bench::trim(done.out));
+    return std::string(base::trim(done.out));
   }
 };
 
@@ -43,10 +43,10 @@ INSTANTIATE_TEST_SUITE_P(Shells, Completion, testing::Values("bash", "zsh", "fis
                          [](const auto& each) { return each.param; });
 
 TEST_F(Program, WritesAManPageWithEveryFlagOfTheHelp) {
-  const std::string page = bench::replaced(run("manual").out, "\\-", "-");
+  const std::string page = base::replaced(run("manual").out, "\\-", "-");
   for (const std::string command : {"run", "gate", "accept"}) {
     const std::string section = page.substr(page.find(".SS portbench " + command));
-    for (const std::string& word : bench::words_in(run(command + " --help").out, "-")) {
+    for (const std::string& word : base::words_in(run(command + " --help").out, "-")) {
       if (!word.starts_with("--") || word == "--help") continue;
       EXPECT_THAT(section.substr(0, section.find(".SS", 1)), HasSubstr(word)) << command;
     }

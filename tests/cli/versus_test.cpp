@@ -1,8 +1,8 @@
 #include "portbench/plan/versus.hpp"
 
 #include "portbench/measure/ratios.hpp"
-#include "portbench/report/case_table.hpp"
-#include "portbench/report/html/page.hpp"
+#include "portbench/offers/page.hpp"
+#include "portbench/run/case_table.hpp"
 #include "support/fake_link.hpp"
 #include "support/process.hpp"
 
@@ -24,7 +24,7 @@ results::Result compare_on(const plan::Plan& plan, FakeLink& first, FakeLink& se
 }
 
 std::string shown(const results::Result& result) {
-  return report::to_terminal(report::case_table(result), false);
+  return render::to_terminal(run::case_table(result), false);
 }
 
 const std::string two_layouts =
@@ -87,10 +87,10 @@ TEST(Versus, ShowsEachRatioInTheReport) {
   FakeLink first;
   FakeLink second;
   second.run_seconds = 2 * first.run_seconds;
-  analysis::Fleet fleet;
+  imports::Fleet fleet;
   fleet.add(compare_on(versus_plan(two_layouts), first, second), "file");
-  EXPECT_THAT(report::html::page(fleet, {}), testing::AllOf(HasSubstr("layout right over left"),
-                                                            HasSubstr("2.000x (2.000 to 2.000)")));
+  EXPECT_THAT(offers::page(fleet, {}), testing::AllOf(HasSubstr("layout right over left"),
+                                                      HasSubstr("2.000x (2.000 to 2.000)")));
 }
 
 TEST(Versus, ScalesTheTableToEqualWork) {

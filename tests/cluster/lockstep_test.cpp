@@ -52,10 +52,10 @@ TEST(Lockstep, OneThatThrowsLeavesTheOthersToFinish) {
   int groups = 0;
   EXPECT_THROW(cluster::in_lockstep(2,
                                     [&](std::size_t member, measure::Lockstep& lockstep) {
-                                      if (member == 0) throw bench::RunError("the disk is full");
+                                      if (member == 0) throw base::RunError("the disk is full");
                                       for (; groups < 3; ++groups) lockstep.next_group();
                                     }),
-               bench::RunError);
+               base::RunError);
   EXPECT_EQ(groups, 3);
 }
 

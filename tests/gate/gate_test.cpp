@@ -12,8 +12,8 @@
 namespace portbench::test {
 namespace {
 
-using analysis::Finding;
-using analysis::Verdict;
+using compare::Finding;
+using compare::Verdict;
 using measure::Request;
 using Op = Request::Op;
 

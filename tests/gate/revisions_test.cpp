@@ -24,11 +24,11 @@ class History : public Program {
     std::vector<std::string> ids;
     ids.reserve(costs.size());
     for (const std::string& cost : costs) {
-      ids.emplace_back(bench::trim(
-          in_repository(fmt::format("printf '{}' >cost && git add cost && git commit -q "
-                                    "--allow-empty -m 'Change {}' && git rev-parse HEAD",
-                                    cost, ++changes_))
-              .out));
+      ids.emplace_back(
+          base::trim(in_repository(fmt::format("printf '{}' >cost && git add cost && git commit -q "
+                                               "--allow-empty -m 'Change {}' && git rev-parse HEAD",
+                                               cost, ++changes_))
+                         .out));
     }
     return ids;
   }
@@ -123,7 +123,7 @@ TEST_F(History, BisectFollowsFirstParents) {
   const Finished merge = in_repository(
       "git checkout -q - && git merge -q --no-ff -m Merge side && git rev-parse HEAD");
   commit({"12"});
-  EXPECT_EQ(json_of(portbench("bisect " + ids[0] + " HEAD"))["culprit"], bench::trim(merge.out));
+  EXPECT_EQ(json_of(portbench("bisect " + ids[0] + " HEAD"))["culprit"], base::trim(merge.out));
 }
 
 }  // namespace

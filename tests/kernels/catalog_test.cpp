@@ -52,7 +52,7 @@ TEST(Traffic, CountsWhatMustBeReadAndWritten) {
     for (const auto& [kernel, expected] : bytes) {
       const std::string shape =
           kernel == "subview" ? "9x25x4" : (kernel == "small_matrix" ? "4x25x3x3" : "900");
-      const auto cases = cases_of(plan_for(bench::join(
+      const auto cases = cases_of(plan_for(base::join(
           {"backend=serial kernel=", kernel, " layout=", layout, " extents=", shape}, "")));
       EXPECT_EQ(cases.at(0).traffic.bytes, expected) << kernel;
     }

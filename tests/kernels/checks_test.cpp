@@ -1,9 +1,10 @@
 #include <cfenv>
 #include <cmath>
 
+#include "portbench/bench/failures.hpp"
+#include "portbench/kernels/checks/reference.hpp"
+#include "portbench/kernels/checks/sum_check.hpp"
 #include "portbench/kernels/conformance/expect.hpp"
-#include "portbench/kernels/support/reference.hpp"
-#include "portbench/kernels/support/sum_check.hpp"
 #include "support/fixtures.hpp"
 
 namespace portbench::kernels {

@@ -141,8 +141,8 @@ TEST(Sample, LeavesWarmUpsAndEvictionOutOfTheTime) {
   EXPECT_EQ(measure::take_sample(device, run, {.runs = 3, .evict_bytes = 1}), 1);
   EXPECT_EQ(device.evictions, 3);
   EXPECT_EQ(measure::take_sample(device, run, {.runs = 8, .slowdown = 1.5}), 1.5);
-  EXPECT_THROW(measure::take_sample(device, [] { throw bench::RunError("failed"); }, {}),
-               bench::RunError);
+  EXPECT_THROW(measure::take_sample(device, [] { throw base::RunError("failed"); }, {}),
+               base::RunError);
 }
 
 }  // namespace

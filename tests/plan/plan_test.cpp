@@ -95,9 +95,9 @@ TEST(Plan, SkipsACombinationWithNoMeaningAndSaysWhy) {
 TEST(Plan, AnAbsentGpuIsANoteUnlessItWasNamed) {
   EXPECT_THAT(plan_for("kernel=dot").notes, ElementsAre(HasSubstr("no NVIDIA driver")));
   EXPECT_EQ(cases_of(plan_for("kernel=dot backend=serial,cuda")).at(1).fate, Fate::fail);
-  EXPECT_THAT(complaint<bench::RunError>([] { plan_for("backend=cuda"); }),
+  EXPECT_THAT(complaint<base::RunError>([] { plan_for("backend=cuda"); }),
               HasSubstr("no NVIDIA driver"));
-  EXPECT_THAT(complaint<bench::RunError>([] { plan_for("backend=cuda device=2", 2); }),
+  EXPECT_THAT(complaint<base::RunError>([] { plan_for("backend=cuda device=2", 2); }),
               HasSubstr("0 to 1"));
 }
 

@@ -17,11 +17,11 @@ std::set<std::string> pairs_in(const plan::Plan& plan) {
   for (const plan::PlannedCase& planned : cases_of(plan)) {
     const bench::Case& spec = planned.spec;
     if (planned.fate != plan::PlannedCase::Fate::run || !spec.rank) continue;
-    const std::array values{std::to_string(*spec.rank), spec.layout, bench::join(spec.traits, "+"),
+    const std::array values{std::to_string(*spec.rank), spec.layout, base::join(spec.traits, "+"),
                             spec.type};
     for (std::size_t a = 0; a < values.size(); ++a) {
       for (std::size_t b = 0; b < a; ++b)
-        pairs.insert(bench::join({spec.kernel, values[a], values[b]}, " "));
+        pairs.insert(base::join({spec.kernel, values[a], values[b]}, " "));
     }
   }
   return pairs;
@@ -57,11 +57,11 @@ TEST(Validation, TheRepeatCommandSelectsJustItsCase) {
   const plan::Plan plan = validation_for("backend=serial");
   for (std::size_t n = 0; n < plan.groups.size(); n += 13) {
     const bench::Case& spec = plan.groups[n].cases.back().spec;
-    const auto words = bench::split(
-        measure::repeat_command(plan.groups[n], spec, plan.settings, "portbench"), ' ');
+    const auto words =
+        base::split(measure::repeat_command(plan.groups[n], spec, plan.settings, "portbench"), ' ');
     std::string text;
     for (std::size_t w = 2; w < words.size(); w += 2)
-      text += bench::join({" ", words[w].substr(2), "=", words[w + 1]}, "");
+      text += base::join({" ", words[w].substr(2), "=", words[w + 1]}, "");
     EXPECT_THAT(ids_of(validation_for(text)), ElementsAre(spec.id)) << text;
   }
 }

@@ -106,7 +106,7 @@ TEST(ResultStore, AppendsEachCaseOnceAndLeavesOnlyTheResult) {
   EXPECT_EQ(folder.read("r.json.journal"), before + journal_line(result.cases[0]));
   EXPECT_EQ(read_result(folder / "r.json").cases.size(), 1);
   EXPECT_EQ(folder.read("r.json"), "an older file");
-  EXPECT_THAT(complaint<bench::RunError>([&] { ResultStore(folder / "r.json"); }),
+  EXPECT_THAT(complaint<base::RunError>([&] { ResultStore(folder / "r.json"); }),
               HasSubstr("another run"));
   store.finish(result);
   EXPECT_EQ(folder.read("r.json"), to_json(result));

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <string>
 
-#include "portbench/bench/text.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/kernels/catalog.hpp"
 #include "portbench/plan/plan.hpp"
 
@@ -78,7 +78,7 @@ inline machine::Machine example_machine(int gpus = 0) {
 /// From flags without their dashes: "kernel=dot rank=1,2".
 inline plan::Entries flags(const std::string& text) {
   std::map<std::string, std::vector<std::string>> typed;
-  for (const std::string& flag : bench::split(text, ' ')) {
+  for (const std::string& flag : base::split(text, ' ')) {
     const std::size_t equals = flag.find('=');
     if (!flag.empty()) typed[flag.substr(0, equals)].push_back(flag.substr(equals + 1));
   }
@@ -107,7 +107,7 @@ inline std::vector<std::string> ids_of(const plan::Plan& plan) {
 }
 
 /// The message of the `Error` that `attempt` throws.
-template <class Error = bench::UsageError, class Attempt>
+template <class Error = base::UsageError, class Attempt>
 std::string complaint(const Attempt& attempt) {
   try {
     attempt();

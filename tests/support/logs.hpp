@@ -5,9 +5,9 @@
 #include <functional>
 #include <string>
 
-#include "portbench/analysis/acceptance.hpp"
-#include "portbench/bench/text.hpp"
-#include "portbench/results/import.hpp"
+#include "portbench/accept/acceptance.hpp"
+#include "portbench/base/text.hpp"
+#include "portbench/import/import.hpp"
 
 namespace portbench::test {
 
@@ -61,7 +61,7 @@ inline std::string stream_log(
 }
 
 inline std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines = bench::split(text, '\n');
+  std::vector<std::string> lines = base::split(text, '\n');
   lines.pop_back();
   return lines;
 }
@@ -89,11 +89,11 @@ inline std::string in_turn(const std::string& first, const std::string& second) 
 }
 
 /// Judges one file by one rule, which is given without its braces.
-inline analysis::Acceptance judged(const std::string& text, const std::string& rule) {
-  analysis::Fleet fleet;
-  fleet.add(results::parse_any_result(text), "log");
-  return analysis::accept(analysis::parse_specification("{\"rules\": [{" + rule + "}]}", "spec"),
-                          fleet, {});
+inline accept::Acceptance judged(const std::string& text, const std::string& rule) {
+  imports::Fleet fleet;
+  fleet.add(imports::parse_any_result(text), "log");
+  return accept::accept(accept::parse_specification("{\"rules\": [{" + rule + "}]}", "spec"), fleet,
+                        {});
 }
 
 }  // namespace portbench::test

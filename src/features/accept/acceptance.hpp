@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "portbench/accept/limits.hpp"
+
+namespace portbench::accept {
+
+struct DeviceVerdict {
+  std::string host;
+  std::string device;  ///< empty for what a host lacks
+  std::optional<int> number;
+  std::optional<double> rate;  ///< the worst, if it ran several times
+  std::vector<double> runs;    ///< the rate of each
+  std::vector<std::string> problems;
+  std::optional<double> off_median;  ///< as a share, for an outlier
+
+  bool passed() const { return problems.empty(); }
+  std::string name() const { return device.empty() ? host : host + " " + device; }
+};
+
+struct Summary {
+  double min = 0;
+  double mean = 0;
+  double max = 0;
+  double median = 0;
+
+  double spread() const { return (max - min) / mean; }
+  static Summary of(const std::vector<double>& rates);
+};
+
+/// One rule, on one of the cases that it selects.
+struct RuleVerdict {
+  std::string rule;
+  std::string id;  ///< empty if it selects none
+  results::Unit unit = results::Unit::bytes_per_second;
+  std::string counter;  ///< if it is set, the rates are values of this counter
+  bool by_best = false;
+  std::optional<double> required;
+  results::Unit required_unit =
+      results::Unit::bytes_per_second;  ///< which a rule may give wrongly for its case
+  std::optional<Summary> summary;
+  std::vector<std::string> problems;  ///< of the fleet as a whole
+  std::vector<DeviceVerdict> devices;
+
+  bool passed() const;
+};
+
+/// A wrong or failed case, whether a rule selects it or not, or a file that is damaged.
+struct Failure {
+  std::string id;  ///< empty for a file
+  std::string host;
+  std::string device;
+  results::Status status = results::Status::error;
+  std::string reason;
+};
+
+struct Acceptance {
+  std::string name;
+  std::vector<RuleVerdict> verdicts;
+  std::vector<Failure> failures;
+  std::vector<imports::Remark> unread;  ///< what may bear on the verdict, and is not in it
+  std::vector<std::string> unselected;  ///< the ids of cases that no rule judges
+  std::vector<std::string> notes;
+  std::size_t hosts = 0;
+  bool complete = true;
+  bool allows_missing = false;  ///< an incomplete run does not fail by itself
+
+  bool failed() const;
+  /// Neither this nor `failed` holds if it is inconclusive.
+  bool passed() const { return !failed() && unread.empty(); }
+};
+
+/// The bid: each device must reach its median there, less this share.
+struct Reference {
+  const imports::Fleet& fleet;
+  double within;
+};
+
+Acceptance accept(const Specification& specification, const imports::Fleet& fleet,
+                  const std::optional<Reference>& reference);
+
+/// The readings that the rule selects, by their key, in the order of their first readings.
+std::vector<std::pair<std::string, imports::Readings>> cases_of(const Rule& rule,
+                                                                const imports::Fleet& fleet);
+
+}  // namespace portbench::accept

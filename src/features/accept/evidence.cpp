@@ -1,0 +1,168 @@
+#include "portbench/accept/evidence.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "portbench/base/text.hpp"
+
+namespace portbench::accept {
+namespace {
+
+using Judged = std::unordered_set<const imports::Reading*>;
+
+std::string some_of(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 5;
+  if (names.size() <= most) return base::join(names, ", ");
+  return fmt::format("{} and {} more", base::join({names.begin(), names.begin() + most}, ", "),
+                     names.size() - most);
+}
+
+std::string place_of(const imports::Reading& reading) {
+  return reading.host() + " " + reading.device_name();
+}
+
+/// A case that was skipped in one place and judged in another leaves a hole.
+void add_skipped(const imports::Fleet& fleet, const std::vector<Rule>& rules, const Judged& judged,
+                 Acceptance& acceptance) {
+  std::set<std::string_view> keys;
+  for (const imports::Reading* reading : judged) keys.insert(reading->key());
+  std::set<std::string> others;
+  for (const imports::Reading& reading : fleet.skipped()) {
+    const auto selects = [&](const Rule& rule) { return rule.selects(reading); };
+    if (!keys.contains(reading.key()) || std::ranges::none_of(rules, selects)) {
+      others.insert(reading.spec().id);
+      continue;
+    }
+    acceptance.unread.push_back(
+        {place_of(reading),
+         fmt::format("{} was skipped: {}", reading.spec().id, reading.result->reason)});
+  }
+  if (!others.empty())
+    acceptance.notes.push_back(
+        "Skipped, and so not judged: " + some_of({others.begin(), others.end()}) + ".");
+}
+
+/// With a file for each node, a node that died leaves none.
+void add_absent_ranks(const imports::Fleet& fleet, Acceptance& acceptance) {
+  std::map<int, std::set<int>> jobs;  // by their size
+  for (const results::Result& run : fleet.runs()) {
+    if (!run.run.mpi_ranks) continue;
+    std::set<int>& ranks = jobs[*run.run.mpi_ranks];
+    for (const results::CaseResult& each : run.cases) ranks.insert(each.mpi_rank.value_or(0));
+  }
+  for (const auto& [size, ranks] : jobs) {
+    if (std::ssize(ranks) < size)
+      acceptance.unread.push_back(
+          {"an MPI job",
+           fmt::format("only {} of its {} ranks are in these files", ranks.size(), size)});
+  }
+}
+
+void add_idle_gpus(const imports::Fleet& fleet, const Judged& judged, Acceptance& acceptance) {
+  std::map<std::string_view, std::set<int>> used;
+  for (const imports::Reading* reading : judged) {
+    if (reading->spec().device) used[reading->host()].insert(*reading->spec().device);
+  }
+  std::set<const machine::Machine*> seen;
+  std::set<std::string> idle;
+  for (const imports::Reading& reading : fleet.readings()) {
+    if (!used.contains(reading.host()) || !seen.insert(reading.node).second) continue;
+    for (const machine::Gpu& gpu : reading.node->gpus) {
+      if (!used[reading.host()].contains(gpu.index))
+        idle.insert(fmt::format("{} GPU {}", reading.host(), gpu.index));
+    }
+  }
+  if (!idle.empty())
+    acceptance.notes.push_back("These GPUs are present, and were not judged: " +
+                               some_of({idle.begin(), idle.end()}) + ".");
+}
+
+void add_warnings(const imports::Fleet& fleet, const Judged& judged, Acceptance& acceptance) {
+  std::map<std::string, std::pair<std::string, std::set<std::string>>> by_code;
+  std::set<std::string> tools;
+  for (const imports::Reading& reading : fleet.readings()) {
+    if (!judged.contains(&reading)) continue;
+    if (reading.result->status == results::Status::unchecked)
+      tools.insert(reading.run->run.tool.empty() ? reading.spec().id : reading.run->run.tool);
+    for (const results::Warning& warning : reading.result->warnings) {
+      if (warning.code == "injected_fault") continue;  // that fails by itself
+      auto& [message, places] = by_code[warning.code];
+      if (message.empty()) message = warning.message;
+      places.insert(place_of(reading));
+    }
+  }
+  for (const auto& [code, found] : by_code)
+    acceptance.notes.push_back(fmt::format("Warning {} on {}: {}.", code,
+                                           some_of({found.second.begin(), found.second.end()}),
+                                           found.first));
+  if (!tools.empty())
+    acceptance.notes.push_back("portbench did not check the answers behind the figures of " +
+                               some_of({tools.begin(), tools.end()}) +
+                               ". It knows only of the errors that the files report.");
+}
+
+}  // namespace
+
+void account_for_the_rest(const imports::Fleet& fleet, const std::vector<Rule>& rules,
+                          const Judged& judged, Acceptance& acceptance) {
+  std::set<std::string_view> hosts;
+  std::set<std::string_view> unselected;
+  for (const imports::Reading& reading : fleet.readings()) {
+    const results::CaseResult& result = *reading.result;
+    hosts.insert(reading.host());
+    if (result.has_failed()) {
+      acceptance.failures.push_back(
+          {result.spec.id, reading.host(), reading.device_name(), result.status, result.reason});
+    } else if (!judged.contains(&reading) && unselected.insert(result.spec.id).second) {
+      acceptance.unselected.push_back(result.spec.id);
+    }
+  }
+  acceptance.hosts = hosts.size();
+  acceptance.complete = fleet.incomplete().empty();
+  for (const imports::Remark& file : fleet.damaged())
+    acceptance.failures.push_back({.host = file.file, .reason = file.text});
+  acceptance.unread.insert(acceptance.unread.end(), fleet.unread().begin(), fleet.unread().end());
+  add_absent_ranks(fleet, acceptance);
+
+  std::vector<std::string>& notes = acceptance.notes;
+  for (const std::string& file : fleet.incomplete())
+    notes.push_back(file + " holds an incomplete run.");
+  add_warnings(fleet, judged, acceptance);
+  add_skipped(fleet, rules, judged, acceptance);
+  add_idle_gpus(fleet, judged, acceptance);
+  if (fleet.has_nameless_hosts() &&
+      std::ranges::any_of(rules, [](const Rule& rule) { return rule.hosts > 1; }))
+    notes.emplace_back("Some files name no host, so each of them counts as one.");
+  if (!acceptance.unselected.empty())
+    notes.push_back("No rule selects " + some_of(acceptance.unselected) + ".");
+  std::ranges::move(fleet.notes(), std::back_inserter(notes));
+}
+
+void account_for_tools(const std::string& tool, const Judged& judged, Acceptance& acceptance) {
+  std::set<std::string> others;
+  for (const imports::Reading* reading : judged) others.insert(reading->run->run.tool_name());
+  others.erase(tool);
+  if (tool.empty() || others.empty()) return;
+  acceptance.notes.push_back(
+      fmt::format("The limits come from {}, but {} measured the delivery. Two programs can reach "
+                  "very different speeds on one machine, so a verdict on a contract needs the same "
+                  "program on both sides.",
+                  tool, base::join({others.begin(), others.end()}, " and ")));
+}
+
+void account_for_reference(const imports::Fleet& reference, Acceptance& acceptance) {
+  const auto add = [&](const std::string& place, const std::string& text) {
+    acceptance.unread.push_back({"the reference, " + place, text});
+  };
+  for (const auto* remarks : {&reference.damaged(), &reference.unread()}) {
+    for (const imports::Remark& remark : *remarks) add(remark.file, remark.text);
+  }
+  for (const std::string& file : reference.incomplete()) add(file, "its run is incomplete");
+  for (const imports::Reading& reading : reference.readings()) {
+    if (reading.result->has_failed())
+      add(place_of(reading), reading.spec().id + " failed, so it sets no limit");
+  }
+}
+
+}  // namespace portbench::accept

@@ -1,0 +1,212 @@
+#include "portbench/accept/limits.hpp"
+
+#include <fmt/format.h>
+
+#include "portbench/base/text.hpp"
+#include "portbench/import/columns.hpp"
+
+namespace portbench::accept {
+namespace {
+
+/// A time and its rate are each rounded, and exactly the limit passes.
+constexpr double rounding = 1e-12;
+
+double seconds_of(const imports::Reading& reading, const Rule& rule) {
+  return rule.by_best ? reading.result->seconds->best : reading.result->seconds->median;
+}
+
+bool limits_bandwidth(const Rule& rule) {
+  return rule.counter.empty() &&
+         (rule.min_share_of_peak || (rule.min && rule.min_unit == results::Unit::bytes_per_second));
+}
+
+std::string counter_breach(const Rule& rule, double value) {
+  if (rule.min && !(value >= *rule.min))
+    return fmt::format("{} of {:g} is below {:g}", rule.counter, value, *rule.min);
+  if (rule.max && !(value <= *rule.max))
+    return fmt::format("{} of {:g} is above {:g}", rule.counter, value, *rule.max);
+  return {};
+}
+
+std::string shortfall(const imports::Reading& reading, const Rule& rule) {
+  const results::CaseResult& result = *reading.result;
+  const double seconds = seconds_of(reading, rule);
+  if (rule.min_share_of_peak) {
+    if (!result.fraction_of_peak) return "its share of the peak is unknown";
+    const double reached = *result.fraction_of_peak * (result.seconds->median / seconds);
+    if (reached < *rule.min_share_of_peak)
+      return fmt::format("{:.1f}% of the peak is below {:g}%", 100 * reached,
+                         100 * *rule.min_share_of_peak);
+  }
+  if (!rule.min) return {};
+  const std::string required = results::rate_text(*rule.min, rule.min_unit);
+  const double rate = result.work(rule.min_unit) / seconds;
+  if (rate == 0) {
+    return fmt::format("its {} cannot be held against {}",
+                       results::rate_text(results::work_of(result) / seconds, result.merit()),
+                       required);
+  }
+  return rate < *rule.min * (1 - rounding)
+             ? fmt::format("{} is below {}", results::rate_text(rate, rule.min_unit), required)
+             : "";
+}
+
+std::string long_time(const imports::Reading& reading, const Rule& rule) {
+  const double seconds = seconds_of(reading, rule);
+  if (!rule.max_seconds || seconds <= *rule.max_seconds * (1 + rounding)) return {};
+  return fmt::format("{} is over max_time of {}{}", base::format_seconds(seconds),
+                     base::format_seconds(*rule.max_seconds),
+                     reading.result->latency_seconds() ? "; max_latency limits one load" : "");
+}
+
+std::string long_latency(const imports::Reading& reading, const Rule& rule) {
+  if (!rule.max_latency_seconds) return {};
+  const double items = reading.result->work(results::Unit::items_per_second);
+  if (items == 0) return "it counts no items, so it has no latency";
+  const double seconds = seconds_of(reading, rule) / items;
+  if (seconds <= *rule.max_latency_seconds * (1 + rounding)) return {};
+  return fmt::format("{} an item is over max_latency of {}", base::format_seconds(seconds),
+                     base::format_seconds(*rule.max_latency_seconds));
+}
+
+std::string few_samples(const imports::Reading& reading, const Rule& rule) {
+  const std::int64_t samples = reading.result->seconds->sample_count();
+  if (!(samples < rule.min_samples)) return {};
+  if (samples == 0) return "its file does not say how many samples it took";
+  return fmt::format("{} samples are under min_samples of {}{}", samples, *rule.min_samples,
+                     reading.run->run.tool.empty()
+                         ? fmt::format("; run it with --samples {}", *rule.min_samples)
+                         : "");
+}
+
+std::string small_arrays(const imports::Reading& reading, const Rule& rule) {
+  const std::int64_t cache =
+      reading.cache_bytes().value_or(rule.cache_bytes.value_or(results::large_cache_bytes));
+  if (rule.min_cache_multiple) {
+    const std::int64_t array = reading.result->about.array_bytes.value_or(0);
+    const double multiple = static_cast<double>(array) / static_cast<double>(cache);
+    if (multiple >= *rule.min_cache_multiple) return {};
+    return fmt::format("an array is {:.3g} times the {} cache, under min_cache_multiple of {:g}",
+                       multiple, base::format_bytes(cache), *rule.min_cache_multiple);
+  }
+  if (!limits_bandwidth(rule) || rule.allows_cache || rule.names_size_of(reading) ||
+      !reading.fits_in_cache(cache))
+    return {};
+  const auto& warnings = reading.result->warnings;
+  const auto own = std::ranges::find(warnings, "fits_in_cache", &results::Warning::code);
+  const std::string what =
+      own != warnings.end()
+          ? own->message
+          : fmt::format(
+                "its {} of data fit in a cache of {}, so this may not be the memory's speed",
+                base::format_bytes(*reading.result->about.footprint_bytes),
+                base::format_bytes(cache));
+  return "fits_in_cache: " + what + "; if that is meant, select its size or set allow_cache";
+}
+
+bool fits_in_any_case(std::vector<std::string> patterns, const std::string& text) {
+  for (std::string& pattern : patterns) pattern = base::lower_case(pattern);
+  return !text.empty() && fits_any(patterns, base::lower_case(text));
+}
+
+/// By their numbers in turn, so that 550.127 is after 550.54.
+bool is_earlier_release(const std::string& release, const std::string& other) {
+  const auto numbers = [](const std::string& text) {
+    std::vector<double> values;
+    for (const std::string& part : base::split(text, '.'))
+      values.push_back(base::to_number(part).value_or(0));
+    return values;
+  };
+  return numbers(release) < numbers(other);
+}
+
+void add_fact_breaches(const imports::Reading& reading, const Rule& rule,
+                       std::vector<std::string>& found) {
+  static const machine::Gpu unknown;
+  const machine::Gpu& gpu = reading.gpu() != nullptr ? *reading.gpu() : unknown;
+  const auto require = [&](bool holds, const char* fact, const std::string& value,
+                           const std::string& wanted) {
+    if (value.empty())
+      found.push_back(fmt::format("its file does not give its {}, which must be {}", fact, wanted));
+    else if (!holds)
+      found.push_back(fmt::format("its {} is {}, and must be {}", fact, value, wanted));
+  };
+  if (!rule.models.empty())
+    require(fits_in_any_case(rule.models, reading.model()), "model", reading.model(),
+            base::join(rule.models, " or "));
+  if (rule.min_memory_bytes) {
+    const std::int64_t bytes =
+        reading.spec().device ? gpu.memory_bytes : reading.node->cpu.memory_bytes;
+    require(bytes >= rule.min_memory_bytes, "memory", bytes > 0 ? base::format_bytes(bytes) : "",
+            "at least " + base::format_bytes(*rule.min_memory_bytes));
+  }
+  const auto state = [](bool is_on) { return is_on ? "on" : "off"; };
+  if (rule.ecc)
+    require(gpu.ecc == rule.ecc, "ECC", gpu.tells_ecc() ? state(gpu.ecc) : "", state(*rule.ecc));
+  if (!rule.drivers.empty())
+    require(fits_in_any_case(rule.drivers, gpu.driver_release) ||
+                fits_in_any_case(rule.drivers, gpu.driver),
+            "driver", gpu.driver_release.empty() ? gpu.driver : gpu.driver_release,
+            base::join(rule.drivers, " or "));
+  if (!rule.min_driver.empty())
+    require(!is_earlier_release(gpu.driver_release, rule.min_driver), "driver's release",
+            gpu.driver_release, rule.min_driver + " or later");
+  if (rule.min_power_watts)
+    require(gpu.power_limit_watts >= *rule.min_power_watts * (1 - rounding), "power limit",
+            gpu.power_limit_watts ? fmt::format("{:g} W", *gpu.power_limit_watts) : "",
+            fmt::format("at least {:g} W", *rule.min_power_watts));
+}
+
+}  // namespace
+
+std::optional<double> value_of(const imports::Reading& reading, const Rule& rule) {
+  const results::CaseResult& result = *reading.result;
+  const auto& seconds = result.seconds;
+  if (!seconds || result.has_failed() || seconds->best <= 0 || seconds->median <= 0)
+    return std::nullopt;
+  if (rule.counter.empty()) return results::work_of(result) / seconds_of(reading, rule);
+  if (rule.counter == "bytes_per_second") return result.bytes_per_second();
+  if (rule.counter == "items_per_second") return result.items_per_second();
+  const auto counter = result.metrics.find(rule.counter);
+  return counter == result.metrics.end() ? std::nullopt : std::optional(counter->second);
+}
+
+std::vector<std::string> rate_counters(const results::CaseResult& result) {
+  std::vector<std::string> names;
+  for (const auto& metric : result.metrics) {
+    if (result.iterations && imports::names_a_rate(metric.first)) names.push_back(metric.first);
+  }
+  return names;
+}
+
+std::vector<std::string> breaches_of(const imports::Reading& reading, const Rule& rule) {
+  const results::CaseResult& result = *reading.result;
+  std::vector<std::string> found;
+  if (!reading.injected_fault().empty())
+    found.push_back("made with the injected fault " + reading.injected_fault());
+  if (const std::optional<double> value = value_of(reading, rule)) {
+    found.insert(
+        found.end(),
+        {rule.counter.empty() ? shortfall(reading, rule) : counter_breach(rule, *value),
+         long_time(reading, rule), long_latency(reading, rule), few_samples(reading, rule),
+         small_arrays(reading, rule),
+         rule.together && !reading.run->run.is_together() ? "it ran alone; use --together or --mpi"
+                                                          : ""});
+    add_fact_breaches(reading, rule, found);
+  } else if (result.has_failed()) {
+    found.push_back(results::name_of(result.status) + ": " + result.reason);
+  } else {
+    found.push_back(value_of(reading, {}) ? "it has no counter " + rule.counter : "it has no time");
+  }
+  std::erase(found, "");
+  return found;
+}
+
+bool assumes_cache(const imports::Reading& reading, const Rule& rule) {
+  const bool is_asked = limits_bandwidth(rule) && !rule.allows_cache &&
+                        !rule.names_size_of(reading) && reading.fits_in_cache(INT64_MAX) &&
+                        !reading.result->has_warning("fits_in_cache");
+  return (rule.min_cache_multiple || is_asked) && !reading.cache_bytes() && !rule.cache_bytes;
+}
+
+}  // namespace portbench::accept

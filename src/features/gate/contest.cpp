@@ -1,0 +1,23 @@
+#include "portbench/gate/contest.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "portbench/base/errors.hpp"
+
+namespace portbench::gate {
+
+void require_executable(const std::string& file, const std::string& role) {
+  const auto refusal = [&](const std::string& cause) {
+    return base::UsageError(fmt::format("the {} {} {}", role, file, cause));
+  };
+  if (access(file.c_str(), F_OK) != 0)
+    throw refusal("cannot be found: " + std::generic_category().message(errno));
+  if (std::filesystem::is_directory(file)) throw refusal("is a folder; name the executable in it");
+  if (access(file.c_str(), X_OK) != 0)
+    throw refusal("is not executable; for stored results, use compare");
+}
+
+}  // namespace portbench::gate

@@ -1,0 +1,73 @@
+#include "portbench/gate/gate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "portbench/base/interrupt.hpp"
+#include "portbench/gate/duel.hpp"
+
+namespace portbench::gate {
+namespace {
+
+/// Of a case's part of the budget, the most that one round spends looking for bursts.
+constexpr double share_for_a_stretch = 0.25;
+
+/// A case that has used more seconds than this waits, so that slow cases do not starve the others.
+/// Cases of like cost still play in the same pass, which shares the start of their workers.
+double fair_seconds(const std::vector<Duel>& duels, const std::vector<double>& spent,
+                    double budget_seconds) {
+  double least = HUGE_VAL;
+  for (std::size_t k = 0; k < duels.size(); ++k) {
+    if (duels[k].is_open()) least = std::min(least, spent[k]);
+  }
+  return std::max(2 * least, budget_seconds / static_cast<double>(duels.size()));
+}
+
+/// Gives whether any case had a round. `spent` has the seconds that each case has used.
+bool play_pass(std::vector<Duel>& duels, std::vector<double>& spent, int pass, const Terms& terms,
+               const Listener& listener, std::mt19937_64& random) {
+  const double fair = fair_seconds(duels, spent, terms.budget_seconds);
+  auto closed = static_cast<std::size_t>(std::ranges::count(duels, false, &Duel::is_open));
+  bool any = false;
+  for (std::size_t k = 0; k < duels.size(); ++k) {
+    Duel& duel = duels[k];
+    const double start = listener.clock();
+    if (!duel.is_owed_rounds() &&
+        (!duel.is_open() || start >= terms.budget_seconds || spent[k] > fair))
+      continue;
+    listener.starting(duel.entry().id, closed);
+    duel.play_round(pass, random);
+    spent[k] += listener.clock() - start;
+    closed += duel.is_open() ? 0 : 1;
+    any = true;
+  }
+  return any;
+}
+
+}  // namespace
+
+Outcome run_gate(const Contests& contests, const Terms& terms, const Listener& listener) {
+  const std::size_t cases = std::max<std::size_t>(contests.size(), 1);
+  std::vector<Duel> duels;
+  for (const auto& contest : contests) {
+    const bool looks_early = !terms.calibrates && contest->entry.sampling.processes == 1;
+    duels.emplace_back(*contest, Rounds(terms.threshold, cases, looks_early),
+                       share_for_a_stretch * terms.budget_seconds / static_cast<double>(cases));
+  }
+  std::mt19937_64 random(terms.order_seed);
+  std::vector<double> spent(duels.size());
+  Outcome outcome;
+  try {
+    for (int pass = 0; play_pass(duels, spent, pass, terms, listener, random);) ++pass;
+  } catch (const base::Interrupted& interrupted) {
+    outcome.signal = interrupted.signal();
+  }
+  for (const Duel& duel : duels) {
+    compare::Finding& finding = (duel.is_moot() ? outcome.moot : outcome.findings)
+                                    .emplace_back(duel.finding(terms.threshold));
+    if (terms.calibrates && finding.ratio) finding.detectable = duel.rounds().detectable();
+  }
+  return outcome;
+}
+
+}  // namespace portbench::gate

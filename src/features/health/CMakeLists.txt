@@ -1,0 +1,1 @@
+portbench_module(health PUBLIC portbench::cluster portbench::run PRIVATE fmt::fmt)

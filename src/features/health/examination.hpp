@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "portbench/results/result.hpp"
+
+namespace portbench::health {
+
+using State = results::HealthFinding::State;
+using Cases = std::vector<const results::CaseResult*>;
+
+/// One device's cases, and what has been found in them.
+struct Examination {
+  std::string name;
+  const machine::Machine* node;
+  const machine::Gpu* gpu;  ///< null for the CPU
+  Cases cases;              ///< without those of the burn-in
+  Cases burn_in;
+  bool shares_node = false;  ///< other ranks worked on its host at the same time
+  std::vector<results::HealthFinding> findings;
+
+  void add(const std::string& topic, State state, const std::string& text) {
+    findings.push_back({name, topic, state, text});
+  }
+
+  /// Its cases of this probe that have a time.
+  Cases timed(bench::Probe probe) const;
+};
+
+/// By its best sample, which the work of others on the machine disturbs least.
+inline double best_rate(const results::CaseResult& result) {
+  return result.work(result.merit()) / result.seconds->best;
+}
+
+/// The highest reading of a sensor in these cases.
+std::optional<double> highest(const Cases& cases, const std::string& sensor);
+
+/// Adds a finding for the wrong answers among these cases, and one for those that could not run.
+/// Tells whether there were any. `advice` follows a wrong answer.
+bool add_failures(Examination& device, const std::string& topic, const Cases& cases,
+                  const std::string& advice);
+
+// speeds.cpp
+void judge_bandwidth(Examination& device);
+void judge_arithmetic(Examination& device);
+void judge_link(Examination& device);
+void judge_numa(Examination& device);
+void judge_burn_in(Examination& device, double asked_seconds);
+
+// sensors.cpp
+void judge_ecc(Examination& device);
+void judge_cooling(Examination& device);
+
+}  // namespace portbench::health

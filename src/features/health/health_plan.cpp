@@ -1,0 +1,129 @@
+#include "portbench/health/health_plan.hpp"
+
+#include <set>
+
+#include "portbench/base/text.hpp"
+#include "portbench/plan/config_file.hpp"
+#include "portbench/plan/expansion.hpp"
+#include "portbench/plan/sizing.hpp"
+
+namespace portbench::health {
+namespace {
+
+using Place = std::optional<int>;  // a GPU, or the CPU
+
+/// A hung device should cost minutes, and none of these cases takes more than seconds.
+constexpr const char* check_timeout = "60";
+
+/// Ranks that see the same GPUs deal them out, so that each is tested once.
+std::set<Place> places_for(const plan::Request& request, const bench::Catalog& catalog,
+                           const machine::Machine& machine, const plan::Alignment& alignment) {
+  plan::Entries entries = request.shared();
+  if (entries.contains("device")) entries.insert({"backend", {{"gpu", "--device"}}});
+  entries.insert({"device", {{"all", "health"}}});
+  std::set<Place> places;
+  int gpus = 0;
+  for (const plan::Site& site :
+       plan::sites_of(plan::read_selection(entries, catalog), catalog, machine)) {
+    // A GPU that is present and does not work is what the check is for.
+    const bool is_expected = site.named || (alignment.needs_gpu && machine.gpus_on_bus > 0) ||
+                             !machine.gpus.empty() || request.shared().contains("device");
+    const bool is_ours = !site.device || gpus++ % alignment.sharers == alignment.place.value_or(0);
+    if (is_ours && (site.obstacle.empty() || is_expected)) places.insert(site.device);
+  }
+  if (places.empty() && !alignment.keeps_failures)
+    throw base::RunError("cannot use a GPU: " + machine.gpu_obstacle);
+  return places;
+}
+
+/// The sweeps of a built-in config that apply to this place, narrowed to it.
+plan::Sweeps sweeps_at(const plan::Sweeps& sweeps, Place place, const plan::Entries& flags,
+                       const bench::Catalog& catalog) {
+  plan::Sweeps kept;
+  for (plan::Entries sweep : sweeps) {
+    const plan::Value* const backend = plan::single_value(sweep, "backend");
+    if (backend != nullptr && backend->text == (place ? "openmp" : "gpu")) continue;
+    sweep["backend"] = {{place ? "cuda" : "openmp", "health"}};
+    if (place) sweep["device"] = {{std::to_string(*place), "health"}};
+    const plan::Value* const kernel = plan::single_value(sweep, "kernel");
+    const bool tests_memory =
+        kernel != nullptr && catalog.kernel(kernel->text).probe == bench::Probe::cells;
+    for (const auto& [key, values] : flags) {
+      if (key == "timeout" || key == "seed" || (key == "size" && tests_memory)) sweep[key] = values;
+    }
+    kept.push_back(std::move(sweep));
+  }
+  return kept;
+}
+
+plan::Sweeps builtin_sweeps(const std::string& name) {
+  return plan::parse_config(plan::builtin_configs().at(name), name);
+}
+
+/// Setting a memory test up should take a small share of its part, so a short burn-in tests less
+/// memory. A core faults in about 2 GB a second, and a GPU allocates some hundreds.
+void fit_into_part(plan::PlannedCase& planned, const bench::KernelSpec& kernel,
+                   const machine::Machine& machine, double part_seconds) {
+  bench::Case& spec = planned.spec;
+  const double rate = spec.device ? 50e9 : 0.3e9 * machine.cpu.default_threads();
+  const std::int64_t past_cache =
+      plan::cache_multiple *
+      plan::memory_of(spec, machine).cache_bytes.value_or(plan::assumed_cache_bytes);
+  spec.extents = {std::min(spec.elements(),
+                           std::max(static_cast<std::int64_t>(rate * part_seconds), past_cache))};
+  planned.traffic = kernel.traffic(spec);
+  planned.about = bench::describe(kernel, spec, planned.traffic);
+}
+
+/// Each GPU's worker spins on a core while it waits, so the CPU's load leaves that many free.
+void add_burn_in(plan::Plan& plan, const bench::Catalog& catalog, const machine::Machine& machine,
+                 int gpus, double part_seconds) {
+  for (const plan::Group& group : plan.groups) {
+    if (!group.sampling.reads_sensors || group.cases.front().fate != plan::PlannedCase::Fate::run)
+      continue;
+    const bench::KernelSpec& kernel = catalog.kernel(group.cases.front().spec.kernel);
+    if (!base::contains(kernel.own_faults, bench::Fault::Kind::transient)) continue;
+    plan::PlannedCase& planned = plan.burn_in.emplace_back(group).cases.front();
+    if (kernel.probe == bench::Probe::cells) fit_into_part(planned, kernel, machine, part_seconds);
+    if (!planned.spec.device && gpus > 0)
+      planned.spec.threads = std::max(machine.cpu.default_threads() - gpus, 1);
+  }
+}
+
+}  // namespace
+
+plan::Plan make_health_plan(const plan::Request& request, const bench::Catalog& catalog,
+                            const machine::Machine& machine, double part_seconds,
+                            plan::Alignment alignment) {
+  if (!catalog.has_builtin_kernels())
+    throw base::UsageError("health needs the built-in kernels, which this executable leaves out");
+  plan::Sweeps checks = builtin_sweeps("core");
+  checks.insert(checks.begin(), {{"check", {{"all", "health"}}}});
+  for (plan::Entries& sweep : checks) sweep["timeout"] = {{check_timeout, "health"}};
+
+  plan::Plan plan{request.settings};
+  const std::set<Place> places = places_for(request, catalog, machine, alignment);
+  for (const Place& place : places) {
+    const auto asking = [&](const plan::Sweeps& sweeps) {
+      return plan::Request(sweeps_at(sweeps, place, request.shared(), catalog));
+    };
+    plan::Plan measured = plan::make_plan(asking(builtin_sweeps("health")), catalog, machine,
+                                          {.keeps_failures = true});
+    for (plan::Group& group : measured.groups) {
+      group.sampling.reads_sensors = true;
+      // A container may forbid the binding, which is no fault of the machine.
+      for (plan::PlannedCase& planned : group.cases)
+        planned.optional = planned.about.probe == bench::Probe::numa;
+    }
+    if (measured.count(plan::PlannedCase::Fate::run) > 0) {
+      std::ranges::move(plan::make_validation_plan(asking(checks), catalog, machine, {}).groups,
+                        std::back_inserter(plan.groups));
+    }
+    std::ranges::move(measured.groups, std::back_inserter(plan.groups));
+  }
+  add_burn_in(plan, catalog, machine, static_cast<int>(places.size() - places.count({})),
+              part_seconds);
+  return plan;
+}
+
+}  // namespace portbench::health

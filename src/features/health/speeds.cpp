@@ -1,0 +1,280 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "portbench/base/statistics.hpp"
+#include "portbench/health/examination.hpp"
+#include "portbench/machine/peaks.hpp"
+#include "portbench/results/titles.hpp"
+
+// Speeds against what the hardware's attributes promise.
+namespace portbench::health {
+namespace {
+
+using results::CaseResult;
+
+// The least shares of a promise that pass. An H100 reaches 0.92, 0.98 and about 0.85 of these. GDDR
+// with ECC, a CPU's memory and a host that is busy all reach less while they are sound.
+constexpr double least_gpu_bandwidth = 0.7;
+constexpr double least_cpu_bandwidth = 0.55;
+constexpr double least_arithmetic = 0.75;
+constexpr double least_link = 0.5;
+/// Of the best among NUMA nodes that should be alike. One empty channel of four leaves 0.75.
+constexpr double least_of_twin = 0.8;
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+std::string bandwidth(double rate) {
+  return results::rate_text(rate, results::Unit::bytes_per_second);
+}
+
+/// What to look at when a GPU is slow.
+std::string gpu_causes(const machine::Gpu& gpu, const CaseResult& slow) {
+  const auto held = std::ranges::find(slow.warnings, "throttled", &results::Warning::code);
+  std::string causes = held != slow.warnings.end()
+                           ? held->message
+                           : "check its clocks, and that no other program uses it";
+  if (gpu.power_limit_watts && gpu.power_limit_watts < gpu.default_power_limit_watts) {
+    causes += fmt::format("; its power limit is set to {:.0f} W of {:.0f} W",
+                          *gpu.power_limit_watts, *gpu.default_power_limit_watts);
+  }
+  return causes;
+}
+
+/// A board with a small power budget never holds its top clock under full load. If that budget is
+/// the default one and is used up, the clock that it did hold makes the promise.
+std::optional<double> promised_flops(const Examination& device, const CaseResult& result) {
+  if (device.gpu == nullptr)
+    return machine::least_peak_flops(device.node->cpu, result.spec.threads.value_or(1),
+                                     result.spec.type);
+  machine::Gpu gpu = *device.gpu;
+  const std::optional<double> held = highest({&result}, "core_hertz");
+  const bool uses_its_budget = gpu.default_power_limit_watts &&
+                               gpu.power_limit_watts >= gpu.default_power_limit_watts &&
+                               highest(device.cases, "watts") >= 0.8 * *gpu.power_limit_watts;
+  if (uses_its_budget && highest({&result}, "held_by_power") > 0 && held && gpu.core_hertz)
+    gpu.core_hertz = std::max(*held, *gpu.core_hertz / 2);
+  return machine::peak_flops(gpu, result.spec.type);
+}
+
+/// The cases of one kernel and type over the burn-in, in their order.
+std::map<std::string, Cases> series_of(const Cases& burn_in) {
+  std::map<std::string, Cases> series;
+  for (const CaseResult* part : burn_in) {
+    if (!part->seconds || part->seconds->best <= 0) continue;
+    const bool is_memory = part->about.probe == bench::Probe::cells;
+    series[is_memory ? "memory" : part->spec.type + " arithmetic"].push_back(part);
+  }
+  return series;
+}
+
+/// A GPU's typical sample shows throttling within a part. A CPU's suffers from other programs.
+double burn_in_rate(const CaseResult& part) {
+  return part.spec.device ? part.work(part.merit()) / part.seconds->median : best_rate(part);
+}
+
+/// Of the same kernel before the burn-in, on as many threads. 0 if it has no time.
+double rate_alone(const Examination& device, const CaseResult& part) {
+  for (const CaseResult* alone : device.timed(part.about.probe.value_or(bench::Probe::cells))) {
+    if (alone->spec.type != part.spec.type) continue;
+    return burn_in_rate(*alone) * part.spec.threads.value_or(1) /
+           std::max(alone->spec.threads.value_or(1), 1);
+  }
+  return 0;
+}
+
+/// A decline is a last third of the parts that are all well below the first third's median. One
+/// that is slow only for a while has its own test, against all parts. A CPU shares more with other
+/// work, and may lose its turbo clock.
+std::string slowdown_in(const Cases& parts, double alone, bool is_gpu) {
+  std::vector<double> rates;
+  for (const CaseResult* part : parts) rates.push_back(burn_in_rate(*part));
+  const auto third = static_cast<std::ptrdiff_t>((rates.size() + 2) / 3);
+  const double early = base::median({rates.begin(), rates.begin() + third});
+  const double late = *std::max_element(rates.end() - third, rates.end());
+  const auto text = [&](double rate) { return results::rate_text(rate, parts.front()->merit()); };
+  const double least_share = is_gpu ? 0.7 : 0.4;
+  if (base::median(rates) < least_share * alone)
+    return fmt::format("ran at {}, and alone at {},", text(base::median(rates)), text(alone));
+  if (rates.size() < 3) return {};
+  if (late < (is_gpu ? 0.9 : 0.75) * early)
+    return fmt::format("fell from {} to {}", text(early), text(rates.back()));
+  const auto slowest = std::ranges::min_element(rates);
+  if (*slowest >= least_share * base::median(rates)) return {};
+  return fmt::format("dropped from {} to {} at {:.0f} s", text(base::median(rates)), text(*slowest),
+                     *parts[slowest - rates.begin()]->burn_in_seconds);
+}
+
+}  // namespace
+
+void judge_bandwidth(Examination& device) {
+  const CaseResult* best = nullptr;
+  for (const CaseResult* each : device.cases) {
+    const bool streams = each->seconds && each->seconds->best > 0 &&
+                         each->merit() == results::Unit::bytes_per_second &&
+                         (!each->about.probe || each->about.probe == bench::Probe::cells) &&
+                         !each->has_warning("fits_in_cache") && !each->has_warning("near_cache");
+    if (streams && (best == nullptr || best_rate(*each) > best_rate(*best))) best = each;
+  }
+  if (best == nullptr)
+    return device.add("bandwidth", State::not_checked, "its memory bandwidth was not measured");
+  const bool is_gpu = device.gpu != nullptr;
+  const std::optional<double> peak =
+      is_gpu ? device.gpu->peak_bytes_per_second : device.node->cpu.peak_bytes_per_second;
+  const std::string figure = "its memory moves " + bandwidth(best_rate(*best));
+  if (!peak) {
+    return device.add(
+        "bandwidth", State::not_checked,
+        figure + ", and its peak is unknown" + (is_gpu ? "" : "; give it with --peak"));
+  }
+  if (!is_gpu && device.shares_node) {
+    return device.add("bandwidth", State::not_checked,
+                      figure + ", while other ranks share it; start one rank on each node");
+  }
+  const double share = best_rate(*best) / *peak;
+  const double least = is_gpu ? least_gpu_bandwidth : least_cpu_bandwidth;
+  const std::string text = fmt::format("{}, {} of its peak", figure, percent(share));
+  if (share >= least) return device.add("bandwidth", State::passed, text);
+  device.add("bandwidth", State::failed,
+             fmt::format("{}, and should reach {}; {}", text, percent(least),
+                         is_gpu ? gpu_causes(*device.gpu, *best)
+                                : "check that every memory channel has a DIMM at its rated speed"));
+}
+
+void judge_arithmetic(Examination& device) {
+  const Cases cases = device.timed(bench::Probe::arithmetic);
+  if (cases.empty())
+    device.add("arithmetic", State::not_checked, "its arithmetic was not measured");
+  for (const CaseResult* each : cases) {
+    const std::string figure =
+        fmt::format("its {} arithmetic runs at {}", each->spec.type,
+                    results::rate_text(best_rate(*each), results::Unit::flops_per_second));
+    const std::optional<double> promise = promised_flops(device, *each);
+    if (!(promise > 0) || each->has_warning("oversubscribed")) {
+      device.add("arithmetic", State::not_checked,
+                 figure + (promise ? ", on cores that are shared" : ", and its peak is unknown"));
+      continue;
+    }
+    const double share = best_rate(*each) / *promise;
+    const std::string text = fmt::format(
+        "{}, {} of {}", figure, percent(share),
+        device.gpu != nullptr ? "its peak" : "the least that its cores and clock should give");
+    if (share >= least_arithmetic) {
+      device.add("arithmetic", State::passed, text);
+      continue;
+    }
+    device.add("arithmetic", State::failed,
+               fmt::format("{}, and should reach {}; {}", text, percent(least_arithmetic),
+                           device.gpu != nullptr
+                               ? gpu_causes(*device.gpu, *each)
+                               : "check its governor and cooling, and that no other program runs"));
+  }
+}
+
+void judge_link(Examination& device) {
+  const Cases cases = device.timed(bench::Probe::link);
+  if (cases.empty())
+    return device.add("link", State::not_checked, "its link to the host was not measured");
+  for (const CaseResult* each : cases) {
+    const auto slow = std::ranges::find(each->warnings, "slow_link", &results::Warning::code);
+    if (slow != each->warnings.end())
+      return device.add("link", State::failed,
+                        slow->message + "; reseat it, and check its riser and slot");
+  }
+  const double rate = best_rate(**std::ranges::min_element(
+      cases, {}, [](const CaseResult* each) { return best_rate(*each); }));
+  const machine::PcieLink& best = device.gpu->best_link;
+  const std::optional<double> promise = machine::bytes_per_second(best);
+  const std::string figure = bandwidth(rate) + " in its slower direction";
+  if (!promise || !highest(cases, "pcie_width") || !highest(cases, "pcie_generation")) {
+    return device.add("link", State::not_checked,
+                      "its link moves " + figure + ", and the driver does not tell its PCIe state");
+  }
+  const std::string text =
+      fmt::format("PCIe runs at Gen {} x{} and moves {}, {} of its peak", *best.generation,
+                  *best.width, figure, percent(rate / *promise));
+  if (rate >= least_link * *promise) return device.add("link", State::passed, text);
+  if (device.shares_node)
+    return device.add("link", State::not_checked,
+                      text + ", beside other ranks; start one on each node");
+  device.add(
+      "link", State::failed,
+      fmt::format("{}, and should reach {}; check the switches above it, the IOMMU, and that "
+                  "the host's memory is near",
+                  text, percent(least_link)));
+}
+
+/// No attribute gives these speeds. So each node is held against the others that have as many
+/// cores, and each way between two of them against the way back.
+void judge_numa(Examination& device) {
+  if (std::ranges::count_if(device.node->cpu.nodes,
+                            [](const auto& node) { return node.cores > 0; }) < 2)
+    return;
+  if (device.shares_node)
+    return device.add("numa", State::not_checked,
+                      "other ranks share its NUMA nodes; start one rank on each node");
+  using Way = std::pair<std::string, std::string>;
+  std::map<Way, const CaseResult*> ways;
+  for (const CaseResult* each : device.timed(bench::Probe::numa)) {
+    auto params = each->spec.params;
+    ways[{params[bench::cpu_node_param], params[bench::memory_node_param]}] = each;
+  }
+  const std::size_t before = device.findings.size();
+  std::size_t compared = 0;
+  for (const auto& [way, own] : ways) {
+    std::optional<double> best;
+    for (const auto& [other_way, other] : ways) {
+      const bool is_twin = way.first == way.second ? other_way.first == other_way.second
+                                                   : other_way == Way{way.second, way.first};
+      if (is_twin && other != own && other->spec.threads == own->spec.threads)
+        best = std::max(best.value_or(0), best_rate(*other));
+    }
+    compared += best ? 1 : 0;
+    if (!best || best_rate(*own) >= least_of_twin * *best || device.node->cpu.is_simulated)
+      continue;
+    device.add(
+        "numa", State::failed,
+        way.first == way.second
+            ? fmt::format(
+                  "NUMA node {} reads its own memory at {}, and another at {}; check its DIMMs",
+                  way.first, bandwidth(best_rate(*own)), bandwidth(*best))
+            : fmt::format("NUMA node {0} reads node {1} at {2}, and node {1} reads it at {3}; "
+                          "check the DIMMs of node {1} and the links between the sockets",
+                          way.first, way.second, bandwidth(best_rate(*own)), bandwidth(*best)));
+  }
+  if (device.findings.size() > before) return;
+  if (compared == 0 || device.node->cpu.is_simulated)
+    return device.add("numa", State::not_checked,
+                      "no two real NUMA nodes with as many cores were measured");
+  device.add("numa", State::passed,
+             fmt::format("its NUMA nodes are alike, on {} ways from cores to memory", compared));
+}
+
+void judge_burn_in(Examination& device, double asked_seconds) {
+  if (add_failures(device, "burn-in", device.burn_in, "take the device out of service")) return;
+  const double lasted = device.burn_in.empty() ? 0 : *device.burn_in.back()->burn_in_seconds;
+  const std::size_t before = device.findings.size();
+  bool shows_trend = !device.burn_in.empty();
+  for (const auto& [name, parts] : series_of(device.burn_in)) {
+    shows_trend = shows_trend && parts.size() >= 3;
+    const std::string slowdown =
+        slowdown_in(parts, rate_alone(device, *parts.front()), device.gpu != nullptr);
+    if (!slowdown.empty())
+      device.add("burn-in", State::failed,
+                 fmt::format("its {} {} in the burn-in; check its cooling and power supply", name,
+                             slowdown));
+  }
+  if (lasted < 0.99 * asked_seconds) {
+    device.add("burn-in", State::not_checked,
+               fmt::format("its burn-in lasted {:.0f} of {:.0f} s", lasted, asked_seconds));
+  } else if (!shows_trend) {
+    device.add("burn-in", State::not_checked,
+               "its burn-in gave no wrong answer, but was too short to show a decline");
+  } else if (device.findings.size() == before) {
+    device.add(
+        "burn-in", State::passed,
+        fmt::format("it held its speed for {:.0f} s of burn-in, with no wrong answer", lasted));
+  }
+}
+
+}  // namespace portbench::health

@@ -1,0 +1,1 @@
+portbench_module(offers PUBLIC portbench::accept portbench::health PRIVATE fmt::fmt)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "portbench/offers/standings.hpp"
+#include "portbench/render/markup.hpp"
+
+namespace portbench::offers {
+
+/// Of one node, by its label, in any one currency.
+using Prices = std::map<std::string, double>;
+
+/// One page that needs no other file and runs no script.
+std::string page(const imports::Fleet& fleet, const Prices& prices, const Weights& weights = {});
+
+}  // namespace portbench::offers

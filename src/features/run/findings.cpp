@@ -1,0 +1,308 @@
+#include "portbench/run/findings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "portbench/base/text.hpp"
+#include "portbench/bench/axis.hpp"
+#include "portbench/results/titles.hpp"
+
+namespace portbench::run {
+namespace {
+
+using results::CaseResult;
+using Cases = std::vector<const CaseResult*>;
+using Sentence = std::optional<std::string>;
+
+/// Cases that were sampled in turn differ if their intervals are this far apart.
+constexpr double least_gap_in_turn = 1.02;
+/// Other cases ran at different times, and drift can move them further.
+constexpr double least_gap_apart = 1.10;
+
+double speed_of(const CaseResult& result,
+                double results::Timing::* time = &results::Timing::median) {
+  return results::work_of(result) / result.seconds.value_or(results::Timing{}).*time;
+}
+
+std::string speed_text(const CaseResult& result) {
+  return results::rate_text(speed_of(result), result.merit());
+}
+
+std::string factor_text(double factor) {
+  return fmt::format("{:.{}f}", factor, factor < 10 ? 2 : (factor < 100 ? 1 : 0));
+}
+
+bool has_interval(const CaseResult& result) {
+  return result.seconds && result.seconds->sample_count() >= results::least_samples_to_compare;
+}
+
+bool is_clearly_faster(const CaseResult& fast, const CaseResult& slow, double gap) {
+  return has_interval(fast) && has_interval(slow) &&
+         speed_of(fast, &results::Timing::high) > gap * speed_of(slow, &results::Timing::low);
+}
+
+/// "axpby (f32, rank 3) on serial", without the axis that the sentence is about.
+std::string subject_of(const CaseResult& result, const std::string& axis = "") {
+  CaseResult rest{.spec = bench::without_axis(result.spec, axis), .about = result.about};
+  if (!rest.spec.threads) rest.spec.id = "the kernel";
+  if (axis == "kernel") rest.spec.kernel = "the kernel";
+  std::string text = results::describe(rest);
+  if (const std::size_t comma = text.find(", "); comma != std::string::npos)
+    text = fmt::format("{} ({})", text.substr(0, comma), text.substr(comma + 2));
+  if (rest.spec.device) {
+    text += fmt::format(" on GPU {}", *rest.spec.device);
+  } else if (!rest.spec.backend.empty()) {
+    text += " on " + rest.spec.backend;
+  }
+  return result.mpi_rank ? fmt::format("{} of MPI rank {}", text, *result.mpi_rank) : text;
+}
+
+std::string choice_of(const std::string& axis, const std::string& value) {
+  const bool is_flag = base::contains(bench::axis_names, axis);
+  return fmt::format(fmt::runtime(is_flag ? "--{} {}" : "--param {}={}"), axis,
+                     axis == "offset" && value == "none" ? "0" : value);
+}
+
+std::string choice_of(const CaseResult& result, const std::string& axis) {
+  return choice_of(axis, bench::axis_value(result.spec, axis));
+}
+
+/// The cases of one device that differ only in this axis.
+std::vector<Cases> sets_along(const Cases& cases, const std::string& axis) {
+  std::map<std::tuple<std::string, std::optional<int>, std::string>, Cases> by_rest;
+  for (const CaseResult* each : cases) {
+    by_rest[{each->host, each->mpi_rank, bench::axes_key(bench::without_axis(each->spec, axis))}]
+        .push_back(each);
+  }
+  std::vector<Cases> sets;
+  for (auto& set : by_rest) {
+    if (set.second.size() > 1) sets.push_back(std::move(set.second));
+  }
+  return sets;
+}
+
+template <class Counts>
+const CaseResult* fastest_of(const Cases& cases, const Counts& counts) {
+  const CaseResult* best = nullptr;
+  for (const CaseResult* each : cases) {
+    if (counts(*each) && (best == nullptr || speed_of(*each) > speed_of(*best))) best = each;
+  }
+  return best;
+}
+
+/// Two cases, and how many times as fast the first is.
+struct Gap {
+  const CaseResult* fast = nullptr;
+  const CaseResult* slow = nullptr;
+  double factor = 0;
+
+  void widen(const CaseResult& faster, const CaseResult& slower) {
+    if (const double found = speed_of(faster) / speed_of(slower); found > factor)
+      *this = {&faster, &slower, found};
+  }
+};
+
+Sentence failures(const results::Result& result) {
+  const auto count = [&](results::Status status) {
+    return std::ranges::count(result.cases, status, &CaseResult::status);
+  };
+  const bool any_wrong = count(results::Status::wrong) > 0;
+  const results::Status status = any_wrong ? results::Status::wrong : results::Status::error;
+  if (count(status) == 0) return std::nullopt;
+  return fmt::format("{} of {} cases {}, starting with {}.", count(status), result.cases.size(),
+                     any_wrong ? "gave a wrong answer" : "could not run",
+                     subject_of(*std::ranges::find(result.cases, status, &CaseResult::status)));
+}
+
+/// The value that costs most and the one that gains most, or that none matters.
+std::vector<Sentence> versus_findings(const Cases& cases) {
+  std::vector<std::pair<results::Versus, const CaseResult*>> compared;
+  for (const CaseResult* each : cases) {
+    if (each->vs && has_interval(*each) &&
+        bench::axis_value(each->spec, each->vs->axis) != each->vs->first)
+      compared.emplace_back(each->vs->for_equal_work(), each);
+  }
+  if (compared.empty()) return {};
+  std::ranges::stable_sort(compared, {}, [](const auto& each) { return each.first.ratio; });
+  const auto sentence = [](const auto& each) {
+    const auto& [vs, result] = each;
+    return fmt::format(
+        "With {}, {} takes {:.2f} times as long{} as with {} (95% interval {:.2f} to {:.2f}){}.",
+        choice_of(*result, vs.axis), subject_of(*result, vs.axis), vs.ratio,
+        result->vs->work_ratio == 1 ? "" : " for the same work", choice_of(vs.axis, vs.first),
+        vs.low, vs.high,
+        result->has_warning("fits_in_cache") ? ", with its data in the cache" : "");
+  };
+  std::vector<Sentence> findings;
+  const auto worst = std::ranges::find_if(compared.rbegin(), compared.rend(),
+                                          [](const auto& each) { return each.first.low > 1; });
+  if (worst != compared.rend()) findings.emplace_back(sentence(*worst));
+  const auto best =
+      std::ranges::find_if(compared, [](const auto& each) { return each.first.high < 1; });
+  if (best != compared.end()) findings.emplace_back(sentence(*best));
+  const auto ties = std::ranges::count_if(
+      compared, [](const auto& each) { return !each.first.shows_difference(); });
+  if (!findings.empty() && ties > 0)
+    findings.emplace_back(fmt::format("No difference was found in {} of the {} comparisons of {}.",
+                                      ties, compared.size(), compared.front().first.axis));
+  if (!findings.empty()) return findings;
+  double widest = 1;
+  for (const auto& each : compared)
+    widest = std::max({widest, each.first.high, 1 / each.first.low});
+  return {
+      fmt::format("No difference was found between the values of {}; the noise could hide one of "
+                  "up to {:.0f}%.",
+                  compared.front().first.axis, std::ceil(100 * (widest - 1)))};
+}
+
+Sentence memory_speed(const Cases& cases) {
+  const auto streams = [](const CaseResult& each) {
+    return each.merit() == results::Unit::bytes_per_second && each.about.footprint_bytes &&
+           each.about.probe != bench::Probe::link && each.about.role != bench::ImplRole::floor &&
+           !each.is_host_only() && !each.has_warning("fits_in_cache") &&
+           !each.has_warning("near_cache") && (each.fraction_of_peak || !each.spec.device);
+  };
+  const CaseResult* const best = fastest_of(cases, streams);
+  if (best == nullptr) return std::nullopt;
+  if (best->fraction_of_peak) {
+    return fmt::format("The highest memory bandwidth is {}, which is {:.0f}% of the peak, in {}.",
+                       speed_text(*best), 100 * *best->fraction_of_peak, subject_of(*best));
+  }
+  return fmt::format("The highest memory bandwidth is {}, in {}.", speed_text(*best),
+                     subject_of(*best));
+}
+
+Sentence arithmetic_speed(const Cases& cases) {
+  const CaseResult* const best = fastest_of(cases, [](const CaseResult& each) {
+    return each.merit() == results::Unit::flops_per_second && each.spec.type == "f64";
+  });
+  if (best == nullptr) return std::nullopt;
+  return fmt::format("The highest rate of f64 arithmetic is {}, in {}.", speed_text(*best),
+                     subject_of(*best));
+}
+
+Sentence costliest_choice(const Cases& cases) {
+  Gap widest;
+  std::string culprit;
+  for (const std::string axis : {"layout", "rank", "traits", "offset"}) {
+    for (const Cases& set : sets_along(cases, axis)) {
+      if (set.front()->vs && set.front()->vs->axis == axis) continue;
+      const CaseResult& best = *fastest_of(set, [](const CaseResult&) { return true; });
+      const double before = widest.factor;
+      for (const CaseResult* each : set) {
+        if (is_clearly_faster(best, *each, least_gap_apart)) widest.widen(best, *each);
+      }
+      if (widest.factor > before) culprit = axis;
+    }
+  }
+  if (widest.slow == nullptr) return std::nullopt;
+  return fmt::format("The costliest choice is {}, with which {} takes {} times as long as with {}.",
+                     choice_of(*widest.slow, culprit), subject_of(*widest.slow, culprit),
+                     factor_text(widest.factor), choice_of(*widest.fast, culprit));
+}
+
+Sentence baselines(const Cases& cases) {
+  Gap loss;
+  Gap lead;
+  int contests = 0;
+  int losses = 0;
+  for (const Cases& set : sets_along(cases, "impl")) {
+    const auto best_in = [&](bench::ImplRole role) {
+      return fastest_of(set, [&](const CaseResult& each) {
+        return each.about.role == role && has_interval(each);
+      });
+    };
+    const CaseResult* const own = best_in(bench::ImplRole::library);
+    const CaseResult* const rival = best_in(bench::ImplRole::baseline);
+    if (own == nullptr || rival == nullptr) continue;
+    ++contests;
+    if (is_clearly_faster(*own, *rival, least_gap_in_turn)) lead.widen(*own, *rival);
+    if (!is_clearly_faster(*rival, *own, least_gap_in_turn)) continue;
+    ++losses;
+    loss.widen(*rival, *own);
+  }
+  if (contests == 0) return std::nullopt;
+  const std::string all = fmt::format("{} comparison{}", contests, contests == 1 ? "" : "s");
+  const Gap& gap = losses > 0 ? loss : lead;
+  if (gap.fast == nullptr)
+    return fmt::format(
+        "The library and its best baseline are within 2%, or within the noise, in {}.", all);
+  return fmt::format("{} {}; the largest gap is in {}, where {} is {} times as fast as {}.",
+                     losses > 0 ? fmt::format("A baseline beats the library in {} of", losses)
+                                : "No baseline beats the library in",
+                     all, subject_of(*gap.fast, "impl"), gap.fast->spec.impl,
+                     factor_text(gap.factor), gap.slow->spec.impl);
+}
+
+/// A kernel that touches no memory measures only an overhead, and is left out.
+Sentence backend_gain(const Cases& cases) {
+  Gap widest;
+  for (const Cases& set : sets_along(cases, "backend")) {
+    const CaseResult& best = *fastest_of(set, [](const CaseResult&) { return true; });
+    if (best.merit() == results::Unit::runs_per_second || best.is_host_only() || best.vs ||
+        !best.about.is_default_impl || best.about.footprint_bytes == 0)
+      continue;
+    for (const CaseResult* each : set) {
+      if (each->spec.backend != best.spec.backend &&
+          is_clearly_faster(best, *each, least_gap_apart))
+        widest.widen(best, *each);
+    }
+  }
+  if (widest.fast == nullptr) return std::nullopt;
+  return fmt::format("The back end matters most for {}, which is {} times as fast on {} as on {}.",
+                     subject_of(*widest.fast, "backend"), factor_text(widest.factor),
+                     widest.fast->spec.backend, widest.slow->spec.backend);
+}
+
+Sentence noise(const Cases& cases) {
+  const auto noisy =
+      std::ranges::count_if(cases, [](const auto* each) { return each->has_warning("noisy"); });
+  if (noisy == 0) return std::nullopt;
+  return fmt::format("{} of {} times {} uncertain by over 5%; a longer --max-time may settle that.",
+                     noisy, cases.size(), noisy == 1 ? "is" : "are");
+}
+
+/// For a run that supports nothing else, such as one of small arrays.
+std::string plain_speed(const Cases& cases) {
+  if (cases.front()->latency_seconds()) {
+    const auto loads = [](const CaseResult* each) { return each->latency_seconds().value_or(0); };
+    const CaseResult* const slowest = std::ranges::max(cases, {}, loads);
+    return fmt::format("One load takes {}{}, in {}.", cases.size() > 1 ? "up to " : "",
+                       base::format_seconds(loads(slowest)), subject_of(*slowest));
+  }
+  const results::Unit unit = cases.front()->merit();
+  const CaseResult& best =
+      *fastest_of(cases, [&](const CaseResult& each) { return each.merit() == unit; });
+  return fmt::format("{}{} reaches {}{}.", cases.size() > 1 ? "At best, " : "", subject_of(best),
+                     speed_text(best),
+                     best.has_warning("fits_in_cache") ? ", with its data in the cache" : "");
+}
+
+}  // namespace
+
+std::vector<std::string> findings_of(const results::Result& result) {
+  Cases sound;
+  for (const CaseResult& each : result.cases) {
+    if (each.status == results::Status::passed && each.seconds && each.seconds->low > 0 &&
+        each.injected_fault.empty() && result.run.injected_fault.empty() && !each.burn_in_seconds)
+      sound.push_back(&each);
+  }
+  std::vector<Sentence> found = versus_findings(sound);
+  for (const auto find :
+       {memory_speed, costliest_choice, baselines, arithmetic_speed, backend_gain})
+    found.push_back(find(sound));
+  if (!sound.empty() && std::ranges::none_of(found, &Sentence::has_value))
+    found.emplace_back(plain_speed(sound));
+  found.insert(found.begin(), failures(result));
+  found.push_back(noise(sound));
+
+  std::vector<std::string> sentences;
+  for (const Sentence& finding : found) {
+    if (finding && sentences.size() < most_findings) sentences.push_back(*finding);
+  }
+  return sentences;
+}
+
+}  // namespace portbench::run

@@ -1,0 +1,91 @@
+#include "portbench/run/machine_summary.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "portbench/base/text.hpp"
+
+namespace portbench::run {
+namespace {
+
+using base::format_bytes;
+
+std::string listed(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return base::join(parts, ", ");
+}
+
+std::string peak_text(const std::optional<double>& peak) {
+  return peak ? fmt::format("peak {:.0f} GB/s", *peak / 1e9) : "";
+}
+
+std::string cpu_text(const machine::Cpu& cpu) {
+  if (cpu.cores == 0) return cpu.model;
+  return listed(
+      {cpu.model, fmt::format("{} core{}", cpu.cores, cpu.cores == 1 ? "" : "s"),
+       cpu.hardware_threads > cpu.cores ? fmt::format("{} threads", cpu.hardware_threads) : "",
+       cpu.quota_cores ? fmt::format("quota {:g}", *cpu.quota_cores) : "",
+       cpu.numa_nodes > 1 ? fmt::format("{} NUMA nodes", cpu.numa_nodes) : "",
+       cpu.cache_bytes ? format_bytes(*cpu.cache_bytes) + " cache" : "",
+       format_bytes(cpu.memory_bytes) + " memory", peak_text(cpu.peak_bytes_per_second)});
+}
+
+std::string gpu_text(const machine::Gpu& gpu) {
+  if (gpu.multiprocessors == 0) return gpu.name;
+  return listed(
+      {gpu.name, gpu.is_mig ? "a MIG instance" : "", fmt::format("{} SMs", gpu.multiprocessors),
+       format_bytes(gpu.cache_bytes) + " cache", format_bytes(gpu.memory_bytes) + " memory",
+       peak_text(gpu.peak_bytes_per_second), link_text(gpu.best_link)});
+}
+
+/// A file for each node holds only some of a job's ranks.
+std::string ranks_text(const results::Result& result) {
+  std::set<std::optional<int>> ranks;
+  for (const results::CaseResult& each : result.cases) ranks.insert(each.mpi_rank);
+  return fmt::format("{} of {} ranks; the CPU above is one rank's share", ranks.size(),
+                     *result.run.mpi_ranks);
+}
+
+}  // namespace
+
+std::string link_text(const machine::PcieLink& link) {
+  return link.generation && link.width
+             ? fmt::format("PCIe Gen {} x{}", *link.generation, *link.width)
+             : "";
+}
+
+std::vector<render::Fact> machine_summary(const machine::Machine& machine,
+                                          const results::Build& build) {
+  std::vector<render::Fact> facts{{"Machine", listed({machine.label, machine.os})},
+                                  {"CPU", cpu_text(machine.cpu)}};
+  for (std::size_t first = 0, last = 0; first < machine.gpus.size(); first = ++last) {
+    const std::string text = gpu_text(machine.gpus[first]);
+    while (last + 1 < machine.gpus.size() && gpu_text(machine.gpus[last + 1]) == text) ++last;
+    const std::string range = last > first ? fmt::format("-{}", machine.gpus[last].index) : "";
+    facts.push_back({fmt::format("GPU {}{}", machine.gpus[first].index, range), text});
+  }
+  std::vector<std::string> parts{build.version.empty() ? "" : "portbench " + build.version,
+                                 build.commit};
+  for (const char* language : {"cxx", "cuda"}) {
+    if (build.compilers.contains(language)) parts.push_back(build.compilers.at(language));
+  }
+  for (const auto& [name, version] : build.libraries)
+    parts.push_back(fmt::format("{} {}", name, version));
+  facts.push_back({"Build", listed(parts)});
+  std::erase_if(facts, [](const render::Fact& fact) { return fact.text.empty(); });
+  return facts;
+}
+
+std::vector<render::Fact> result_facts(const results::Result& result) {
+  std::vector<render::Fact> facts = machine_summary(result.machine, result.build);
+  if (!result.run.tool.empty()) facts.push_back({"Tool", result.run.tool});
+  if (result.run.mpi_ranks > 1) facts.push_back({"MPI", ranks_text(result)});
+  if (!result.run.injected_fault.empty()) {
+    facts.push_back(
+        {"Fault", result.run.injected_fault + " was injected; these are not real results"});
+  }
+  return facts;
+}
+
+}  // namespace portbench::run

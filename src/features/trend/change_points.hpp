@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace portbench::trend {
+
+struct ChangePoint {
+  std::size_t index;  ///< of the first value at the new level
+  double before;      ///< the median of up to 30 values on that side
+  double after;
+};
+
+/// Where a series of positive values moves to a level more than `threshold` away, and stays there
+/// for at least two values.
+std::vector<ChangePoint> change_points(const std::vector<double>& values, double threshold);
+
+}  // namespace portbench::trend

@@ -1,0 +1,1 @@
+portbench_module(validate PUBLIC portbench::run PRIVATE fmt::fmt)

@@ -1,0 +1,99 @@
+#include "portbench/validate/validation_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "portbench/base/text.hpp"
+#include "portbench/run/case_table.hpp"
+#include "portbench/run/machine_summary.hpp"
+
+namespace portbench::validate {
+namespace {
+
+using results::CaseResult;
+using results::Status;
+
+constexpr std::size_t most_failures_shown = 20;
+
+struct Tally {
+  int tried = 0;
+  int passed = 0;
+  int unchecked = 0;
+
+  render::Cell cell() const {
+    if (tried == 0) return {};
+    if (unchecked == tried) return {"unchecked", render::Tone::faint};
+    return {fmt::format("{}/{}", passed, tried),
+            passed == tried ? render::Tone::good : render::Tone::bad};
+  }
+};
+
+/// Named checks have no implementation, and go together by the first part of their names.
+std::string subject_of(const bench::Case& spec) {
+  return spec.impl.empty() ? spec.kernel.substr(0, spec.kernel.find('/')) + " rules" : spec.kernel;
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (!base::contains(names, name)) names.push_back(name);
+}
+
+void add_failures(render::Document& document, const results::Result& result) {
+  std::size_t failures = 0;
+  std::vector<std::string> skip_reasons;
+  for (const CaseResult& each : result.cases) {
+    if (each.status == Status::skipped && skip_reasons.size() < 3)
+      add_once(skip_reasons, each.reason);
+    if ((each.status != Status::wrong && each.status != Status::error) ||
+        ++failures > most_failures_shown)
+      continue;
+    document.notes.push_back(
+        {fmt::format("{} {}: {}", results::name_of(each.status), each.spec.id, each.reason),
+         each.repeat});
+  }
+  if (failures > most_failures_shown) {
+    document.notes.push_back(
+        {fmt::format("{} more failures are in --format json.", failures - most_failures_shown)});
+  }
+  if (!skip_reasons.empty())
+    document.notes.push_back(
+        {"Among the reasons for skipping: " + base::join(skip_reasons, "; ") + "."});
+}
+
+}  // namespace
+
+render::Document validation_table(const results::Result& result) {
+  std::vector<std::string> subjects;
+  std::vector<std::string> backends;
+  std::map<std::pair<std::string, std::string>, Tally> tallies;
+  for (const CaseResult& each : result.cases) {
+    if (each.status == Status::skipped) continue;
+    add_once(subjects, subject_of(each.spec));
+    add_once(backends, each.spec.backend);
+    Tally& tally = tallies[{subject_of(each.spec), each.spec.backend}];
+    ++tally.tried;
+    tally.passed += each.status == Status::passed ? 1 : 0;
+    tally.unchecked += each.status == Status::unchecked ? 1 : 0;
+  }
+
+  render::Document document{.facts = run::result_facts(result),
+                            .columns = {{result.self_test ? "faults caught" : "cases passed"}}};
+  for (const std::string& backend : backends) document.columns.push_back({backend, true});
+  for (const std::string& subject : subjects) {
+    render::Row& row = document.rows.emplace_back(render::Row{.cells = {{subject}}});
+    for (const std::string& backend : backends)
+      row.cells.push_back(tallies[{subject, backend}].cell());
+  }
+  add_failures(document, result);
+  if (const auto& faults = result.self_test) {
+    document.notes.push_back({fmt::format("The checks caught {} of {} planted faults.",
+                                          faults->caught, faults->planted)});
+  } else {
+    document.notes.push_back({run::verdict_counts(result)});
+  }
+  if (!result.complete) document.notes.push_back({"The validation is incomplete."});
+  return document;
+}
+
+}  // namespace portbench::validate

@@ -1,0 +1,272 @@
+#include "portbench/import/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <chrono>
+#include <cmath>
+#include <ctime>
+#include <map>
+
+#include "portbench/base/errors.hpp"
+#include "portbench/base/text.hpp"
+
+namespace portbench::imports {
+namespace {
+
+using base::UsageError;
+using Values = std::vector<std::optional<double>>;
+
+/// Marks between groups of three digits may be `grouping`, spaces, or apostrophes.
+std::optional<double> read_number(std::string text, char decimal, char grouping) {
+  for (const std::string_view mark : {"\u2019", " ", "'"})
+    text = base::replaced(text, mark, {&grouping, 1});
+  if (text.starts_with('+')) text.erase(0, 1);
+  for (std::size_t at = text.find(grouping); at != std::string::npos;
+       at = text.find(grouping, at)) {
+    const std::size_t end = std::min(text.find_first_not_of("0123456789", at + 1), text.size());
+    if (at == 0 || text.front() == '0' || end != at + 4 || text.find(decimal) < at)
+      return std::nullopt;
+    text.erase(at, 1);
+  }
+  std::ranges::replace(text, decimal, '.');
+  return base::to_number(text);
+}
+
+template <class Read>
+Values read_all(const Column& column, const Read& read) {
+  Values values;
+  values.reserve(column.fields.size());
+  for (const Field& field : column.fields) values.push_back(read(field.text));
+  return values;
+}
+
+std::ptrdiff_t count_read(const Values& values) {
+  return std::ranges::count_if(values, [](const auto& value) { return value.has_value(); });
+}
+
+/// The time of day and the zone, as seconds to add to the date.
+std::optional<double> read_clock(const char* text) {
+  if (*text == '\0') return 0;
+  text += *text == 'T' || *text == ',' ? 1 : 0;
+  for (const char* format : {"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M", "%H%M%S"}) {
+    std::tm clock{};
+    const char* rest = strptime(text, format, &clock);
+    if (rest == nullptr) continue;
+    double fraction = 0;
+    if (*rest == '.' || *rest == ',') {
+      for (double unit = 0.1; std::isdigit(static_cast<unsigned char>(*++rest)) != 0; unit /= 10)
+        fraction += unit * (*rest - '0');
+    }
+    const std::string_view zone = base::trim(rest);
+    // A zone's name, such as CET, has no fixed offset. Only the order of the times counts.
+    const bool is_name =
+        zone.size() <= 5 && std::ranges::all_of(zone, [](char c) { return c >= 'A' && c <= 'Z'; });
+    rest = is_name ? "" : strptime(rest, " %z", &clock);
+    if (rest == nullptr || *rest != '\0') return std::nullopt;
+    return fraction + static_cast<double>(clock.tm_hour * 3600L + clock.tm_min * 60L +
+                                          clock.tm_sec - clock.tm_gmtoff);
+  }
+  return std::nullopt;
+}
+
+std::optional<double> read_date(const std::string& text, const char* format) {
+  std::tm date{};
+  const char* const rest = strptime(text.c_str(), format, &date);
+  using namespace std::chrono;
+  const year_month_day day = year(date.tm_year + 1900) / (date.tm_mon + 1) / date.tm_mday;
+  if (rest == nullptr || date.tm_year < 0 || !day.ok()) return std::nullopt;
+  const std::optional<double> clock = read_clock(rest);
+  if (!clock) return std::nullopt;
+  return *clock + duration<double>(sys_days(day).time_since_epoch()).count();
+}
+
+std::optional<double> read_date(const std::string& text,
+                                std::initializer_list<const char*> formats) {
+  for (const char* format : formats) {
+    if (const auto time = read_date(text, format)) return time;
+  }
+  return std::nullopt;
+}
+
+/// The forms that have one meaning.
+std::optional<double> read_plain_date(std::string text) {
+  // git and `date` start with the weekday, and put the year after the time.
+  std::tm ignored{};
+  if (const char* const rest = strptime(text.c_str(), "%a", &ignored)) {
+    std::vector<std::string> words = base::split(rest + (*rest == ',' ? 1 : 0), ' ');
+    std::erase(words, "");
+    const auto year = std::ranges::find_if(words, [](const std::string& word) {
+      return word.size() == 4 && word.find_first_not_of("0123456789") == std::string::npos;
+    });
+    if (year != words.end() && year - words.begin() > 2)
+      std::rotate(words.begin() + 2, year, year + 1);
+    text = base::join(words, " ");
+  }
+  if (text.size() > 8 && text[8] == 'T' && text.find_first_not_of("0123456789") == 8)
+    return read_date(text, "%Y%m%d");
+  return read_date(text, {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y",
+                          "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y"});
+}
+
+/// Of a unit in lower case, such as `ms` or `ns/op`.
+std::optional<double> seconds_in(const std::string& unit) {
+  static const std::map<std::string, double> units{
+      {"ns", 1e-9}, {"us", 1e-6}, {"\u00B5s", 1e-6}, {"\u03BCs", 1e-6}, {"ms", 1e-3},
+      {"s", 1},     {"sec", 1},   {"seconds", 1},    {"min", 60},       {"h", 3600}};
+  const auto found = units.find(unit.substr(0, unit.find('/')));
+  return found == units.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// How many of `to` make one `from`: both times, or one unit with two prefixes, as MB/s and GB/s.
+std::optional<double> unit_ratio(const std::string& from, const std::string& to) {
+  if (seconds_in(from) && seconds_in(to)) return *seconds_in(from) / *seconds_in(to);
+  const auto without_prefix = [](const std::string& unit) {
+    const std::size_t place = unit.size() > 1
+                                  ? std::string_view("KMGT").find(unit[0] == 'k' ? 'K' : unit[0])
+                                  : std::string::npos;
+    if (place == std::string::npos) return std::pair(1.0, unit);
+    const bool is_binary = unit[1] == 'i';
+    return std::pair(std::pow(is_binary ? 1024.0 : 1000.0, static_cast<double>(place + 1)),
+                     unit.substr(is_binary ? 2 : 1));
+  };
+  const auto [from_factor, from_base] = without_prefix(from);
+  const auto [to_factor, to_base] = without_prefix(to);
+  return from_base == to_base ? std::optional(from_factor / to_factor) : std::nullopt;
+}
+
+}  // namespace
+
+bool is_blank(const Field& field) {
+  static const std::vector<std::string> marks{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
+  return base::contains(marks, base::lower_case(field.text));
+}
+
+Values read_numbers(const Column& column, char separator) {
+  const Values by_point =
+      read_all(column, [](const std::string& text) { return read_number(text, '.', ','); });
+  const Values by_comma =
+      read_all(column, [](const std::string& text) { return read_number(text, ',', '.'); });
+  const Values& values = count_read(by_point) >= count_read(by_comma) ? by_point : by_comma;
+  const auto filled = std::ssize(column.fields) - std::ranges::count_if(column.fields, is_blank);
+  if (2 * count_read(values) < filled) return Values(values.size());
+
+  const bool may_be_either = separator == ';' && count_read(by_point) == count_read(by_comma);
+  std::optional<double>
+      proportion;  // between the two readings; if it is one, no ratio depends on which
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const Field& field = column.fields[row];
+    if (!values[row] && !is_blank(field)) {
+      throw UsageError(
+          fmt::format("line {}: '{}' in the column '{}' is not a number like the others",
+                      field.line, field.text, column.name));
+    }
+    if (!may_be_either || !(by_point[row] > 0 && by_comma[row] > 0)) continue;
+    proportion = proportion.value_or(*by_point[row] / *by_comma[row]);
+    if (std::abs(*by_point[row] / *by_comma[row] / *proportion - 1) > 1e-9) {
+      throw UsageError(fmt::format(
+          "line {}: in the column '{}', a point or comma may mark decimals or thousands; save the "
+          "numbers without marks for thousands, or the file with commas",
+          field.line, column.name));
+    }
+  }
+  return values;
+}
+
+std::optional<Dimension> dimension_of_unit(std::string_view unit) {
+  const std::string name = base::lower_case(unit);
+  if (name.ends_with("/s") || name.ends_with("/sec") || name.ends_with("hz") ||
+      name.ends_with("flops"))
+    return Dimension::rate;
+  return seconds_in(name) ? std::optional(Dimension::time) : std::nullopt;
+}
+
+Quantities read_quantities(Column column, char separator) {
+  std::vector<std::string> units;
+  std::string last_unit;
+  for (Field& field : column.fields) {
+    const std::size_t end = field.text.find_last_of("0123456789") + 1;
+    const bool has_number = end > 0 && (read_number(field.text.substr(0, end), '.', ',') ||
+                                        read_number(field.text.substr(0, end), ',', '.'));
+    units.emplace_back(has_number ? base::trim(field.text.substr(end)) : "");
+    if (units.back().empty()) continue;
+    field.text.resize(end);
+    last_unit = units.back();
+  }
+  Quantities quantities{read_numbers(column, separator), last_unit};
+  for (std::size_t row = 0; row < units.size(); ++row) {
+    std::optional<double>& value = quantities.values[row];
+    if (!value || *value == 0 || units[row] == last_unit) continue;
+    const std::optional<double> factor = unit_ratio(units[row], last_unit);
+    if (!factor) {
+      throw UsageError(fmt::format("line {}: the column '{}' mixes the units '{}' and '{}'",
+                                   column.fields[row].line, column.name, units[row], last_unit));
+    }
+    *value *= *factor;
+  }
+  return quantities;
+}
+
+bool is_time_of_day(const Column& column) {
+  return std::ranges::all_of(column.fields, [](const Field& field) {
+    return field.text.find(':') <= 2 && read_clock(field.text.c_str());
+  });
+}
+
+std::optional<double> read_time(std::string_view text) {
+  return read_date(std::string(text), {"%Y-%m-%d", "%Y/%m/%d", "%m/%d/%y"});
+}
+
+std::vector<double> read_times(const Column& column) {
+  const auto dates = [&](std::initializer_list<const char*> formats) {
+    return read_all(column, [&](const std::string& text) {
+      const auto plain = read_plain_date(text);
+      return plain ? plain : read_date(text, formats);
+    });
+  };
+  const std::array readings{
+      dates({"%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"}), dates({"%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"}),
+      read_all(column, [](const std::string& text) { return read_number(text, '.', ','); }),
+      read_all(column, [](const std::string& text) { return read_number(text, ',', '.'); })};
+  const Values& best = *std::ranges::max_element(readings, {}, count_read);
+  const bool may_be_either =
+      count_read(readings[0]) == count_read(readings[1]) && &best == readings.data();
+  std::vector<double> times;
+  for (std::size_t row = 0; row < best.size(); ++row) {
+    const Field& field = column.fields[row];
+    if (!best[row]) {
+      throw UsageError(
+          fmt::format("line {}: '{}' is not a time like the others; write it as 2026-01-31 12:00",
+                      field.line, field.text));
+    }
+    if (may_be_either && readings[1][row] != best[row]) {
+      throw UsageError(fmt::format(
+          "line {}: '{}' may give the day or the month first; write dates as 2026-01-31",
+          field.line, field.text));
+    }
+    times.push_back(*best[row]);
+  }
+  return times;
+}
+
+const std::vector<std::string> rate_words{"ops",    "throughput", "bandwidth", "flops",  "gflops",
+                                          "tflops", "gbps",       "mbps",      "tps",    "qps",
+                                          "rps",    "fps",        "iops",      "speedup"};
+const std::vector<std::string> cost_words{"time",   "latency", "duration", "ns",     "us",    "ms",
+                                          "cycles", "error",   "errors",   "misses", "faults"};
+
+bool has_word(const std::string& name, const std::vector<std::string>& wanted) {
+  return std::ranges::any_of(base::words_in(name),
+                             [&](const std::string& word) { return base::contains(wanted, word); });
+}
+
+bool names_a_rate(const std::string& name) {
+  if (has_word(name, cost_words)) return false;
+  const std::string joined = base::join(base::words_in(name), "_");
+  return has_word(name, rate_words) || joined.find("per_sec") != std::string::npos ||
+         joined.ends_with("per_s") ||
+         dimension_of_unit(name.substr(0, name.find_last_not_of(")]") + 1)) == Dimension::rate;
+}
+
+}  // namespace portbench::imports

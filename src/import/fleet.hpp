@@ -1,0 +1,111 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "portbench/import/import.hpp"
+#include "portbench/results/titles.hpp"
+
+namespace portbench::imports {
+
+/// One case on one device.
+struct Reading {
+  const results::Result* run;
+  const machine::Machine* node;
+  const results::CaseResult* result;
+
+  const bench::Case& spec() const { return result->spec; }
+  const std::string& host() const { return result->host; }
+  /// Null for a CPU, or where the file does not describe it.
+  const machine::Gpu* gpu() const;
+  /// The same for all of a device's cases, and for no other device of its host.
+  std::string device_key() const;
+  /// "GPU 2", "rank 5" or "CPU".
+  std::string device_name() const;
+  std::string injected_fault() const;
+  /// The name of its GPU or CPU. Empty if it is not known.
+  std::string model() const;
+  /// The device's last-level cache, where the file gives it.
+  std::optional<std::int64_t> cache_bytes() const;
+  /// For a log that does not give the cache's size, against `otherwise`.
+  bool fits_in_cache(std::int64_t otherwise = results::large_cache_bytes) const;
+  /// Another tool's case has the key of the case of ours that measures the same.
+  const std::string& key() const {
+    return result->stands_for.empty() ? spec().id : result->stands_for;
+  }
+};
+
+using Readings = std::vector<const Reading*>;
+
+/// How many devices of one host these readings prove. GPUs are told apart by their UUIDs or by
+/// their numbers, and ranks only within one job. Devices that are told apart in different ways may
+/// be the same ones, so they do not add up.
+std::int64_t count_devices(const Readings& readings);
+
+/// A file, or a part of one, and what there is to say of it.
+struct Remark {
+  std::string file;
+  std::string text;
+
+  std::string line() const { return file + ": " + text; }
+};
+
+/// A device is an outlier if its rate differs from the median of the same model by more than this
+/// fraction.
+inline constexpr double outlier_share = 0.05;
+
+/// The runs of any number of machines.
+class Fleet {
+ public:
+  /// Leaves a run out, with a note, if it is here already. `file` names the host of a run that
+  /// does not.
+  void add(results::Result run, const std::string& file);
+
+  void add(Input input);
+  /// Gives one name to a host that has several, or whose log is here more than once.
+  void merge_hosts();
+  /// Gives benchmarks of one name from several programs on one host names of their own.
+  void tell_programs_apart();
+
+  const std::deque<results::Result>& runs() const { return runs_; }
+  /// Without the skipped cases.
+  const std::vector<Reading>& readings() const { return readings_; }
+  const std::vector<Reading>& skipped() const { return skipped_; }
+  std::vector<std::string> kernels() const;
+  /// The program that made all its runs, such as "STREAM" or "portbench". Empty if there are
+  /// several.
+  std::string only_tool() const;
+  /// Files that should hold a result and cannot be read.
+  const std::vector<Remark>& damaged() const { return damaged_; }
+  /// What was not read, and may bear on a verdict.
+  const std::vector<Remark>& unread() const { return unread_; }
+  /// On what cannot bear on one. Files with the same note share a line.
+  std::vector<std::string> notes() const;
+  /// Whether some file names no host, so that it stands for one itself.
+  bool has_nameless_hosts() const { return !nameless_.empty(); }
+  const std::vector<std::string>& repeats() const { return repeats_; }
+  const std::vector<std::string>& incomplete() const { return incomplete_; }
+
+ private:
+  std::deque<results::Result> runs_;
+  std::vector<Reading> readings_;
+  std::vector<Reading> skipped_;
+  std::vector<Remark> damaged_;
+  std::vector<Remark> unread_;
+  std::map<std::string, std::vector<std::string>> files_by_note_;
+  std::set<std::string> nameless_;
+  std::map<std::string, std::string> files_by_identity_;
+  std::vector<std::string> repeats_;
+  std::vector<std::string> incomplete_;
+};
+
+/// From files and folders, of any kind that `import_each` reads. Files among `others` are the
+/// command's own, such as its specification, and are passed over in a folder. Throws UsageError if
+/// no file holds a result.
+Fleet read_fleet(const std::vector<std::string>& paths,
+                 const std::vector<std::string>& others = {});
+
+}  // namespace portbench::imports

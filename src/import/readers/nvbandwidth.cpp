@@ -1,0 +1,186 @@
+#include "portbench/import/readers/nvbandwidth.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "portbench/base/text.hpp"
+#include "portbench/import/readers/json_fields.hpp"
+
+namespace portbench::imports {
+namespace {
+
+using Device = NvbandwidthRun::Device;
+using Matrix = NvbandwidthRun::Matrix;
+using Test = NvbandwidthRun::Test;
+
+/// It does not print the size of its buffers, so a time is that of this many bytes.
+constexpr std::int64_t nominal_bytes = 1'000'000'000;
+
+/// Two of its tests measure what our `transfer` does from pinned memory.
+CaseResult test_case(const Test& test, const Device& device) {
+  static const std::map<std::string, std::string> directions{
+      {"host_to_device_memcpy_ce", "to_device"}, {"device_to_host_memcpy_ce", "to_host"}};
+  CaseResult result{.spec = {.id = test.name + "/cuda/nvbandwidth",
+                             .kernel = test.name,
+                             .backend = "cuda",
+                             .impl = "nvbandwidth",
+                             .device = device.number},
+                    .about = {.is_default_impl = true},
+                    .host = device.host,
+                    .status = test.status,
+                    .reason = test.reason};
+  const auto direction = directions.find(test.name);
+  if (direction == directions.end()) return result;
+  bench::Case& spec = result.spec;
+  spec.kernel = "transfer";
+  spec.type = "f64";
+  spec.size = "auto";
+  spec.params = {{"direction", direction->second}, {"memory", "pinned"}};
+  result.about.family = "view";
+  result.about.role = bench::ImplRole::baseline;
+  result.stands_for =
+      fmt::format("transfer/cuda/tuned/f64/right/rank=1/size=auto/direction={}/memory=pinned",
+                  direction->second);
+  return result;
+}
+
+void set_cell(CaseResult& result, const std::string& cell, bool is_latency, bool is_link) {
+  const std::optional<double> figure = base::to_number(cell);
+  if (base::lower_case(cell) == "n/a" || (figure == 0 && is_link)) {
+    result.status = Status::skipped;
+    result.reason = "nvbandwidth gave no figure for it";
+  } else if (!(figure > 1e-9 && figure < 1e12)) {
+    result.status = Status::error;
+    result.reason = excerpt(cell) + " should be a number above 0, with a decimal point";
+  } else {
+    const double seconds = is_latency ? *figure * 1e-9 : 1 / *figure;
+    result.seconds = {.median = seconds, .best = seconds, .low = seconds, .high = seconds};
+    if (!is_latency) result.bytes = nominal_bytes;
+  }
+}
+
+/// Empty if its matrices are whole.
+std::string defect_of(const Test& test, std::size_t devices) {
+  if (test.matrices.empty()) return "it has no figures; did it fail, or is the file cut short?";
+  for (const Matrix& matrix : test.matrices) {
+    const auto is_short = [&](const auto& row) { return row.size() != matrix.columns; };
+    const bool lacks_rows = matrix.rows.size() < (matrix.is_between_gpus() ? matrix.columns : 1);
+    if (lacks_rows || matrix.columns < devices || std::ranges::any_of(matrix.rows, is_short))
+      return "its matrix lacks some figures; is the file cut short?";
+  }
+  return {};
+}
+
+/// A link is a case of the GPU of its row. Those of one test are judged together.
+template <class DeviceAt>
+void add_matrix(const Test& test, std::size_t part, const DeviceAt& device_at,
+                Gathering& gathering) {
+  const Matrix& matrix = test.matrices[part];
+  const bool is_link = matrix.is_between_gpus();
+  for (std::size_t row = 0; row < matrix.rows.size(); ++row) {
+    for (std::size_t column = 0; column < matrix.columns; ++column) {
+      if (is_link && row == column) continue;
+      CaseResult result = test_case(test, device_at(is_link ? row : column));
+      if (test.matrices.size() > 1) {
+        const std::string name = part == 2 ? "total" : std::to_string(part + 1);
+        result.spec.params["part"] = name;
+        result.spec.id += "/part=" + name;
+      }
+      if (is_link) {
+        result.stands_for = result.spec.id;
+        result.spec.id += fmt::format("/peer={}", column);
+      }
+      set_cell(result, matrix.rows[row][column], matrix.description.ends_with("(ns)"), is_link);
+      gathering.add(std::move(result));
+    }
+  }
+}
+
+/// A test with several matrices has their rows in one list.
+Test test_in(const Json& json) {
+  Test test{text_at(json, "name")};
+  const std::string status = text_at(json, "status");
+  if (status != "Passed" || json.contains("error")) {
+    test.status = status == "Waived" ? Status::skipped : Status::error;
+    test.reason = fmt::format("nvbandwidth says {}",
+                              excerpt(base::trim(status + " " + text_at(json, "error"))));
+  }
+  for (const Json& row : list_at(json, "bandwidth_matrix")) {
+    const Matrix* const last = test.matrices.empty() ? nullptr : &test.matrices.back();
+    if (last == nullptr || !last->is_between_gpus() || last->rows.size() == last->columns)
+      test.matrices.push_back({text_at(json, "bandwidth_description"), row.size()});
+    std::vector<std::string>& cells = test.matrices.back().rows.emplace_back();
+    for (const Json& cell : row)
+      cells.push_back(cell.is_string() ? cell.get<std::string>() : base::to_text(cell));
+  }
+  return test;
+}
+
+}  // namespace
+
+void NvbandwidthRun::add_device(std::string its_host, int number, std::string description) {
+  if (const std::size_t mark = description.rfind(": ("); mark != std::string::npos) {
+    its_host = description.substr(mark + 3, description.size() - mark - 4);
+    description.resize(mark);
+  }
+  const std::size_t address = description.rfind(" (");
+  if (address != std::string::npos && description.find(':', address) != std::string::npos)
+    description.resize(address);
+  devices.push_back({std::move(its_host), number, std::move(description)});
+}
+
+void NvbandwidthRun::add_cases(Gathering& gathering) const {
+  const auto device_at = [&](std::size_t column) {
+    Device device =
+        column < devices.size() ? devices[column] : Device{"", static_cast<int>(column)};
+    if (device.host.empty())
+      device.host = devices.empty() || devices[0].host.empty() ? host : devices[0].host;
+    return device;
+  };
+  for (std::size_t k = 0; k < devices.size(); ++k) {
+    gathering.add_gpu(device_at(k).host, {.index = devices[k].number,
+                                          .name = devices[k].name,
+                                          .driver = cuda,
+                                          .driver_release = driver});
+  }
+  gathering.result.run.tool = "nvbandwidth";
+  if (tests.empty())
+    gathering.add(test_case({"nvbandwidth", Status::error, "it ran no test"}, device_at(0)));
+  for (const Test& test : tests) {
+    const std::string defect = defect_of(test, devices.size());
+    if (test.status != Status::unchecked) {
+      gathering.add(test_case(test, device_at(0)));
+    } else if (!defect.empty()) {
+      gathering.add(test_case({test.name, Status::error, defect}, device_at(0)));
+    } else {
+      for (std::size_t part = 0; part < test.matrices.size(); ++part)
+        add_matrix(test, part, device_at, gathering);
+    }
+  }
+}
+
+Result from_nvbandwidth(const Json& json) {
+  const Json& root = json["nvbandwidth"];
+  NvbandwidthRun run{.driver = text_at(root, "Driver Version")};
+  if (const auto version = number_at(root, "CUDA Runtime Version"))
+    run.cuda = cuda_version_text(*version);
+  for (const Json& device : list_at(root, "GPU Device list")) {
+    const std::string text = device.is_string() ? device.get<std::string>() : "";
+    run.add_device("", static_cast<int>(run.devices.size()),
+                   std::string(base::trim(text.substr(text.find(':') + 1))));
+  }
+  for (const Json& test : list_at(root, "testcases")) run.tests.push_back(test_in(test));
+  if (root.contains("error")) {
+    const std::string error = text_at(root, "error");
+    const bool is_wrong = error.find("checking the pattern") != std::string::npos;
+    run.tests.push_back({"nvbandwidth", is_wrong ? Status::wrong : Status::error, excerpt(error)});
+  }
+  Gathering gathering;
+  if (root.contains("warning"))
+    gathering.note("nvbandwidth warns: " + excerpt(text_at(root, "warning")));
+  run.add_cases(gathering);
+  return std::move(gathering).finish();
+}
+
+}  // namespace portbench::imports

@@ -1,0 +1,76 @@
+#include "portbench/base/text.hpp"
+#include "portbench/import/readers/stream_log.hpp"
+
+// McCalpin's STREAM, as stream.c, stream.f and stream_mpi.c print it.
+namespace portbench::imports {
+
+StreamRun& StreamLog::stream_run(const LogLine& line) {
+  StreamRun& found = run_before_table(line, stream_impl);
+  if (found.backend.empty()) found.backend = "serial";
+  return found;
+}
+
+bool StreamLog::take_stream_fact(const LogLine& line) {
+  StreamRun* const current = latest(stream_impl);
+  const bool is_open = current != nullptr && current->rows.empty();
+  if (line.starts({"this", "system", "uses"}, 2) ||
+      (line.starts({"assuming"}, 3) && line.holds("bytes per"))) {
+    stream_run(line).setup.type = base::contains(line.words, "4") ? "f32" : "f64";
+  } else if (line.starts({"array", "size", "="}, 1) ||
+             line.starts({"total", "aggregate", "array", "size", "="}, 1)) {
+    stream_run(line).setup.elements = line.number_after("=").value_or(0);
+  } else if (line.starts({"each", "kernel", "will", "be", "executed"}, 1) ||
+             line.starts({"each", "test", "is", "run"}, 1) ||
+             line.starts({"you", "are", "running", "each"}, 1)) {
+    const std::vector<std::string> names =
+        base::words_in(base::replaced(line.text, "test", "test "));
+    const auto times = std::ranges::find(names, "times");
+    stream_run(line).setup.repetitions =
+        times == names.begin() ? std::nullopt : base::to_number(times[-1]);
+  } else if (is_open && line.starts({"number", "of", "threads"}, 2)) {
+    current->threads = small_count(line.words.back());
+    if (current->backend != "mpi") current->backend = "openmp";
+  } else if (is_open && line.starts({"data", "is", "distributed", "across"})) {
+    current->backend = "mpi";
+  } else {
+    return is_open && line.starts({"device"}) && current->read_gpu_summary(line);
+  }
+  return true;
+}
+
+bool StreamLog::take_stream(const LogLine& line) {
+  const std::string& first = line.words.front();
+  const std::string name = first == "scale:" ? "mul" : first.substr(0, first.size() - 1);
+  StreamRun* const current = latest(stream_impl);
+  const bool is_open = current != nullptr && current->rows.empty();
+
+  if (line.holds("stream") && line.holds("revision:")) {
+    // The Fortran program gives the size of a word before its banner.
+    if (is_open && !current->has_banner)
+      current->has_banner = true;
+    else
+      begin_run(line, stream_impl);
+  } else if (line.starts({"stream", "benchmark", "implementation", "in", "cuda"})) {
+    begin_run(line, stream_impl).backend = "cuda";
+  } else if (take_stream_fact(line)) {
+    return true;
+  } else if (first == "function" && line.holds("rate") && line.holds("min time")) {
+    StreamRun& table = stream_run(line);
+    ++table.tables;
+    for (const std::string& unit : base::words_in(line.text))
+      table.rate_unit = std::max(table.rate_unit, bytes_in_unit(unit));
+  } else if (first.ends_with(':') && is_stream_kernel(name)) {
+    // Interleaved runs may have begun since the header.
+    const auto table = std::ranges::find_if(runs_.rbegin(), runs_.rend(), &StreamRun::tables);
+    if (current == nullptr || table == runs_.rend() || table->rate_unit == 0) return false;
+    current->rate_unit = table->rate_unit;
+    current->add_row(line, name, true);
+  } else if (current != nullptr && line.starts({"solution"}) && line.holds("validates")) {
+    ++current->validations;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace portbench::imports

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+
+#include "portbench/import/readers/stream_run.hpp"
+
+namespace portbench::imports {
+
+/// The runs of STREAM and BabelStream in the lines of one origin.
+class StreamLog {
+ public:
+  explicit StreamLog(Gathering& gathering) : gathering_(gathering) {}
+
+  /// Gives whether the line means something to it.
+  bool take(const LogLine& line);
+  /// What a job's script has said of the GPU holds for the ranks that it starts.
+  void inherit_hint(const StreamLog& script) { hint_ = script.hint_; }
+  /// Adds the cases, and gives whether there was a run.
+  bool finish(const Origin& origin);
+
+ private:
+  // Each is in the file of its tool.
+  bool take_stream(const LogLine& line);
+  bool take_stream_fact(const LogLine& line);
+  StreamRun& stream_run(const LogLine& line);
+  bool take_babelstream(const LogLine& line);
+  bool take_babelstream_fact(const LogLine& line);
+  bool take_babelstream_device(const LogLine& line);
+  bool take_babelstream_csv(const LogLine& line);
+  void read_csv_rows();
+
+  /// At a tool's banner.
+  StreamRun& begin_run(const LogLine& line, std::string_view impl);
+  /// The run of a line that comes before a table: the latest, or a new one if that has ended.
+  StreamRun& run_before_table(const LogLine& line, std::string_view impl);
+  /// The latest run, if it is of this tool.
+  StreamRun* latest(std::string_view impl);
+
+  bool take_failure(const LogLine& line);
+  bool take_hint(const LogLine& line);
+  void name_unused_hint();
+  void join_interleaved_runs();
+
+  Gathering& gathering_;
+  std::deque<StreamRun> runs_;
+  std::optional<DeviceHint> hint_;
+  int unused_hint_line_ = 0;
+  bool sees_several_gpus_ = false;
+
+  /// A table in CSV is read whole, since only a column settles how its numbers are spelled.
+  struct {
+    std::string header;
+    std::string rows;
+    int line = 0;
+    bool is_ended = true;
+  } csv_;
+};
+
+}  // namespace portbench::imports

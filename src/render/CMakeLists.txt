@@ -1,0 +1,1 @@
+portbench_module(render PUBLIC portbench::base PRIVATE fmt::fmt)
