@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(portbench VERSION 0.1.0 LANGUAGES CXX
+project(portbench VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Benchmarks and validates the building blocks of performance-portable codes")
 
 set(PORTBENCH_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO (if nvcc is found)")
@@ -34,7 +34,7 @@ add_subdirectory(kernels)
 if(PORTBENCH_KOKKOS OR PORTBENCH_TEST_KOKKOS)
   add_subdirectory(kernels/kokkos)
 endif()
-foreach(module portable base bench machine plan results measure cluster import render cli
+foreach(module portable base bench machine plan results measure cluster import render judge cli
     features/run features/validate features/compare features/gate features/trend features/accept
     features/health features/offers)
   add_subdirectory(src/${module})

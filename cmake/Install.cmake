@@ -4,7 +4,7 @@ set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/portbench")
 install(TARGETS portbench)
 install(DIRECTORY configs schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/portbench")
 install(DIRECTORY results DESTINATION "${CMAKE_INSTALL_DATADIR}/portbench" PATTERN "run-*" EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN "build*" EXCLUDE)
 
 # The executable writes its own man page and completions, so a cross-compiled copy installs none.

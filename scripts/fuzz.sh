@@ -10,10 +10,11 @@ prepare_machine "clang-22 program clang++-22" "libclang-rt-22-dev file /usr/lib/
 out=$root/build-fuzz
 mkdir -p "$out/corpus" "$out/include"
 ln -sfn "$root/src" "$out/include/portbench"
-printf '#include "%s"\n' "$root"/src/results/readers/*.cpp "$root"/src/bench/{case,input_file,text}.cpp \
-  "$root"/src/results/{codec,columns,migration,recognition,result,result_file,table,timing}.cpp \
-  "$root/tests/results/readers_fuzz.cpp" >"$out/all.cpp"
+printf '#include "%s"\n' "$root"/src/import/readers/*.cpp "$root"/src/import/{columns,gathering,log,log_lines,recognition,table}.cpp \
+  "$root"/src/base/{input_file,interrupt,json,output_file,privacy,text,units}.cpp "$root/src/bench/case.cpp" \
+  "$root"/src/results/{migration,plateaus,result,result_file,stream_kernels,timing,codec}.cpp \
+  "$root/tests/import/readers_fuzz.cpp" >"$out/all.cpp"
 clang++-22 -std=c++20 -O1 -gline-tables-only -w -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined \
   -fno-sanitize-recover=all "-I$out/include" "$out/all.cpp" -lfmt -o "$out/fuzz"
 exec "$out/fuzz" "-max_total_time=$seconds" -max_len=4096 -timeout=10 "-artifact_prefix=$out/" \
-  "$out/corpus" "$root/tests/cli/deliveries" "$@"
+  "$out/corpus" "$root/tests/cli/deliveries" "$root/tests/cli/histories" "$@"

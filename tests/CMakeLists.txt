@@ -36,13 +36,8 @@ target_compile_definitions(checked_test PRIVATE PORTBENCH_CHECKED)
 portbench_test(tool_test
   SOURCES
     accept/acceptance_test.cpp
-    gate/bisection_test.cpp
-    compare/compare_test.cpp
     accept/evidence_test.cpp
-    run/findings_test.cpp
-    health/health_test.cpp
-    offers/standings_test.cpp
-    trend/trend_test.cpp
+    base/units_test.cpp
     cli/deliveries_test.cpp
     cli/health_command_test.cpp
     cli/history_test.cpp
@@ -55,9 +50,16 @@ portbench_test(tool_test
     cli/verdicts_test.cpp
     cli/versus_test.cpp
     cluster/lockstep_test.cpp
+    compare/compare_test.cpp
+    gate/bisection_test.cpp
     gate/gate_test.cpp
     gate/harness_test.cpp
     gate/revisions_test.cpp
+    health/health_test.cpp
+    import/google_benchmark_test.cpp
+    import/peer_formats_test.cpp
+    import/stream_logs_test.cpp
+    judge/judgement_test.cpp
     kernels/allocator_test.cpp
     kernels/catalog_test.cpp
     kernels/checks_test.cpp
@@ -69,24 +71,24 @@ portbench_test(tool_test
     measure/conditions_test.cpp
     measure/group_test.cpp
     measure/worker_test.cpp
+    offers/standings_test.cpp
     plan/config_test.cpp
     plan/plan_test.cpp
     plan/trials_test.cpp
     render/report_test.cpp
-    import/google_benchmark_test.cpp
-    trend/history_table_test.cpp
     results/migration_test.cpp
-    import/peer_formats_test.cpp
     results/results_test.cpp
-    import/stream_logs_test.cpp
+    run/findings_test.cpp
     support/process.cpp
+    trend/history_table_test.cpp
+    trend/trend_test.cpp
   LIBRARIES portbench::cli portbench::kernels fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(tool_test PRIVATE
   "PORTBENCH_EXECUTABLE=\"$<TARGET_FILE:portbench>\"" "PORTBENCH_SOURCE=\"${PROJECT_SOURCE_DIR}\""
   "PORTBENCH_TEST_SUITE=\"$<TARGET_FILE:gbench_suite>\"")
 # These only drive code that is compiled elsewhere.
 target_compile_options(tool_test PRIVATE -O0)
-set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 22)
+set_target_properties(tool_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 23)
 add_executable(gbench_suite gate/suite.cpp)
 target_link_libraries(gbench_suite PRIVATE benchmark::benchmark)
 add_dependencies(tool_test portbench gbench_suite)
@@ -119,6 +121,8 @@ if(schema_python)
             "$<TARGET_FILE:portbench>" "${PROJECT_SOURCE_DIR}")
   add_test(NAME Releases.FilesAndWorkersStillServe
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/releases/promises_test.py" "$<TARGET_FILE:portbench>")
+  add_test(NAME Verdicts.CatchPlantedFaults
+    COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/judge/planted_faults_test.py" "$<TARGET_FILE:portbench>")
   set_tests_properties(Schemas.DescribeRealFiles Report.WorksInABrowser PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 

@@ -23,13 +23,19 @@ if grep -r -F -e "$source" -e "$build" prefix/lib*/cmake; then exit 1; fi
 
 # One project holds them all, so that the compilers are found once.
 cp -r prefix/share/doc/portbench/examples projects
-cp -r "$source/tests/releases/1/program" projects/released
+cp -r "$source/tests/releases/5b10767/program" projects/released
 {
   echo "cmake_minimum_required(VERSION 3.25)"
   echo "project(all LANGUAGES CXX)"
   echo "find_package(portbench REQUIRED)"
   printf 'add_subdirectory(%s)\n' conjugate_gradient heat own_kernel spmv stencil released
 } >projects/CMakeLists.txt
+# A released example that is the same as today's is built once.
+for example in "$source"/tests/releases/9e46edc/program/*; do
+  diff -r "$example" "projects/${example##*/}" >/dev/null && continue
+  cmake -S "$example" -B "9e46edc/${example##*/}" -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_PREFIX_PATH="$scratch/prefix"
+  cmake --build "9e46edc/${example##*/}" --parallel 2
+done
 if [[ $compiler == *clang* ]] && command -v g++ >/dev/null; then
   [[ $(CXX=g++ cmake -S projects -B mixed -DCMAKE_PREFIX_PATH="$scratch/prefix" 2>&1) == *"built with Clang"* ]]
 fi

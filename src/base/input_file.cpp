@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/locale/utf.hpp>
 #include <cerrno>
@@ -10,7 +11,7 @@
 #include <system_error>
 
 #include "portbench/base/errors.hpp"
-#include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::base {
 
@@ -49,6 +50,17 @@ std::string_view utf8_text(std::string_view bytes) {
                                  1 + std::count(bytes.begin(), next, '\n')));
   }
   return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+void require_short_lines(std::string_view text) {
+  for (std::size_t at = 0; text.size() - at > max_line_bytes;) {
+    const std::size_t end = text.substr(at, max_line_bytes + 1).find_last_of("\r\n");
+    if (end == std::string_view::npos)
+      throw UsageError(fmt::format("line {} is over the limit of {} for a line",
+                                   1 + std::ranges::count(text.substr(0, at), '\n'),
+                                   format_bytes(max_line_bytes)));
+    at += end + 1;
+  }
 }
 
 std::string without_error_code(std::string_view message) {

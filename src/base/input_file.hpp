@@ -10,6 +10,7 @@
 namespace portbench::base {
 
 inline constexpr int max_nesting = 64;
+inline constexpr std::int64_t max_line_bytes = 1 << 20;
 
 /// The whole of a user's file. Throws UsageError if it cannot be read or is over the limit; `what`
 /// names its kind, such as "config".
@@ -18,6 +19,9 @@ std::string read_input(const std::filesystem::path& path, std::string_view what,
 
 /// Without its byte-order mark. Throws UsageError if it is not UTF-8.
 std::string_view utf8_text(std::string_view bytes);
+
+/// For a log or a table. Throws UsageError.
+void require_short_lines(std::string_view text);
 
 /// `read()`, with the place put before any complaint.
 template <class Read>

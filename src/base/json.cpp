@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/input_file.hpp"
+#include "portbench/base/privacy.hpp"
 
 namespace portbench::base {
 namespace {
@@ -20,12 +22,22 @@ std::size_t length_of_non_number(std::string_view text) {
   return 0;
 }
 
+void make_shareable(Json& json) {
+  if (json.is_string()) json.get_ref<std::string&>() = shareable(json.get_ref<std::string&>());
+  if (json.is_structured()) std::for_each(json.begin(), json.end(), make_shareable);
+}
+
 }  // namespace
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-std::string to_text(const Json& json, int indent) {
+std::string to_exact_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_text(Json json, int indent) {
+  make_shareable(json);
+  return to_exact_text(json, indent);
 }
 
 Json from_text(std::string_view text, const std::function<void(const Json&)>& take_case) {

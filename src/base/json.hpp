@@ -18,7 +18,9 @@ J or_null(const std::optional<T>& value) {
 }
 
 /// Strict JSON, on one line unless it is indented. Bytes that are no UTF-8 are replaced.
-std::string to_text(const Json& json, int indent = -1);
+std::string to_exact_text(const Json& json, int indent = -1);
+/// The same for an output, with every string made shareable.
+std::string to_text(Json json, int indent = -1);
 
 /// Throws UsageError for what is no JSON, or is nested past the limit. A bare NaN or Infinity, as
 /// Google Benchmark writes them, becomes an empty object: no number, and no longer than it was.

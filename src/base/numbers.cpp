@@ -9,32 +9,16 @@
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::base {
 namespace {
 
-template <class T>
-using Units = std::vector<std::pair<std::string, T>>;
-
-const Units<std::int64_t> byte_units{{"B", 1},
-                                     {"KiB", 1LL << 10},
-                                     {"MiB", 1LL << 20},
-                                     {"GiB", 1LL << 30},
-                                     {"TiB", 1LL << 40},
-                                     {"PiB", 1LL << 50},
-                                     {"kB", 1'000},
-                                     {"MB", 1'000'000},
-                                     {"GB", 1'000'000'000},
-                                     {"TB", 1'000'000'000'000},
-                                     {"PB", 1'000'000'000'000'000}};
-
-template <class T>
-T unit_value(const Units<T>& units, std::string_view typed) {
-  std::vector<std::string> names;
-  names.reserve(units.size());
-  for (const auto& unit : units) names.push_back(unit.first);
-  const std::string name = choose("unit", typed, names);
-  return units[std::ranges::find(names, name) - names.begin()].second;
+Unit typed_unit(const std::string& dimension, std::string_view typed) {
+  const std::vector<Unit> units = units_of(dimension);
+  std::vector<std::string> names(units.size());
+  std::ranges::transform(units, names.begin(), &Unit::name);
+  return *std::ranges::find(units, choose("unit", typed, names), &Unit::name);
 }
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -120,19 +104,6 @@ class Exact {
   std::string_view text_;
 };
 
-double parse_positive(std::string_view text, const Units<double>& units, double plain,
-                      double highest) {
-  const Quantity quantity = split_unit(text);
-  const auto number = to_number(quantity.number);
-  if (!number || *number <= 0) throw UsageError(fmt::format("'{}' is not a number above 0", text));
-  const double value = *number * (quantity.unit.empty() ? plain : unit_value(units, quantity.unit));
-  if (value > highest) {
-    throw UsageError(fmt::format("'{}' is too large: the limit is {} {}", text,
-                                 highest / units.front().second, units.front().first));
-  }
-  return value;
-}
-
 }  // namespace
 
 Quantity split_unit(std::string_view text) {
@@ -157,24 +128,35 @@ std::int64_t parse_count(std::string_view text, std::int64_t lowest, std::int64_
 
 std::int64_t parse_bytes(std::string_view text) {
   const Quantity quantity = split_unit(text);
-  return parse_scaled(quantity.number,
-                      quantity.unit.empty() ? 1 : unit_value(byte_units, quantity.unit));
+  return parse_scaled(
+      quantity.number,
+      quantity.unit.empty() ? 1 : static_cast<std::int64_t>(typed_unit("B", quantity.unit).factor));
 }
 
 std::string bytes_text(std::int64_t bytes) {
   std::string shortest = fmt::format("{}B", bytes);
   std::int64_t smallest = bytes;
-  for (const auto& [name, value] : byte_units) {
+  for (const Unit& unit : units_of("B")) {
+    const auto value = static_cast<std::int64_t>(unit.factor);
     if (bytes % value != 0 || bytes / value >= smallest) continue;
     smallest = bytes / value;
-    shortest = fmt::format("{}{}", smallest, name);
+    shortest = fmt::format("{}{}", smallest, unit.name);
   }
   return shortest;
 }
 
-double parse_seconds(std::string_view text) {
-  return parse_positive(
-      text, {{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}, {"min", 60}, {"h", 3600}}, 1, 1e7);
+double parse_quantity(std::string_view text, const std::string& usual) {
+  const Quantity quantity = split_unit(text);
+  const auto number = to_number(quantity.number);
+  if (!(number > 0)) throw UsageError(fmt::format("'{}' is not a number above 0", text));
+  const std::string dimension = unit_named(usual).dimension;
+  const double value =
+      *number * typed_unit(dimension, quantity.unit.empty() ? usual : quantity.unit).factor;
+  const double highest = dimension == "s" ? 1e7 : (dimension == "B/s" ? 1e15 : 1e21);
+  if (value > highest)
+    throw UsageError(
+        fmt::format("'{}' is too large: the limit is {} {}", text, highest, dimension));
+  return value;
 }
 
 double parse_share(std::string_view text) {
@@ -183,26 +165,6 @@ double parse_share(std::string_view text) {
   if (quantity.unit != "%" || !(percent >= 0) || *percent > 1e6)
     throw UsageError(fmt::format("'{}' should be a percentage with its sign, such as 5%", text));
   return *percent / 100;
-}
-
-double parse_bytes_per_second(std::string_view text) {
-  const Units<double> units{{"GB/s", 1e9},     {"TB/s", 1e12},    {"MB/s", 1e6},    {"B/s", 1},
-                            {"GiB/s", 0x1p30}, {"TiB/s", 0x1p40}, {"MiB/s", 0x1p20}};
-  return parse_positive(text, units, 1e9, 1e15);
-}
-
-double parse_watts(std::string_view text) {
-  return parse_positive(text, {{"W", 1}, {"kW", 1e3}}, 1, 1e6);
-}
-
-double parse_flops_per_second(std::string_view text) {
-  return parse_positive(
-      text, {{"GFLOP/s", 1e9}, {"TFLOP/s", 1e12}, {"PFLOP/s", 1e15}, {"MFLOP/s", 1e6}}, 1, 1e21);
-}
-
-double parse_items_per_second(std::string_view text) {
-  return parse_positive(
-      text, {{"G items/s", 1e9}, {"M items/s", 1e6}, {"k items/s", 1e3}, {"items/s", 1}}, 1, 1e18);
 }
 
 }  // namespace portbench::base

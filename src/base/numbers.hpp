@@ -25,22 +25,13 @@ std::int64_t parse_bytes(std::string_view text);
 /// The shortest exact spelling that `parse_bytes` reads.
 std::string bytes_text(std::int64_t bytes);
 
-/// Above 0: `2.5`, `500ms`, `2min`.
-double parse_seconds(std::string_view text);
+/// A number above 0, in any unit that converts to `usual`. A bare number is in that unit.
+double parse_quantity(std::string_view text, const std::string& usual);
+
+/// `2.5`, `500ms`, `2min`.
+inline double parse_seconds(std::string_view text) { return parse_quantity(text, "s"); }
 
 /// `5%` is 0.05. The sign is needed, since a bare 0.5 could mean either.
 double parse_share(std::string_view text);
-
-/// `204.8GB/s`; a bare number is in GB/s.
-double parse_bytes_per_second(std::string_view text);
-
-/// `20 G items/s`.
-double parse_items_per_second(std::string_view text);
-
-/// `700 W`.
-double parse_watts(std::string_view text);
-
-/// `30 TFLOP/s`.
-double parse_flops_per_second(std::string_view text);
 
 }  // namespace portbench::base

@@ -7,6 +7,8 @@
 
 #include <climits>
 #include <cstdio>
+#include <fstream>
+#include <random>
 #include <tuple>
 
 #include "portbench/base/errors.hpp"
@@ -41,19 +43,60 @@ std::optional<int> own_descriptor_at(fs::path path) {
 
 }  // namespace
 
+std::optional<FileKind> kind_of_file(std::string_view text) {
+  using enum FileKind;
+  // How a file starts, and what follows soon.
+  static const std::vector<std::tuple<FileKind, std::string_view, std::string_view>> marks{
+      {result, "{", R"("portbench-result")"},
+      {comparison, "{\n  \"passed\"", R"("base_commit")"},
+      {specification, "{", R"("description": "Written by portbench spec)"},
+      {report, "<!DOCTYPE html>", "<title>portbench report"},
+      {verdict, "<!DOCTYPE html>", "<title>portbench "},
+      {verdict, "<?xml", R"(<testsuites name="portbench")"},
+      {verdict, "{\n  \"passed\"", R"("verdict")"},
+      {verdict, "{\n  \"name\"", "\n  \"passed\""},
+      {verdict, "{\n  \"status\"", R"("culprit")"},
+      {verdict, "{\n  \"changes\"", ""},
+      {verdict, "Command  portbench ", ""},
+      {verdict, "- **Command**: portbench ", ""},
+      {verdict, "Base  ", "\nNew  "},
+      {verdict, "- **Base**: ", "\n- **New**: "},
+      {verdict, "Good  ", "\nBad  "},
+      {verdict, "- **Good**: ", "\n- **Bad**: "},
+      {verdict, "Specification  ", "\nHosts  "},
+      {verdict, "- **Specification**: ", "\n- **Hosts**: "},
+      {verdict, "history  ", "latest  series\n"},
+      {verdict, "| history | runs | latest | series |", ""}};
+  for (const auto& [kind, start, sign] : marks) {
+    if (text.starts_with(start) && text.substr(0, 8192).find(sign) != std::string_view::npos)
+      return kind;
+  }
+  return std::nullopt;
+}
+
 bool is_written_in_place(const fs::path& path) {
   std::error_code ignored;
   return own_descriptor_at(path) ||
          (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored));
 }
 
-void require_writable(const fs::path& path) {
+void require_writable(const fs::path& path, FileKind kind) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored) || path.filename().empty()) fail_to_write(path, EISDIR);
   if (own_descriptor_at(path)) return;
   if (fs::exists(path, ignored) && access(path.c_str(), W_OK) != 0) fail_to_write(path);
   const fs::path folder = follow_links(path).parent_path() / ".";
-  if (!is_written_in_place(path) && access(folder.c_str(), W_OK) != 0) fail_to_write(path);
+  if (is_written_in_place(path)) return;
+  if (access(folder.c_str(), W_OK) != 0) fail_to_write(path);
+  std::string start(8192, ' ');
+  start.resize(
+      std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  const std::optional<FileKind> found = kind_of_file(start);
+  if (fs::exists(path, ignored) && !fs::is_empty(path, ignored) && found != kind &&
+      !(kind == FileKind::comparison && found == FileKind::verdict))
+    throw UsageError("--out: " + path.string() +
+                     " exists, and is not a file of the kind that this command writes; choose "
+                     "another name, or remove it");
 }
 
 void make_folder(const fs::path& path) {
@@ -113,8 +156,10 @@ bool held_by_another_run(const Descriptor& file) {
 }
 
 Descriptor replace(const fs::path& path, std::string_view text) {
-  const fs::path partial = path.string() + ".partial";
-  Descriptor file = open_for_writing(partial, O_CREAT | O_TRUNC | O_APPEND);
+  // A name of its own, since another command may be writing the same file.
+  const fs::path partial = path.parent_path() / fmt::format(".portbench-{:x}-{:x}.partial",
+                                                            getpid(), std::random_device()());
+  Descriptor file = open_for_writing(partial, O_CREAT | O_EXCL | O_APPEND);
   if (!file || held_by_another_run(file)) fail_to_write(path);
   copy_access(path, file);
   try {

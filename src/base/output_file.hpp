@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include "portbench/base/descriptor.hpp"
@@ -9,8 +10,16 @@
 // Writing users' files. A failure throws RunError.
 namespace portbench::base {
 
-/// For a refusal before the work, not after it.
-void require_writable(const std::filesystem::path& path);
+/// A `comparison` is a verdict in JSON that `trend` reads, so only its own kind of command replaces
+/// it.
+enum class FileKind { result, comparison, verdict, specification, report };
+
+/// Of a file that any release of portbench wrote, from the start of its text.
+std::optional<FileKind> kind_of_file(std::string_view text);
+
+/// For a refusal before the work, not after it. Throws UsageError if a file of another kind would
+/// be replaced.
+void require_writable(const std::filesystem::path& path, FileKind kind);
 
 void make_folder(const std::filesystem::path& path);
 

@@ -54,4 +54,9 @@ Estimate difference_of_means(std::span<const double> before, std::span<const dou
           weights > 0 ? (a + b) * (a + b) / weights : n + m - 2};
 }
 
+Summary Summary::of(const std::vector<double>& values) {
+  return {std::ranges::min(values), base::mean(values), std::ranges::max(values),
+          base::median(values)};
+}
+
 }  // namespace portbench::base

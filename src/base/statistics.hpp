@@ -37,4 +37,17 @@ inline constexpr double false_alarm_risk = 0.01;
 /// shared two-core machine their medians were 7 to 26% apart.
 inline constexpr double default_noise = 0.3;
 
+/// The smallest slowdown that counts, unless the user gives another.
+inline constexpr double default_threshold = 0.05;
+
+struct Summary {
+  double min = 0;
+  double mean = 0;
+  double max = 0;
+  double median = 0;
+
+  double spread() const { return (max - min) / mean; }
+  static Summary of(const std::vector<double>& values);
+};
+
 }  // namespace portbench::base

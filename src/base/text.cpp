@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
+#include <fnmatch.h>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -39,11 +39,6 @@ const std::string& nearest(std::string_view typed, const std::vector<std::string
     const auto foreign = std::ranges::count_if(typed, [&](char c) { return !contains(name, c); });
     return std::pair(edit_distance(typed, name), foreign);
   });
-}
-
-std::string three_digits(double value, std::string_view unit) {
-  const int decimals = value < 9.995 ? 2 : (value < 99.95 ? 1 : 0);
-  return fmt::format("{:.{}f} {}", value, decimals, unit);
 }
 
 }  // namespace
@@ -105,6 +100,17 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::to_string(fmt::join(parts, separator));
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::vector<std::string> at_most(std::size_t most, std::vector<std::string> items) {
+  if (items.size() <= most) return items;
+  items[most] = fmt::format("and {} more", items.size() - most);
+  items.resize(most + 1);
+  return items;
+}
+
 std::string choose(std::string_view what, std::string_view typed,
                    const std::vector<std::string>& choices) {
   const std::string wanted = lower_case(trim(typed));
@@ -127,21 +133,10 @@ std::optional<double> to_number(std::string_view text) {
   return value;
 }
 
-std::string format_bytes(std::int64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
-  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  double value = static_cast<double>(bytes) / 1024;
-  std::size_t unit = 0;
-  for (; value >= 1024; ++unit) value /= 1024;
-  if (value == std::floor(value)) return fmt::format("{} {}", value, units[unit]);
-  return three_digits(value, units[unit]);
-}
-
-std::string format_seconds(double seconds) {
-  constexpr std::array units{"s", "ms", "us", "ns"};
-  std::size_t unit = 0;
-  for (; seconds < 0.9995 && unit + 1 < units.size(); ++unit) seconds *= 1000;
-  return three_digits(seconds, units[unit]);
+bool fits_any(const std::vector<std::string>& patterns, const std::string& text) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+  });
 }
 
 }  // namespace portbench::base

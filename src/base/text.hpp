@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-// Names and quantities, as users type and read them.
+// Names, as users type and read them.
 namespace portbench::base {
 
 std::string lower_case(std::string_view text);
@@ -23,6 +23,12 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 std::string shell_word(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+/// "1 case", "2 cases".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The first items, and then "and 3 more".
+std::vector<std::string> at_most(std::size_t most, std::vector<std::string> items);
+
 template <class Values, class Value>
 bool contains(const Values& values, const Value& value) {
   return std::ranges::find(values, value) != values.end();
@@ -36,8 +42,7 @@ std::string choose(std::string_view what, std::string_view typed,
 /// A finite number that takes up the whole text.
 std::optional<double> to_number(std::string_view text);
 
-/// Three significant digits and a unit: "1.50 GiB", "812 us".
-std::string format_bytes(std::int64_t bytes);
-std::string format_seconds(double seconds);
+/// `*` and `?` are wildcards, and a backslash takes their meaning away.
+bool fits_any(const std::vector<std::string>& patterns, const std::string& text);
 
 }  // namespace portbench::base

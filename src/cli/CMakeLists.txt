@@ -1,6 +1,6 @@
 portbench_module(cli
-  PUBLIC portbench::gate portbench::offers portbench::trend portbench::validate
-  PRIVATE CLI11::CLI11 fmt::fmt)
+  PUBLIC portbench::accept portbench::gate portbench::offers portbench::trend portbench::validate
+  PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 add_executable(portbench main.cpp)
 # The kernels come first. Of two copies of a standard template the linker keeps the first, and the

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <nlohmann/json.hpp>
 
 #include "portbench/base/interrupt.hpp"
 #include "portbench/cli/gating.hpp"
@@ -112,44 +113,42 @@ class Bisector {
   double step_seconds_ = least_step_seconds;
 };
 
-/// Fills the report in, and gives the exit code.
-ExitCode search(Bisector& bisector, double threshold, gate::BisectionReport& found) {
+/// Fills the report in.
+void search(Bisector& bisector, double threshold, bool allows_missing,
+            gate::BisectionReport& found) {
   using compare::Verdict;
-  using Status = gate::BisectionReport::Status;
+  using judge::State;
   const std::vector<compare::Finding> ends = bisector.compare_ends();
   const auto slowest = std::ranges::find(ends, Verdict::slower, &compare::Finding::verdict);
-  ExitCode code = ExitCode::passed;
+  std::vector<judge::Entry>& entries = found.judgement.entries;
   for (const compare::Finding& finding : ends) {
     if (finding.ratio && !found.bisection.finding.ratio) found.bisection.finding = finding;
-    if (finding.verdict == Verdict::same || finding.verdict == Verdict::faster ||
-        &finding == std::to_address(slowest))
-      continue;
+    // Exit code 1 says that a commit is named, and 0 that there is none to name.
+    State state = compare::state_of(finding, threshold);
+    if (state >= State::missing && state < State::passed)
+      state = allows_missing && !finding.ratio ? State::not_asked : State::no_evidence;
+    entries.push_back(
+        {"ends", finding.id, state, compare::name_of(finding.verdict), finding.reason});
+    if (state == State::passed || &finding == std::to_address(slowest)) continue;
     found.notes.push_back(fmt::format("Between the ends, {} is {}{}.", finding.id,
                                       compare::name_of(finding.verdict),
                                       finding.reason.empty() ? "" : ": " + finding.reason));
-    if (finding.verdict == Verdict::failed)
-      code = graver(code, finding.wrong ? ExitCode::wrong_answer : ExitCode::could_not_run);
-    if (finding.verdict == Verdict::inconclusive) code = graver(code, ExitCode::inconclusive);
   }
-  if (slowest == ends.end()) {
-    if (!found.bisection.finding.ratio) code = graver(code, ExitCode::inconclusive);
-    if (code == ExitCode::passed) found.status = Status::no_slowdown;
-    return code;
-  }
+  if (slowest == ends.end()) return;
   tell(
       fmt::format("the ends differ: {} has a ratio of {:.3f}", slowest->id, slowest->ratio->value));
   bisector.show({0, found.commits.size() - 1});
+  entries = {{"bisect", slowest->id, State::no_evidence, "slower"}};
   gate::bisect(found.commits.size(), *slowest, threshold, bisector.probe_for(*slowest),
                found.bisection);
-  if (found.bisection.is_named) found.status = Status::named;
-  return found.bisection.is_named ? ExitCode::not_met : ExitCode::inconclusive;
+  if (found.bisection.is_named) entries.front().state = State::failed;
 }
 
-ExitCode bisect(const Arguments& given, const bench::Catalog& catalog) {
+ExitCode bisect(const Arguments& given, const bench::Catalog& catalog, VerdictOutput& output) {
   Arguments arguments = given;
   arguments.operands.erase(arguments.operands.begin(), arguments.operands.begin() + 2);
   Gating gating(arguments, catalog);
-  const VerdictOutput output(arguments, gating.request().shared());
+  output.read_format_from(gating.request().shared());
   base::catch_interrupts();
   const Revisions revisions(arguments);
   const gate::Repository& repository = revisions.repository();
@@ -159,21 +158,20 @@ ExitCode bisect(const Arguments& given, const bench::Catalog& catalog) {
   found.bisection.range = {0, found.commits.size() - 1};
 
   Bisector bisector(arguments, gating, revisions, found.commits);
-  ExitCode code{};
   try {
-    code = search(bisector, gating.threshold(), found);
+    search(bisector, gating.threshold(), arguments.has("allow-missing"), found);
     if (found.bisection.is_named)
       found.culprit_subject = repository.subject_of(found.commits[found.bisection.range.second]);
   } catch (const base::Interrupted& interrupted) {
     found.notes.emplace_back("The search was interrupted. Its builds are kept.");
-    code = exit_code_for_signal(interrupted.signal());
+    found.judgement.signal = interrupted.signal();
   }
-  const bool written = output.write([&](const std::string& format, bool colour) {
-    if (format == "json") return gate::bisection_json(found);
-    if (format == "junit") return gate::bisection_junit(found);
-    return render(gate::bisection_table(found), format, colour);
-  });
-  return written ? code : graver(code, ExitCode::could_not_run);
+  found.judgement.remark = gate::conclusion_of(found);
+  for (judge::Entry& entry : found.judgement.entries)
+    entry.text = entry.text.empty() ? found.judgement.remark : entry.text;
+  return output.write(
+      found.judgement, [&](const std::string&) { return gate::bisection_table(found); },
+      [&] { return gate::bisection_json(found); });
 }
 
 }  // namespace
@@ -188,10 +186,10 @@ Command bisect_command() {
                        {"BAD", "A later revision that is slower"},
                        config_operand},
           .selects = plan::Key::Use::gate,
-          .options = gating_options({VerdictOutput::option()}),
+          .options = gating_options({allow_missing_option, out_option}),
           .formats = verdict_formats,
           .passes_on = true,
-          .run = bisect};
+          .run = with_verdict<bisect>};
 }
 
 }  // namespace portbench::cli

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "portbench/bench/catalog.hpp"
-#include "portbench/cli/exit_code.hpp"
+#include "portbench/judge/judgement.hpp"
 #include "portbench/plan/entries.hpp"
 #include "portbench/plan/keys.hpp"
 
 namespace portbench::cli {
+
+using judge::ExitCode;
 
 struct Command;
 
@@ -32,6 +34,16 @@ struct Arguments {
     return has(name) ? options.at(name).back().read(read) : std::move(otherwise);
   }
 
+  std::vector<std::string> texts(const std::string& name) const {
+    std::vector<std::string> found;
+    for (const plan::Value& value : all(name)) found.push_back(value.text);
+    return found;
+  }
+  /// Empty if the option is not given.
+  std::string last(const std::string& name) const {
+    return has(name) ? options.at(name).back().text : "";
+  }
+
   std::vector<plan::Value> all(const std::string& name) const {
     return has(name) ? options.at(name) : std::vector<plan::Value>{};
   }
@@ -41,8 +53,7 @@ struct Option {
   std::string name;
   std::string placeholder;  ///< empty for a switch
   std::string help;
-  bool names_input = false;  ///< no `--out` may replace a file that it names
-  int values = 1;            ///< that follow it each time
+  int values = 1;  ///< that follow it each time
 };
 
 struct Operand {

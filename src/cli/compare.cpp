@@ -18,21 +18,15 @@ namespace {
 /// The runs of one side. Each is a repeat of the others, so a damaged one is refused.
 struct StoredSide {
   std::vector<results::Result> runs;
-  std::vector<std::string> unread;
+  std::vector<judge::Entry> unread;
 
-  StoredSide(const std::string& path, const Arguments& arguments) {
+  explicit StoredSide(const std::string& path) {
     using Kind = imports::Input::Kind;
-    const auto is_output = [&](const imports::Input& input) {
-      std::error_code ignored;
-      return std::ranges::any_of(arguments.all("out"), [&](const plan::Value& out) {
-        return std::filesystem::equivalent(out.text, input.file, ignored);
-      });
-    };
     imports::import_each({path}, [&](imports::Input input) {
       if (input.kind == Kind::damaged) throw base::UsageError(input.complaint());
-      if (input.kind == Kind::unknown && !is_output(input)) unread.push_back(input.complaint());
+      if (input.kind == Kind::unknown) unread.push_back(judge::unread(input.file, input.reason()));
       for (const std::string& part : input.result.unread)
-        unread.push_back(input.file.string() + ": " + part);
+        unread.push_back(judge::unread(input.file, part));
       if (input.kind == Kind::result) runs.push_back(std::move(input.result));
     });
     if (runs.empty()) throw base::UsageError("the folder " + path + " holds no results");
@@ -72,31 +66,33 @@ std::string gate_command_for(const std::string& id, const StoredSide& now) {
   return {};
 }
 
-ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
-  const compare::Policy policy = read_policy(
-      arguments, arguments.option("threshold", base::parse_share, compare::Policy{}.threshold));
-  const double noise = arguments.option("noise", base::parse_share, base::default_noise);
-  const VerdictOutput output(arguments, arguments.flags);
+ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/,
+                 VerdictOutput& output) {
+  const compare::Options options{
+      arguments.option("threshold", base::parse_share, base::default_threshold),
+      arguments.option("noise", base::parse_share, base::default_noise),
+      read_directions(arguments)};
   const std::string& base_path = arguments.operands[0];
   const std::string& new_path = arguments.operands[1];
 
-  auto reading = std::async(std::launch::async, [&] { return StoredSide(new_path, arguments); });
-  StoredSide base(base_path, arguments);
+  auto reading =
+      std::async(std::launch::async | std::launch::deferred, [&] { return StoredSide(new_path); });
+  StoredSide base(base_path);
   StoredSide now = reading.get();
   imports::tell_programs_apart({base.pointers(), now.pointers()});
   compare::Comparison comparison = base::at_place(base_path + " and " + new_path, [&] {
-    return compare::compare(base.runs, now.runs, policy, noise);
+    return compare::compare(base.runs, now.runs, options);
   });
   const auto name = [](const std::string& path, std::size_t files) {
     return files > 1 ? fmt::format("{} ({} files)", path, files) : path;
   };
   comparison.base_name = name(base_path, base.runs.size());
   comparison.new_name = name(new_path, now.runs.size());
-  comparison.unread = base.unread;
-  comparison.unread.insert(comparison.unread.end(), now.unread.begin(), now.unread.end());
+  for (const StoredSide* side : {&base, &now})
+    std::ranges::copy(side->unread, std::back_inserter(comparison.inputs));
   if (const compare::Finding* const doubt = comparison.largest_doubt())
     comparison.gate_command = gate_command_for(doubt->id, now);
-  return conclude(comparison, output);
+  return conclude(comparison, arguments, output);
 }
 
 }  // namespace
@@ -108,12 +104,13 @@ Command compare_command() {
                        "compare main-runs/ branch-runs/ --format markdown"},
           .operands = {{"BASE", "A result file, or a folder of repeated runs"},
                        {"NEW", "The result file or folder to judge"}},
-          .options = policy_options(
+          .options = policy_options(direction_options(
               {{"threshold", "PERCENT", "The smallest slowdown that fails (default: 5%)"},
                {"noise", "PERCENT",
-                "The noise to assume if a side has fewer than 3 processes (default: 30%)"}}),
+                "The noise to assume if a side has fewer than 3 processes (default: 30%)"},
+               allow_failed_option})),
           .formats = verdict_formats,
-          .run = compare};
+          .run = with_verdict<compare, base::FileKind::comparison>};
 }
 
 }  // namespace portbench::cli

@@ -61,16 +61,12 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
   return 0;
 }
 
-bool save(results::ResultStore& store, const results::Result& result) {
-  const bool saved = attempt([&] { store.finish(result); });
+bool save(results::ResultStore& store, const results::Result& result,
+          const results::Annotate& annotate) {
+  const bool saved = attempt([&] { store.finish(result, annotate); });
   for (const auto& path : store.set_aside())
     tell("an earlier run's cases are now in " + path.string());
   return saved;
-}
-
-ExitCode final_exit_code(ExitCode verdict, int signal, bool written) {
-  if (signal != 0) return exit_code_for_signal(signal);
-  return graver(verdict, written ? ExitCode::passed : ExitCode::could_not_run);
 }
 
 }  // namespace portbench::cli

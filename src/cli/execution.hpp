@@ -31,8 +31,7 @@ struct Runner {
 int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Result& result,
             const Runner& runner, const Record& record);
 
-bool save(results::ResultStore& store, const results::Result& result);
-
-ExitCode final_exit_code(ExitCode verdict, int signal, bool written);
+bool save(results::ResultStore& store, const results::Result& result,
+          const results::Annotate& annotate);
 
 }  // namespace portbench::cli

@@ -6,6 +6,7 @@
 #include "portbench/health/health.hpp"
 #include "portbench/import/import.hpp"
 #include "portbench/import/readers/google_benchmark.hpp"
+#include "portbench/run/case_table.hpp"
 #include "portbench/run/csv.hpp"
 
 namespace portbench::cli {
@@ -30,14 +31,15 @@ ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*cata
       tell(fmt::format("not read: {}: {}", file, part));
     for (const std::string& note : all.back().notes) tell(fmt::format("{}: {}", file, note));
   }
-  health::judge_health(all.front());
+  const judge::Judgement judgement =
+      all.front().health ? health::judgement_of(all.front()) : run::judgement_of(all.front());
   if (arguments.has("compact")) results::drop_samples(all.front());
   if (format == "p3") {
     print(run::to_p3(all));
   } else if (row_a_case) {
     print(imports::to_google_benchmark(all.front(), false));
   } else {
-    print(all.front(), format, arguments.has("verbose"));
+    print(all.front(), judgement, format, arguments.has("verbose"));
   }
   return ExitCode::passed;
 }

@@ -41,10 +41,7 @@ gate::Contestants named_contestants(const Arguments& arguments, bool drives_work
   }
   const bool sets_variables = arguments.has("baseline-env") || arguments.has("candidate-env");
   const bool may_be_one = arguments.has("calibrate") || sets_variables;
-  const auto named = [&](const char* role) {
-    return arguments.has(role) ? arguments.all(role).back().text : "";
-  };
-  std::array programs{named("baseline"), named("candidate")};
+  std::array programs{arguments.last("baseline"), arguments.last("candidate")};
   if (drives_workers) {
     if (!may_be_one && programs[baseline].empty())
       throw base::UsageError(
@@ -89,7 +86,7 @@ void add_notes(compare::Comparison& comparison, const gate::Outcome& outcome, co
   for (const compare::Finding& moot :
        gating.drives_workers() ? decltype(outcome.moot){} : outcome.moot)
     comparison.notes.push_back(fmt::format("Neither side ran '{}': {}.", moot.id, moot.reason));
-  if (!comparison.complete) return;
+  if (comparison.signal != 0) return;
   if (std::ranges::count(findings, compare::Verdict::inconclusive, &compare::Finding::verdict) >
           0 &&
       !terms.calibrates && !gating.request().shared().contains("processes"))
@@ -118,15 +115,16 @@ void add_notes(compare::Comparison& comparison, const gate::Outcome& outcome, co
                   stretches.size(), std::ranges::min(stretches)));
 }
 
-ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
+ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog,
+                  VerdictOutput& output) {
   Gating gating(arguments, catalog);
-  const VerdictOutput output(arguments, gating.request().shared());
+  output.read_format_from(gating.request().shared());
   base::catch_interrupts();
   const gate::Contestants sides = read_contestants(arguments, gating.drives_workers());
   gate::Field field = gating.field_of(sides);
   for (const std::string& note : field.notes) tell(note);
 
-  compare::Comparison comparison{.policy = read_policy(arguments, gating.threshold()),
+  compare::Comparison comparison{.threshold = gating.threshold(),
                                  .base_name = name_of(sides[baseline]),
                                  .new_name = name_of(sides[candidate]),
                                  .differences = field.differences,
@@ -145,7 +143,7 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
   const gate::Terms terms{gating.threshold(), gating.budget_for(field), arguments.has("calibrate")};
   const gate::Outcome outcome = gating.play(field.contests, terms);
   field.contests.clear();  // ends the workers
-  comparison.complete = outcome.signal == 0;
+  comparison.signal = outcome.signal;
   comparison.findings = outcome.findings;
   std::ranges::move(field.findings, std::back_inserter(comparison.findings));
   compare::sort_worst_first(comparison.findings);
@@ -156,13 +154,11 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog) {
                                                  : ", such as '" + outcome.moot.front().id +
                                                        "', where " + outcome.moot.front().reason));
 
-  const ExitCode code = conclude(comparison, output);
-  if (outcome.signal != 0) return exit_code_for_signal(outcome.signal);
   if (std::ranges::all_of(comparison.findings, [](const compare::Finding& finding) {
         return finding.verdict == compare::Verdict::added;
       }))
     throw base::UsageError("nothing was compared: the baseline has none of these cases");
-  return code;
+  return conclude(comparison, arguments, output);
 }
 
 }  // namespace
@@ -180,18 +176,19 @@ Command gate_command() {
           .selects = plan::Key::Use::gate,
           .options = policy_options(gating_options(
               {{"baseline", "EXE",
-                "The program to compare with; with --harness command, a shell command", true},
-               {"candidate", "EXE", "The program to judge (default for portbench: this one)", true},
+                "The program to compare with; with --harness command, a shell command"},
+               {"candidate", "EXE", "The program to judge (default for portbench: this one)"},
                {"revisions", "REVISION",
-                "Build and compare two revisions of the git repository, BASE and NEW", false, 2},
+                "Build and compare two revisions of the git repository, BASE and NEW", 2},
                {"baseline-env", "NAME=VALUE", "Set a variable for the baseline; may be repeated"},
                {"candidate-env", "NAME=VALUE", "Set a variable for the candidate; may be repeated"},
                {"calibrate", "",
                 "Gate a program against itself, to find the smallest slowdown that this machine "
-                "can detect"}})),
+                "can detect"},
+               allow_failed_option})),
           .formats = verdict_formats,
           .passes_on = true,
-          .run = run_gate};
+          .run = with_verdict<run_gate, base::FileKind::comparison>};
 }
 
 }  // namespace portbench::cli

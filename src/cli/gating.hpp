@@ -35,7 +35,7 @@ class Gating {
  private:
   bool drives_workers_;
   plan::Request request_;
-  double threshold_ = compare::Policy{}.threshold;
+  double threshold_ = base::default_threshold;
   std::optional<double> budget_seconds_;
   std::optional<double> seconds_a_case_;
   gate::Harness harness_;

@@ -13,6 +13,7 @@
 namespace portbench::cli {
 namespace {
 
+const std::vector<std::string> health_formats{"table", "json", "markdown", "junit"};
 constexpr std::string_view decline_fault = "decline=";
 
 Option option_for(const char* name, const std::string& help = "") {
@@ -80,22 +81,15 @@ Runner health_runner(const health::BurnIn& burn_in, const plan::Plan& whole, clu
   return {timed + burn_in.parts(whole), run, true};
 }
 
-ExitCode exit_code_of(const results::Health& health, bool is_strict) {
-  // In the order of HealthFinding::State.
-  const std::array codes{ExitCode::passed, is_strict ? ExitCode::inconclusive : ExitCode::passed,
-                         ExitCode::not_met, ExitCode::could_not_run, ExitCode::wrong_answer};
-  return codes[static_cast<std::size_t>(health.gravest())];
-}
-
 ExitCode health(const Arguments& arguments, const bench::Catalog& catalog) {
   plan::Entries entries = entries_of(arguments);
   const health::BurnIn burn_in = read_burn_in(arguments, entries);
-  const RunRequest request = read_health_request(arguments, entries, verdict_formats);
+  const RunRequest request = read_health_request(arguments, entries, health_formats);
   const auto start = [&] {
     results::Result result = start_result(request, catalog);
     result.health.emplace();
     if (burn_in.seconds > 0) result.health->burn_in_seconds = burn_in.seconds;
-    if (burn_in.decline > 1) result.run.injected_fault = arguments.all("inject-fault").back().text;
+    if (burn_in.decline > 1) result.run.injected_fault = arguments.last("inject-fault");
     return result;
   };
   const Job job{.start = start,
@@ -107,9 +101,8 @@ ExitCode health(const Arguments& arguments, const bench::Catalog& catalog) {
                     },
                 .runner = std::bind_front(health_runner, burn_in),
                 .judge =
-                    [&](results::Result& finished) {
-                      health::judge_health(finished);
-                      return exit_code_of(*finished.health, arguments.has("strict"));
+                    [&](const results::Result& result) {
+                      return health::judgement_of(result, read_policy(arguments));
                     }};
   return launch(request, job, catalog);
 }
@@ -128,7 +121,8 @@ Command health_command() {
            option_for("backend", "openmp for the CPU alone, cuda for the GPUs (default: both)"),
            option_for("device", "Check only these GPUs"),
            option_for("peak"),
-           {"strict", "", "Exit with 5 if something was not checked"},
+           {"strict", "", "Exit with 5 even for a speed or a sensor that could not be judged"},
+           allow_missing_option,
            {"mpi", "", "Under mpirun or srun: check all nodes, best with one rank on each"},
            {"per-node", "",
             "With --mpi: write a file for each node, into the folder that --out names"},
@@ -140,7 +134,7 @@ Command health_command() {
                       "others)"),
            option_for("inject_fault",
                       "As for run; or decline=FACTOR, a slowdown that grows over the burn-in")},
-      .formats = verdict_formats,
+      .formats = health_formats,
       .run = health};
 }
 

@@ -35,18 +35,21 @@ ExitCode run_into(results::ResultStore& store, results::Result& result, const pl
           journalled = journalled && attempt(append);
         });
   });
-  const ExitCode verdict = job.judge(result);
-  const bool saved = save(store, result);
-  const bool printed = format.empty() || attempt([&] { print(result, format, is_verbose); });
+  judge::Judgement judgement = job.judge(result);
+  judgement.signal = signal;
+  const bool saved =
+      save(store, result, result.health ? verdict_in(result, judgement) : results::Annotate());
+  const bool printed =
+      format.empty() || attempt([&] { print(result, judgement, format, is_verbose); });
   if (saved && !format.empty()) {
     tell("results are in " + store.path().string());
-  } else if (saved && verdict != ExitCode::passed && verdict != ExitCode::inconclusive) {
-    tell(
-        fmt::format("some cases failed on {}; see {}", result.machine.host, store.path().string()));
+  } else if (saved && judgement.exit_code() != ExitCode::passed) {
+    tell(fmt::format("some cases did not pass on {}; see {}", result.machine.host,
+                     store.path().string()));
   }
   if (signal != 0 && !result.run.is_together() && !result.health)
     tell("interrupted; to finish, run again with --resume --out " + store.path().string());
-  return final_exit_code(verdict, signal, ran && journalled && saved && printed);
+  return exit_code_of(judgement, ran && journalled && saved && printed);
 }
 
 ExitCode run_as_rank(const RunRequest& request, const Job& job, const bench::Catalog& catalog) {
@@ -64,16 +67,19 @@ ExitCode run_as_rank(const RunRequest& request, const Job& job, const bench::Cat
   if (rank.all(claimed)) {
     Runner runner = job.runner(plan, &rank);
     runner.cases *= rank.number() == 0 ? rank.kept_ranks() : 0;
-    code =
-        store ? run_into(*store, result, plan, catalog, job, runner,
-                         rank.number() == 0 ? request.format : "", request.is_verbose)
-              : final_exit_code(ExitCode::passed, execute(plan, catalog, result, runner, {}), true);
+    if (store) {
+      code = run_into(*store, result, plan, catalog, job, runner,
+                      rank.number() == 0 ? request.format : "", request.is_verbose);
+    } else {
+      const int signal = execute(plan, catalog, result, runner, {});
+      code = signal == 0 ? ExitCode::passed : judge::exit_code_for_signal(signal);
+    }
     if (!result.complete) return code;
     // All exit alike, and only once every file is written: a launcher ends the job at the first
     // failure.
     for (const ExitCode failure : {ExitCode::inconclusive, ExitCode::not_met,
                                    ExitCode::could_not_run, ExitCode::wrong_answer}) {
-      if (!rank.all(code != failure)) code = graver(code, failure);
+      if (!rank.all(code != failure)) code = judge::graver(code, failure);
     }
   }
   cluster::Communicator::finish();
@@ -86,6 +92,7 @@ ExitCode run_here(RunRequest request, const Job& job, const bench::Catalog& cata
   base::catch_interrupts();
   results::ResultStore store = claim_file(request, result);
   if (request.earlier) {
+    store.resume();
     carry_over(std::move(*request.earlier), result, plan);
     tell(fmt::format("resuming after {} finished cases", result.cases.size()));
   } else {

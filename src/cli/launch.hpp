@@ -11,8 +11,7 @@ struct Job {
   std::function<plan::Plan(const machine::Machine&, plan::Alignment)> make_plan;
   /// `rank` is null outside an MPI job.
   std::function<Runner(const plan::Plan&, cluster::Rank* rank)> runner;
-  /// Completes the result before it is saved, and gives the exit code for its cases.
-  std::function<ExitCode(results::Result&)> judge;
+  std::function<judge::Judgement(const results::Result&)> judge;
 };
 
 /// Plans, measures, saves and prints.

@@ -5,14 +5,13 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "portbench/base/output_file.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/health/health_report.hpp"
-#include "portbench/import/import.hpp"
+#include "portbench/health/health.hpp"
 #include "portbench/import/readers/google_benchmark.hpp"
-#include "portbench/render/junit.hpp"
 #include "portbench/results/result_file.hpp"
 #include "portbench/run/case_table.hpp"
 #include "portbench/run/csv.hpp"
@@ -41,32 +40,6 @@ bool attempt(const std::function<void()>& write) {
   }
 }
 
-void refuse_overwriting(const std::filesystem::path& output, const Arguments& arguments) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  if (!fs::is_regular_file(output, ignored)) return;
-  std::vector<std::string> inputs = arguments.operands;
-  inputs.insert(inputs.end(), arguments.passed_on.begin(), arguments.passed_on.end());
-  inputs.emplace_back("/proc/self/exe");
-  for (const Option& option : arguments.command->options) {
-    for (const plan::Value& value : arguments.all(option.names_input ? option.name : "")) {
-      inputs.push_back(value.text);
-      std::ranges::move(base::split(value.text, ' '),
-                        std::back_inserter(inputs));  // a command line
-    }
-  }
-  const fs::path file = fs::canonical(output, ignored);
-  for (const std::string& input : inputs) {
-    const bool is_in_folder = (fs::equivalent(file.parent_path(), input, ignored) ||
-                               fs::equivalent(output.parent_path() / ".", input, ignored)) &&
-                              imports::is_read_from_folders(output);
-    if (is_in_folder || fs::equivalent(output, input, ignored) ||
-        fs::equivalent(output, results::journal_path(input), ignored))
-      throw base::UsageError("--out: " + output.string() +
-                             " is one of the inputs; choose another name");
-  }
-}
-
 std::string read_format(const plan::Entries& entries, const std::vector<std::string>& choices) {
   const plan::Value* const value = plan::single_value(entries, "format");
   if (value == nullptr) return "table";
@@ -90,22 +63,26 @@ void print(const render::Document& document, const std::string& format) {
   print(render(document, format, wants_colour()));
 }
 
-void print(const results::Result& result, const std::string& format, bool is_verbose) {
-  if (format == "json") {
-    print(results::to_json(result));
-  } else if (format == "junit") {
-    print(result.health ? health::health_junit(result) : run::case_junit(result));
-  } else if (format == "gbench") {
-    print(imports::to_google_benchmark(result, true));
-  } else if (format == "p3") {
-    print(run::to_p3({result}));
-  } else if (format == "csv") {
-    print(run::to_csv(result));
-  } else {
-    // mpirun gives its ranks a terminal, wherever their output goes.
-    print(render(result.health ? health::health_table(result) : run::case_table(result, is_verbose),
-                 format, !result.run.mpi_ranks && wants_colour()));
-  }
+results::Annotate verdict_in(const results::Result& result, const judge::Judgement& judgement) {
+  return [&](base::Json& header) {
+    header.update(judgement.json(base::Json::object()));
+    if (result.health) health::annotate(header, judgement);
+  };
+}
+
+void print(const results::Result& result, const judge::Judgement& judgement,
+           const std::string& format, bool is_verbose) {
+  if (format == "json")
+    return print(results::to_json(
+        result, result.health ? verdict_in(result, judgement) : results::Annotate()));
+  if (format == "junit") return print(judgement.junit());
+  if (format == "gbench") return print(imports::to_google_benchmark(result, true));
+  if (format == "p3") return print(run::to_p3({result}));
+  if (format == "csv") return print(run::to_csv(result));
+  // mpirun gives its ranks a terminal, wherever their output goes.
+  print(render(
+      result.health ? health::health_table(result, judgement) : run::case_table(result, is_verbose),
+      format, !result.run.mpi_ranks && wants_colour()));
 }
 
 void tell(std::string_view message) {

@@ -8,7 +8,7 @@
 
 #include "portbench/cli/command.hpp"
 #include "portbench/render/document.hpp"
-#include "portbench/results/result.hpp"
+#include "portbench/results/result_file.hpp"
 
 // Standard output holds only the result. Everything else goes to standard error.
 namespace portbench::cli {
@@ -27,15 +27,22 @@ std::string render(const render::Document& document, const std::string& format, 
 /// answer still decides the exit code.
 bool attempt(const std::function<void()>& write);
 
-/// Throws UsageError if `output` is one of the files that the command reads.
-void refuse_overwriting(const std::filesystem::path& output, const Arguments& arguments);
-
 // These throw RunError if the write fails.
 void print(std::string_view text);
 void print(const render::Document& document, const std::string& format);
-void print(const results::Result& result, const std::string& format, bool is_verbose = false);
+/// `judgement` is that of `health` or `validate`, or else just has the cases.
+void print(const results::Result& result, const judge::Judgement& judgement,
+           const std::string& format, bool is_verbose = false);
+
+/// Puts the verdict into the result file of a command that gives one.
+results::Annotate verdict_in(const results::Result& result, const judge::Judgement& judgement);
 
 /// A note or an error for the user.
 void tell(std::string_view message);
+
+inline ExitCode exit_code_of(const judge::Judgement& judgement, bool is_written) {
+  return judge::graver(judgement.exit_code(),
+                       is_written ? ExitCode::passed : ExitCode::could_not_run);
+}
 
 }  // namespace portbench::cli

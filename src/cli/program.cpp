@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
+#include <new>
 
 #include "portbench/base/interrupt.hpp"
+#include "portbench/base/privacy.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/cli/arguments.hpp"
 #include "portbench/cli/output.hpp"
@@ -27,10 +30,20 @@ ExitCode dispatch(const Arguments& arguments, const bench::Catalog& catalog) {
     // A file-size limit and a closed pipe are failed writes like any other.
     std::signal(SIGXFSZ, SIG_IGN);
     std::signal(SIGPIPE, SIG_IGN);
+    base::note_secrets(base::join(arguments.typed, " "));
+    // The JSON library needs memory to free a document, so it cannot be left by an exception.
+    std::set_new_handler([] {
+      std::fputs(
+          "portbench: the input needs more memory than this process may have; split it, or raise "
+          "the limit\n",
+          stderr);
+      std::_Exit(static_cast<int>(ExitCode::bad_usage));
+    });
   }
   const ExitCode code = arguments.command->run(arguments, catalog);
   const int signal = base::interrupting_signal();
-  return signal != 0 && code == ExitCode::could_not_run ? exit_code_for_signal(signal) : code;
+  return signal != 0 && code == ExitCode::could_not_run ? judge::exit_code_for_signal(signal)
+                                                        : code;
 }
 
 /// A closed standard stream would give its number to the next file or socket that is opened. Its
@@ -59,7 +72,7 @@ int run_program(int argc, char** argv, const std::function<bench::Catalog()>& ma
     const std::optional<Arguments> arguments = parse_arguments(argc, argv, commands);
     return static_cast<int>(arguments ? dispatch(*arguments, catalog) : ExitCode::passed);
   } catch (const base::Interrupted& interrupted) {
-    return static_cast<int>(exit_code_for_signal(interrupted.signal()));
+    return static_cast<int>(judge::exit_code_for_signal(interrupted.signal()));
   } catch (const gate::BuildFailed& failure) {
     for (const std::string& line : base::split(failure.log_tail, '\n')) tell("  " + line);
     tell(failure.what());

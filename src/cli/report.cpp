@@ -30,12 +30,11 @@ std::map<std::string, double> read_amounts(const Arguments& arguments, const std
 
 ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   if (!arguments.has("out")) throw base::UsageError("report needs --out FILE.html");
-  const std::string out = arguments.all("out").back().text;
-  refuse_overwriting(out, arguments);
+  const std::string out = arguments.last("out");
   if (out.ends_with(".json"))
     throw base::UsageError("--out: " + out + " is named like a result; the page is FILE.html");
-  base::require_writable(out);
-  const imports::Fleet fleet = imports::read_fleet(arguments.operands, {out});
+  base::require_writable(out, base::FileKind::report);
+  const imports::Fleet fleet = imports::read_fleet(arguments.operands);
   std::set<std::string> labels;
   for (const results::Result& run : fleet.runs()) labels.insert(run.machine.label);
   const auto prices = read_amounts(arguments, "price", "label", {labels.begin(), labels.end()},
@@ -50,7 +49,7 @@ ExitCode write_report(const Arguments& arguments, const bench::Catalog& /*catalo
   if (const auto& files = fleet.incomplete(); !files.empty())
     tell(files.front() + " holds an incomplete run" +
          (files.size() > 1 ? ", as do " + std::to_string(files.size() - 1) + " more" : ""));
-  base::write_file(out, offers::page(fleet, prices, weights));
+  base::write_file(out, render::to_html(offers::page(fleet, prices, weights), "portbench report"));
   tell("the report is in " + out);
   return ExitCode::passed;
 }

@@ -18,12 +18,10 @@ bool selects_cases(const Arguments& arguments) {
   });
 }
 
-std::optional<std::filesystem::path> read_out(const plan::Entries& entries,
-                                              const Arguments& arguments) {
+std::optional<std::filesystem::path> read_out(const plan::Entries& entries) {
   const plan::Value* const out = plan::single_value(entries, "out");
   if (out == nullptr) return std::nullopt;
   if (out->text.empty()) throw base::UsageError(out->place + ": the file name is empty");
-  refuse_overwriting(out->text, arguments);
   return out->text;
 }
 
@@ -73,7 +71,7 @@ RunRequest read_run_request(const Arguments& arguments, const bench::Catalog& ca
   plan::Sweeps sweeps = selected_sweeps(arguments, catalog, "tour");
   const Launch launch = read_launch(arguments, sweeps.front());
   const std::string format = read_format(sweeps.front(), result_formats);
-  const auto out = read_out(sweeps.front(), arguments);
+  const auto out = read_out(sweeps.front());
 
   std::optional<results::Result> earlier = earlier_run(arguments, launch, out);
   if (earlier) {
@@ -99,7 +97,7 @@ RunRequest read_run_request(const Arguments& arguments, const bench::Catalog& ca
 RunRequest read_validation_request(const Arguments& arguments, const bench::Catalog& catalog,
                                    const std::vector<std::string>& formats) {
   const plan::Request cases(selected_sweeps(arguments, catalog, ""));
-  std::optional<std::filesystem::path> out = read_out(cases.shared(), arguments);
+  std::optional<std::filesystem::path> out = read_out(cases.shared());
   if (out && !arguments.flags.contains("out") && holds_times(*out)) {
     tell("the config's out, " + out->string() +
          ", holds timed results and stays as it is; name another file with --out");
@@ -111,7 +109,7 @@ RunRequest read_validation_request(const Arguments& arguments, const bench::Cata
 RunRequest read_health_request(const Arguments& arguments, const plan::Entries& entries,
                                const std::vector<std::string>& formats) {
   return {plan::Request({entries}), arguments.typed, read_format(entries, formats),
-          read_out(entries, arguments), read_launch(arguments, entries)};
+          read_out(entries), read_launch(arguments, entries)};
 }
 
 }  // namespace portbench::cli

@@ -3,6 +3,7 @@
 #include "portbench/cli/output.hpp"
 #include "portbench/cluster/together.hpp"
 #include "portbench/plan/versus.hpp"
+#include "portbench/run/case_table.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -23,7 +24,7 @@ ExitCode run(const Arguments& arguments, const bench::Catalog& catalog) {
                           request.cases);
                     },
                 .runner = runner,
-                .judge = [](const results::Result& result) { return exit_code_for(result.cases); }};
+                .judge = [](const results::Result& result) { return run::judgement_of(result); }};
   return launch(request, job, catalog);
 }
 

@@ -42,12 +42,9 @@ void require_passed_by(const imports::Fleet& bid, const std::string& text) {
 
 ExitCode write_specification(const Arguments& arguments, const bench::Catalog& /*catalog*/) {
   const double within = read_within(arguments);
-  std::vector<std::string> outs;
-  for (const plan::Value& out : arguments.all("out")) {
-    refuse_overwriting(outs.emplace_back(out.text), arguments);
-    base::require_writable(out.text);
-  }
-  const imports::Fleet bid = imports::read_fleet(arguments.operands, outs);
+  const std::vector<std::string> outs = arguments.texts("out");
+  for (const std::string& out : outs) base::require_writable(out, base::FileKind::specification);
+  const imports::Fleet bid = imports::read_fleet(arguments.operands);
   for (const imports::Remark& part : bid.unread()) tell("not read: " + part.line());
   accept::Contract contract = accept::contract_from(bid, within, kernels_wanted(arguments, bid));
   for (const std::string& note : contract.notes) tell(note);
@@ -55,8 +52,8 @@ ExitCode write_specification(const Arguments& arguments, const bench::Catalog& /
   accept::Specification& specification = contract.specification;
   specification.name =
       fmt::format("Within {:g}% of {}", 100 * within, bid.runs().front().machine.label);
-  const std::string description =
-      "Written by portbench spec from " + base::join(arguments.operands, ", ") + ".";
+  const std::string description = "Written by portbench spec from " +
+                                  base::join(base::at_most(10, arguments.operands), ", ") + ".";
   require_passed_by(bid, accept::specification_text(specification, description));
   specification.hosts = read_hosts(arguments, specification.hosts);
   const std::string text = accept::specification_text(specification, description);

@@ -4,6 +4,7 @@
 #include "portbench/cli/command.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
+#include "portbench/cli/verdicts.hpp"
 #include "portbench/measure/validation.hpp"
 #include "portbench/validate/validation_table.hpp"
 
@@ -31,30 +32,30 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
               [&](const plan::Group& group, results::CaseResult finished) {
                 measure::record_trial(result, group, std::move(finished), plan.settings);
               });
-  const bool saved = !store || save(*store, result);
+  judge::Judgement judgement = validate::judgement_of(result, read_policy(arguments));
+  judgement.signal = signal;
+  const bool saved = !store || save(*store, result, verdict_in(result, judgement));
   const bool printed = attempt([&] {
-    if (format == "table" || format == "markdown") {
-      print(validate::validation_table(result), format);
-    } else {
-      print(result, format);
-    }
+    if (format == "json") return print(results::to_json(result, verdict_in(result, judgement)));
+    if (format != "table" && format != "markdown") return print(result, judgement, format);
+    print(judgement.heading(validate::validation_table(result)), format);
   });
-  return final_exit_code(exit_code_for(result.cases), signal, saved && printed);
+  return exit_code_of(judgement, saved && printed);
 }
 
 }  // namespace
 
 Command validate_command() {
-  return {
-      .name = "validate",
-      .summary = "Check answers on awkward shapes and values, without timing",
-      .examples = {"validate --backend cuda", "validate --self-test"},
-      .operands = {config_operand},
-      .selects = plan::Key::Use::validation,
-      .options = {{"deep", "", "Add more combinations, and sizes past 2^31 and 2^32 elements"},
-                  {"self-test", "", "Plant wrong answers, and count how many the checks catch"}},
-      .formats = validation_formats,
-      .run = validate};
+  return {.name = "validate",
+          .summary = "Check answers on awkward shapes and values, without timing",
+          .examples = {"validate --backend cuda", "validate --self-test"},
+          .operands = {config_operand},
+          .selects = plan::Key::Use::validation,
+          .options = {{"deep", "", "Add more combinations, and sizes past 2^31 and 2^32 elements"},
+                      {"self-test", "", "Plant wrong answers, and count how many the checks catch"},
+                      allow_missing_option},
+          .formats = validation_formats,
+          .run = validate};
 }
 
 }  // namespace portbench::cli

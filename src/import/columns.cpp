@@ -7,7 +7,6 @@
 #include <chrono>
 #include <cmath>
 #include <ctime>
-#include <map>
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/text.hpp"
@@ -110,36 +109,11 @@ std::optional<double> read_plain_date(std::string text) {
                           "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y"});
 }
 
-/// Of a unit in lower case, such as `ms` or `ns/op`.
-std::optional<double> seconds_in(const std::string& unit) {
-  static const std::map<std::string, double> units{
-      {"ns", 1e-9}, {"us", 1e-6}, {"\u00B5s", 1e-6}, {"\u03BCs", 1e-6}, {"ms", 1e-3},
-      {"s", 1},     {"sec", 1},   {"seconds", 1},    {"min", 60},       {"h", 3600}};
-  const auto found = units.find(unit.substr(0, unit.find('/')));
-  return found == units.end() ? std::nullopt : std::optional(found->second);
-}
-
-/// How many of `to` make one `from`: both times, or one unit with two prefixes, as MB/s and GB/s.
-std::optional<double> unit_ratio(const std::string& from, const std::string& to) {
-  if (seconds_in(from) && seconds_in(to)) return *seconds_in(from) / *seconds_in(to);
-  const auto without_prefix = [](const std::string& unit) {
-    const std::size_t place = unit.size() > 1
-                                  ? std::string_view("KMGT").find(unit[0] == 'k' ? 'K' : unit[0])
-                                  : std::string::npos;
-    if (place == std::string::npos) return std::pair(1.0, unit);
-    const bool is_binary = unit[1] == 'i';
-    return std::pair(std::pow(is_binary ? 1024.0 : 1000.0, static_cast<double>(place + 1)),
-                     unit.substr(is_binary ? 2 : 1));
-  };
-  const auto [from_factor, from_base] = without_prefix(from);
-  const auto [to_factor, to_base] = without_prefix(to);
-  return from_base == to_base ? std::optional(from_factor / to_factor) : std::nullopt;
-}
-
 }  // namespace
 
 bool is_blank(const Field& field) {
-  static const std::vector<std::string> marks{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
+  static const std::vector<std::string> marks{"",    "-",    "na",  "n/a",  "#n/a",
+                                              "nan", "-nan", "inf", "null", "none"};
   return base::contains(marks, base::lower_case(field.text));
 }
 
@@ -174,37 +148,17 @@ Values read_numbers(const Column& column, char separator) {
   return values;
 }
 
-std::optional<Dimension> dimension_of_unit(std::string_view unit) {
-  const std::string name = base::lower_case(unit);
-  if (name.ends_with("/s") || name.ends_with("/sec") || name.ends_with("hz") ||
-      name.ends_with("flops"))
-    return Dimension::rate;
-  return seconds_in(name) ? std::optional(Dimension::time) : std::nullopt;
-}
-
-Quantities read_quantities(Column column, char separator) {
-  std::vector<std::string> units;
-  std::string last_unit;
+std::vector<Quantity> read_quantities(Column column, char separator) {
+  std::vector<Quantity> quantities;
   for (Field& field : column.fields) {
     const std::size_t end = field.text.find_last_of("0123456789") + 1;
     const bool has_number = end > 0 && (read_number(field.text.substr(0, end), '.', ',') ||
                                         read_number(field.text.substr(0, end), ',', '.'));
-    units.emplace_back(has_number ? base::trim(field.text.substr(end)) : "");
-    if (units.back().empty()) continue;
-    field.text.resize(end);
-    last_unit = units.back();
+    quantities.push_back({{}, std::string(has_number ? base::trim(field.text.substr(end)) : "")});
+    if (has_number) field.text.resize(end);
   }
-  Quantities quantities{read_numbers(column, separator), last_unit};
-  for (std::size_t row = 0; row < units.size(); ++row) {
-    std::optional<double>& value = quantities.values[row];
-    if (!value || *value == 0 || units[row] == last_unit) continue;
-    const std::optional<double> factor = unit_ratio(units[row], last_unit);
-    if (!factor) {
-      throw UsageError(fmt::format("line {}: the column '{}' mixes the units '{}' and '{}'",
-                                   column.fields[row].line, column.name, units[row], last_unit));
-    }
-    *value *= *factor;
-  }
+  const Values values = read_numbers(column, separator);
+  for (std::size_t row = 0; row < values.size(); ++row) quantities[row].value = values[row];
   return quantities;
 }
 
@@ -248,25 +202,6 @@ std::vector<double> read_times(const Column& column) {
     times.push_back(*best[row]);
   }
   return times;
-}
-
-const std::vector<std::string> rate_words{"ops",    "throughput", "bandwidth", "flops",  "gflops",
-                                          "tflops", "gbps",       "mbps",      "tps",    "qps",
-                                          "rps",    "fps",        "iops",      "speedup"};
-const std::vector<std::string> cost_words{"time",   "latency", "duration", "ns",     "us",    "ms",
-                                          "cycles", "error",   "errors",   "misses", "faults"};
-
-bool has_word(const std::string& name, const std::vector<std::string>& wanted) {
-  return std::ranges::any_of(base::words_in(name),
-                             [&](const std::string& word) { return base::contains(wanted, word); });
-}
-
-bool names_a_rate(const std::string& name) {
-  if (has_word(name, cost_words)) return false;
-  const std::string joined = base::join(base::words_in(name), "_");
-  return has_word(name, rate_words) || joined.find("per_sec") != std::string::npos ||
-         joined.ends_with("per_s") ||
-         dimension_of_unit(name.substr(0, name.find_last_not_of(")]") + 1)) == Dimension::rate;
 }
 
 }  // namespace portbench::imports

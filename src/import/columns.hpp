@@ -16,15 +16,12 @@ bool is_blank(const Field& field);
 /// Nothing for a blank field, and for all fields of a column of text.
 std::vector<std::optional<double>> read_numbers(const Column& column, char separator);
 
-/// Numbers that may each have a unit after them, converted to the unit of the last.
-struct Quantities {
-  std::vector<std::optional<double>> values;
+/// A number, and the unit after it if there is one.
+struct Quantity {
+  std::optional<double> value;
   std::string unit;
 };
-Quantities read_quantities(Column column, char separator);
-
-enum class Dimension { time, rate };
-std::optional<Dimension> dimension_of_unit(std::string_view unit);
+std::vector<Quantity> read_quantities(Column column, char separator);
 
 /// Whether each field is a time without a date.
 bool is_time_of_day(const Column& column);
@@ -34,9 +31,5 @@ std::vector<double> read_times(const Column& column);
 
 /// The time of a result: it starts with its year, or is as old Google Benchmarks write it.
 std::optional<double> read_time(std::string_view text);
-
-/// Whether a column or a counter of this name is a rate, so that higher is better.
-bool names_a_rate(const std::string& name);
-bool has_word(const std::string& name, const std::vector<std::string>& wanted);
 
 }  // namespace portbench::imports

@@ -125,6 +125,7 @@ void Fleet::add(results::Result run, const std::string& file) {
           {file, "it has the very figures of " + earlier->second + ", so it shows no other host"});
     return;
   }
+  by_name_.clear();
   if (!run.complete) incomplete_.push_back(file);
   if (run.complete && run.cases.empty()) unread_.push_back({file, "it holds no case"});
   for (const std::string& note : run.notes) files_by_note_[note].push_back(file);
@@ -164,6 +165,17 @@ void Fleet::tell_programs_apart() {
   groups.reserve(by_host.size());
   for (auto& entry : by_host) groups.push_back(std::move(entry.second));
   imports::tell_programs_apart(groups);
+}
+
+const Readings& Fleet::named(const std::string& id) const {
+  static const Readings none;
+  if (by_name_.empty()) {
+    for (const Reading& reading : readings_) {
+      by_name_[reading.spec().id].push_back(&reading);
+      if (reading.key() != reading.spec().id) by_name_[reading.key()].push_back(&reading);
+    }
+  }
+  return by_name_.contains(id) ? by_name_.at(id) : none;
 }
 
 std::vector<std::string> Fleet::kernels() const {

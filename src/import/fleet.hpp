@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "portbench/import/import.hpp"
@@ -73,6 +74,8 @@ class Fleet {
   const std::deque<results::Result>& runs() const { return runs_; }
   /// Without the skipped cases.
   const std::vector<Reading>& readings() const { return readings_; }
+  /// The readings that have this id or key.
+  const Readings& named(const std::string& id) const;
   const std::vector<Reading>& skipped() const { return skipped_; }
   std::vector<std::string> kernels() const;
   /// The program that made all its runs, such as "STREAM" or "portbench". Empty if there are
@@ -92,6 +95,7 @@ class Fleet {
  private:
   std::deque<results::Result> runs_;
   std::vector<Reading> readings_;
+  mutable std::unordered_map<std::string_view, Readings> by_name_;  ///< made at its first use
   std::vector<Reading> skipped_;
   std::vector<Remark> damaged_;
   std::vector<Remark> unread_;

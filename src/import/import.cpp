@@ -5,6 +5,7 @@
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/input_file.hpp"
+#include "portbench/base/output_file.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/results/result_file.hpp"
 
@@ -22,23 +23,15 @@ Input sort_out(const fs::path& file) {
   if (file.filename().string().starts_with('.')) return as(Kind::harmless, "it is hidden");
   if (extension.starts_with(".earlier-") || extension.starts_with(".unfinished-"))
     return as(Kind::harmless, "a later run has set it aside");
-  if (results::has_journal(file) || extension == ".json") return {file};
+  if (results::has_journal(file)) return {file};
   if (fs::is_directory(file, error))
     return as(Kind::unknown, "it is a folder; name it to have it read");
   if (!fs::is_regular_file(file, error)) return as(Kind::unknown, "it is no regular file");
-  if (fs::file_size(file, error) > 0) return {file};
+  if (fs::file_size(file, error) > 0 || extension == ".json") return {file};
   // A job that went well leaves its standard error empty, in NAME.err or NAME.eNUMBER.
   const bool is_errors = extension == ".err" || extension == ".stderr" ||
                          (extension.starts_with(".e") && base::to_number(extension.substr(2)));
   return as(is_errors ? Kind::harmless : Kind::unknown, "the file is empty");
-}
-
-std::string why_unknown(std::string_view text) {
-  try {
-    return base::trim(base::utf8_text(text)).empty() ? "the file is empty" : unknown_format;
-  } catch (const base::UsageError& error) {
-    return error.what();
-  }
 }
 
 Input read_any(const fs::path& file, bool is_named) {
@@ -49,6 +42,9 @@ Input read_any(const fs::path& file, bool is_named) {
     if (results::has_journal(file) || file.extension() == results::journal_extension)
       return {file, Kind::result, results::read_result(file)};
     std::string text = base::read_input(file, "result file", results::max_result_bytes);
+    if (const auto own = base::kind_of_file(text); own > base::FileKind::result && !is_named)
+      return {
+          file, Kind::harmless, {}, "it is an output of portbench, and no result", std::move(text)};
     if (auto result = parse_known_result(text)) return {file, Kind::result, std::move(*result)};
     const bool is_json = base::lower_case(file.extension().string()) == ".json";
     if (!is_named && (!is_json || looks_like_json(text))) input.kind = Kind::unknown;
@@ -108,7 +104,8 @@ void import_each(const std::vector<std::string>& paths, const std::function<void
   for (std::size_t n = 0; n < files.size(); ++n) {
     while (inputs.size() < std::min(n + files_read_at_once, files.size())) {
       const auto& [file, is_named] = files[inputs.size()];
-      inputs.push_back(std::async(std::launch::async, read_any, file, is_named));
+      inputs.push_back(
+          std::async(std::launch::async | std::launch::deferred, read_any, file, is_named));
     }
     take(inputs[n].get());
   }
@@ -118,11 +115,6 @@ Result import_result(const fs::path& file) {
   Input input = read_any(file, true);
   if (input.kind != Kind::result) throw base::UsageError(input.complaint());
   return std::move(input.result);
-}
-
-bool is_read_from_folders(const fs::path& file) {
-  const Kind kind = read_any(file, false).kind;
-  return kind == Kind::result || (kind != Kind::harmless && file.extension() == ".json");
 }
 
 }  // namespace portbench::imports

@@ -37,7 +37,4 @@ void import_each(const std::vector<std::string>& paths, const std::function<void
 /// Throws UsageError unless the file holds a result.
 Result import_result(const std::filesystem::path& file);
 
-/// Whether naming its folder makes this file an input that holds results.
-bool is_read_from_folders(const std::filesystem::path& file);
-
 }  // namespace portbench::imports

@@ -4,11 +4,9 @@
 
 #include "portbench/base/input_file.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/import/readers/google_benchmark.hpp"
-#include "portbench/import/readers/json_fields.hpp"
-#include "portbench/import/readers/json_tools.hpp"
-#include "portbench/import/readers/log.hpp"
-#include "portbench/import/readers/nvbandwidth.hpp"
+#include "portbench/import/json_fields.hpp"
+#include "portbench/import/log.hpp"
+#include "portbench/import/reader.hpp"
 #include "portbench/results/result_file.hpp"
 
 namespace portbench::imports {
@@ -19,8 +17,10 @@ constexpr std::string_view own_mark = R"("portbench-result")";
 /// The start of the line that opens a known tool's JSON, below what its program printed first.
 std::size_t start_of_json(std::string_view text) {
   std::size_t key = text.find(own_mark);
-  for (const char* name : {R"("context")", R"("benchmarks")", R"("nvbandwidth")", R"("results")"})
-    key = std::min(key, text.find(name));
+  for (const Reader* reader : readers) {
+    for (const std::string_view sign : reader->signs)
+      key = std::min(key, sign.starts_with('"') ? text.find(sign) : key);
+  }
   const std::size_t line = key == std::string_view::npos ? key : text.rfind("\n{", key);
   return line == std::string_view::npos ? line : line + 1;
 }
@@ -42,14 +42,10 @@ std::size_t length_of_object(std::string_view text) {
 std::optional<Result> from_json(std::string_view text) {
   if (text.find(own_mark) != std::string_view::npos) return results::parse_result(text);
   const Json json = base::from_text(text);
-  const auto lists = [&](const char* key, const char* member) {
-    const Json& list = member_at(json, key);
-    return list.is_array() && !list.empty() && list.front().contains(member);
-  };
-  if (json.contains("nvbandwidth")) return from_nvbandwidth(json);
-  if (lists("benchmarks", "states")) return from_nvbench(json);
-  if (json.contains("benchmarks")) return from_google_benchmark(json);
-  if (lists("results", "command")) return from_hyperfine(json);
+  for (const Reader* reader : readers) {
+    if (auto result = reader->from_json != nullptr ? reader->from_json(json) : std::nullopt)
+      return result;
+  }
   return json.contains("format_version") ? std::optional(results::parse_result(text))
                                          : std::nullopt;
 }
@@ -59,7 +55,8 @@ void account_for(std::string_view outside, std::ptrdiff_t first_line, Result& re
   std::string harmless;
   for (std::ptrdiff_t number = first_line; !outside.empty(); ++number) {
     const std::size_t end = std::min(outside.find('\n'), outside.size() - 1);
-    const std::string_view line = base::trim(outside.substr(0, end + 1));
+    const std::string_view line =
+        base::trim(outside.substr(0, std::min<std::size_t>(end + 1, base::max_line_bytes)));
     outside.remove_prefix(end + 1);
     if (line.empty()) continue;
     const std::string text =
@@ -97,11 +94,16 @@ std::optional<Result> parse_known_result(std::string_view text) {
   return result;
 }
 
-Result parse_any_result(std::string_view text) {
-  std::optional<Result> result = parse_known_result(text);
-  if (result) return std::move(*result);
-  throw base::UsageError(base::trim(base::utf8_text(text)).empty() ? "the file is empty"
-                                                                   : unknown_format);
+std::string why_unknown(std::string_view text) {
+  std::vector<std::string> tools(readers.size());
+  std::ranges::transform(readers, tools.begin(), &Reader::tool);
+  try {
+    if (base::trim(base::utf8_text(text)).empty()) return "the file is empty";
+    return "it is not a portbench result, nor the output of a known tool (" +
+           base::join(tools, ", ") + ")";
+  } catch (const base::UsageError& error) {
+    return error.what();
+  }
 }
 
 }  // namespace portbench::imports

@@ -117,6 +117,7 @@ std::optional<Table> read_table(
     std::string_view text, const std::function<bool(const Row&)>& is_header,
     const std::function<bool(const std::string&)>& may_start_with_hash) {
   text = base::utf8_text(text);
+  base::require_short_lines(text);
   for (const char separator : {',', ';', '\t', '|'}) {
     for (Rows rows(text, separator); !rows.ended();) {
       if (const Row row = rows.next(); is_header(row))

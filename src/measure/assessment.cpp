@@ -6,6 +6,7 @@
 #include <set>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::measure {

@@ -34,7 +34,7 @@ std::string to_line(const Request& request) {
     json["runs"] = request.runs;
     json["warmups"] = request.warmups;
   }
-  return base::to_text(json) + "\n";
+  return base::to_exact_text(json) + "\n";
 }
 
 Request parse_request(const std::string& line) {
@@ -68,7 +68,7 @@ std::string to_line(const Reply& reply) {
   if (!reply.broken.empty()) json["broken"] = reply.broken;
   if (!reply.metrics.empty()) json["metrics"] = reply.metrics;
   if (!reply.library.empty()) json["library"] = reply.library;
-  return base::to_text(json) + "\n";
+  return base::to_exact_text(json) + "\n";
 }
 
 Reply parse_reply(const std::string& line) {

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/bench/failures.hpp"
 #include "portbench/bench/shared_library.hpp"
 #include "portbench/machine/affinity.hpp"

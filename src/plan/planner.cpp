@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::plan {

@@ -45,7 +45,8 @@ Settings read_settings(const Entries& entries) {
     settings.seed = static_cast<std::uint64_t>(count_in(*value, 0, INT64_MAX));
   }
   if (const Value* value = single_value(entries, "peak")) {
-    settings.peak_bytes_per_second = value->read(base::parse_bytes_per_second);
+    settings.peak_bytes_per_second =
+        value->read([](const std::string& text) { return base::parse_quantity(text, "GB/s"); });
   }
   if (const Value* value = single_value(entries, "label")) settings.label = value->text;
   if (const Value* value = single_value(entries, "commit")) settings.commit = value->text;

@@ -1,1 +1,1 @@
-portbench_module(render PUBLIC portbench::base PRIVATE fmt::fmt)
+portbench_module(render PUBLIC portbench::base PRIVATE Boost::headers fmt::fmt)

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "portbench/base/units.hpp"
 #include "portbench/render/document.hpp"
 
 namespace portbench::render {
@@ -57,19 +58,21 @@ double drawn_width(std::string_view label) {
 
 Html label(double x, double y, std::string_view unsafe, const char* kind, double room = width) {
   constexpr double ellipsis = 12;
-  std::string shown(unsafe);
+  const std::string whole = printable(unsafe);
+  std::string shown = whole.substr(0, 200);
   if (drawn_width(shown) > room) {
     while (drawn_width(shown) > room - ellipsis) shown.pop_back();
   }
   const Html content =
-      shown == unsafe ? text(shown) : text(shown + "…") + element("title", text(unsafe));
+      shown == whole ? text(shown) : text(shown + "…") + element("title", text(unsafe));
   return element("text", content, fmt::format(R"(x="{:.1f}" y="{:.1f}" class="{}")", x, y, kind));
 }
 
-Html figure(const std::string& title, double height, const Html& drawing, const Html& legend = {}) {
+Chart figure(const std::string& title, double height, const Html& drawing,
+             const Html& legend = {}) {
   const Html picture = element("svg", element("title", text(title)) + drawing,
                                fmt::format(R"(viewBox="0 0 {} {}" role="img")", width, height));
-  return element("figure", element("figcaption", text(title)) + picture + legend) + Html{"\n"};
+  return {element("figure", element("figcaption", text(title)) + picture + legend) + Html{"\n"}};
 }
 
 std::string stroke(const Line& line) {
@@ -91,7 +94,7 @@ Html legend_of(const LineChart& chart) {
   return element("ul", entries, R"(class="legend")");
 }
 
-Html draw_bars(const BarChart& chart, const Scale& scale, bool as_dots) {
+Chart draw_bars(const BarChart& chart, const Scale& scale, bool as_dots) {
   constexpr double left = 118;
   constexpr double right = width - 52;
   constexpr double pitch = 18;
@@ -114,7 +117,7 @@ Html draw_bars(const BarChart& chart, const Scale& scale, bool as_dots) {
                                left, middle - 6, x(bar.value.middle) - left, colour(bar.style))};
       drawing += segment(x(bar.value.low), middle, x(bar.value.high), middle, "error");
       drawing += label(x(std::max(bar.value.high, bar.value.middle)) + 7, middle + 4,
-                       number_text(bar.value.middle), "start");
+                       base::number_text(bar.value.middle), "start");
     }
   }
   for (const Scale::Tick& tick : scale.ticks())
@@ -126,7 +129,7 @@ Html draw_bars(const BarChart& chart, const Scale& scale, bool as_dots) {
 
 }  // namespace
 
-Html draw(const LineChart& chart) {
+Chart draw(const LineChart& chart) {
   constexpr double left = 52;
   constexpr double right = width - 24;
   constexpr double top = 24;
@@ -151,7 +154,8 @@ Html draw(const LineChart& chart) {
                label(left - 6, y(tick.value) + 4, tick.label, "tick end");
   for (const Scale::Tick& tick : chart.x_ticks.empty() ? across.ticks() : chart.x_ticks)
     drawing += segment(x(tick.value), bottom, x(tick.value), bottom + 4, "error") +
-               label(x(tick.value), bottom + 17, tick.label, "tick middle");
+               label(std::min(x(tick.value), width - drawn_width(tick.label) / 2), bottom + 17,
+                     tick.label, "tick middle");
   double labelled_from = width;  // from the right, since a history's latest marks matter most
   for (const Scale::Tick& mark : std::views::reverse(chart.marks)) {
     if (!across.holds(mark.value)) continue;
@@ -175,8 +179,8 @@ Html draw(const LineChart& chart) {
   return figure(chart.title, bottom + 40, drawing, legend_of(chart));
 }
 
-std::vector<Html> draw(const BarChart& chart) {
-  std::vector<Html> figures;
+std::vector<Chart> draw(const BarChart& chart) {
+  std::vector<Chart> figures;
   std::vector<BarChart> parts;
   std::size_t bars = 0;
   for (const auto& group : chart.groups) {
@@ -204,7 +208,7 @@ std::vector<Html> draw(const BarChart& chart) {
   return figures;
 }
 
-Html draw(const HeatMap& map) {
+Chart draw(const HeatMap& map) {
   constexpr double left = 52;
   constexpr double top = 20;
   constexpr double pitch = 30;
@@ -226,7 +230,7 @@ Html draw(const HeatMap& map) {
       drawing += Html{fmt::format(
           R"svg(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" fill="hsl(203,75%,{:.0f}%)"/>)svg",
           x, y, cell - 2, pitch - 2, 97 - 70 * share * share)};
-      drawing += label(x + cell / 2 - 1, y + pitch / 2 + 3, number_text(values[c]),
+      drawing += label(x + cell / 2 - 1, y + pitch / 2 + 3, base::number_text(values[c]),
                        share > 0.88 ? "middle light" : "middle");
     }
     y += pitch;

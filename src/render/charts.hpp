@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/render/markup.hpp"
+#include "portbench/render/document.hpp"
 #include "portbench/render/scale.hpp"
 
 // Figures in inline SVG. A `style` picks a colour that colour-blind readers can tell apart, and
@@ -49,11 +49,11 @@ struct BarChart {
   std::vector<std::pair<std::string, std::vector<Bar>>> groups;
 };
 
-Html draw(const LineChart& chart);
+Chart draw(const LineChart& chart);
 
 /// Values that span over two decades become dots on a logarithmic axis. Long charts are cut into
 /// several.
-std::vector<Html> draw(const BarChart& chart);
+std::vector<Chart> draw(const BarChart& chart);
 
 struct HeatMap {
   std::string title;
@@ -62,6 +62,6 @@ struct HeatMap {
 };
 
 /// The colour shows each value's share of the largest.
-Html draw(const HeatMap& map);
+Chart draw(const HeatMap& map);
 
 }  // namespace portbench::render

@@ -4,17 +4,20 @@
 #include <string_view>
 #include <vector>
 
-// What a report says, apart from how a terminal or Markdown shows it.
+#include "portbench/render/markup.hpp"
+
+// What a report says, apart from how a terminal, Markdown or a web page shows it.
 namespace portbench::render {
 
 inline constexpr std::size_t page_columns = 100;
 inline constexpr std::size_t column_gap = 2;
 
-enum class Tone { plain, good, bad, faint };
+enum class Tone { plain, good, bad, faint, strong };
 
 struct Cell {
   std::string text;
   Tone tone = Tone::plain;
+  std::vector<std::string> asides;  ///< in small print below it, on a web page
 };
 
 struct Column {
@@ -38,29 +41,47 @@ struct Note {
   std::string command;  ///< shown below it on one line, however long, so that it can be copied
 };
 
+/// Only a web page shows it.
+struct Chart {
+  Html drawing;
+  std::vector<std::string> notes;
+};
+
+/// Its members are shown in this order.
 struct Document {
   std::vector<Fact> facts;
   std::string heading;
+  std::string introduction;
+  std::vector<Chart> charts;
   std::vector<Column> columns;
   std::vector<Row> rows;
-  std::vector<Document> parts;  ///< further tables, each with its own columns
+  std::vector<Document> parts;
   std::vector<Note> notes;
-  std::vector<std::string> findings;  ///< a list that ends the document
+  std::vector<std::string> points;  ///< a list
+  Tone tone = Tone::plain;  ///< a web page frames a good or bad part, and folds a faint one away
 };
 
+/// A table whose first column is text, and whose others are figures unless they are `texts`.
+Document table(const std::vector<std::string>& titles, std::vector<std::vector<Cell>> rows,
+               bool texts = false);
+
+/// Empty if it has nothing to show. Charts past `most` are only counted.
+Document section(std::string title, std::string introduction, std::vector<Chart> charts,
+                 std::vector<Document> parts = {}, std::size_t most = 24);
+
+bool is_empty(const Document& document);
 void drop_empty_columns(Document& document);
 
 /// In characters, for UTF-8.
 std::size_t text_width(std::string_view text);
 
-/// With spaces for control characters, so that a user's text cannot steer a terminal or break a
-/// row.
+/// Shareable, in valid UTF-8, and with spaces for control characters, so that a user's text cannot
+/// steer a terminal or break a row.
 std::string printable(std::string_view text);
-
-/// Printable, and inert in XML and HTML, between tags or in double quotes.
-std::string escape_markup(std::string_view text);
 
 std::string to_terminal(const Document& document, bool colour);
 std::string to_markdown(const Document& document);
+/// One page that needs no other file and runs no script.
+std::string to_html(const Document& document, const std::string& title);
 
 }  // namespace portbench::render

@@ -1,4 +1,7 @@
-#include "portbench/render/markup.hpp"
+#include "portbench/render/document.hpp"
+
+#include <fmt/format.h>
+#include <array>
 
 namespace portbench::render {
 namespace {
@@ -16,7 +19,7 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1b1f23; background: #fff; 
 h1 { font-size: 1.6em; line-height: 1.25; margin: .2em 0 .5em; }
 h2 { font-size: 1.25em; margin: 1.8em 0 .2em; padding-top: .8em; border-top: 1px solid #d7dbdf; }
 p, li { max-width: 85ch; }
-.note, small, .kicker { color: #555d66; }
+.note, .faint, .kicker { color: #555d66; }
 .note, .kicker { margin: 0 0 .8em; }
 .status { border-left: 5px solid #009e73; background: #eef8f4; padding: 1px 14px; margin: 1em 0; }
 .status.bad { border-color: #d55e00; background: #fdf1e9; }
@@ -25,17 +28,13 @@ p, li { max-width: 85ch; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal; }
 th, td { padding: 3px 10px; text-align: left; vertical-align: top; border-bottom: 1px solid #e6e9ec; }
 tbody th { font-weight: normal; }
-.figures td, .figures thead th + th { text-align: right; }
-.figures td { white-space: nowrap; }
-.shares small { display: inline-block; width: 46px; }
-.aside { display: block; font-size: .8em; color: #555d66; }
-.shares .aside { padding-right: 46px; }
-.aside.unlike { color: #a34700; }
-.shares thead th:nth-child(n+3) { padding-right: 56px; }
-.spread td:not(:last-child) { white-space: nowrap; }
-.spread td:last-child { min-width: 16em; }
-.facts { font-size: .9em; }
-.facts td { min-width: 11em; }
+.figure { text-align: right; }
+td.figure { white-space: nowrap; }
+.aside { display: block; font-size: .8em; color: #555d66; white-space: normal; }
+.bad:is(td, th) { color: #a34700; font-weight: 600; }
+.good:is(td, th) { color: #00684b; }
+.strong { font-weight: 600; }
+pre { white-space: pre-wrap; }
 .gallery { display: grid; gap: 22px 30px; align-items: start;
   grid-template-columns: repeat(auto-fill, minmax(min(340px, 100%), 1fr)); }
 figure { margin: 0; max-width: 520px; }
@@ -52,8 +51,8 @@ text { fill: #1b1f23; }
 .error { stroke: #1b1f23; stroke-width: 1.3; }
 .line { fill: none; stroke-width: 2; }
 .runs { fill: none; stroke: #7fb3d5; stroke-width: 1; stroke-linejoin: round; }
-.series { content-visibility: auto; contain-intrinsic-size: auto 330px; }
-.series ul { margin: 2px 0; padding-left: 1.2em; font-size: .85em; }
+.many > div { content-visibility: auto; contain-intrinsic-size: auto 330px; }
+.gallery div > ul { margin: 2px 0; padding-left: 1.2em; font-size: .85em; }
 .legend { list-style: none; display: flex; flex-wrap: wrap; gap: 0 14px; margin: 2px 0; padding: 0;
   font-size: .85em; }
 .legend svg { width: 30px; height: 12px; margin-right: 5px; }
@@ -62,16 +61,94 @@ text { fill: #1b1f23; }
   body { font-size: 9.5pt; padding: 0; }
   .gallery { grid-template-columns: 1fr 1fr; }
   .wide { overflow: visible; }
-  .facts td { min-width: 0; }
   figure, tr, .note { break-inside: avoid; }
   h2, .note { break-after: avoid; }
 }
 </style>
 )";
 
+Html list(const std::vector<std::string>& items) {
+  Html entries;
+  for (const std::string& item : items) entries += element("li", text(item));
+  return entries.empty() ? entries : element("ul", entries);
+}
+
+std::string class_for(Tone tone, const char* more) {
+  constexpr std::array names{"", "good", "bad", "faint", "strong"};
+  return tone == Tone::plain && *more == '\0'
+             ? ""
+             : fmt::format(R"(class="{} {}")", more, names[static_cast<std::size_t>(tone)]);
+}
+
+Html row_of(const Row& row, const std::vector<Column>& columns) {
+  const auto aside = [](const std::string& words) {
+    return words.empty() ? Html{} : element("span", text(words), R"(class="aside")");
+  };
+  Html cells;
+  for (std::size_t c = 0; c < row.cells.size(); ++c) {
+    Html content = text(row.cells[c].text);
+    for (const std::string& words : row.cells[c].asides) content += aside(words);
+    if (c + 1 == row.cells.size()) content += aside(row.remark);
+    cells += element(c == 0 ? "th" : "td", content,
+                     (c == 0 ? R"(scope="row" )" : "") +
+                         class_for(row.cells[c].tone, columns[c].numeric ? "figure" : ""));
+  }
+  return element("tr", cells) + Html{"\n"};
+}
+
+Html tables_of(const Document& document) {
+  Html titles;
+  for (const Column& column : document.columns)
+    titles += element("th", text(column.title),
+                      column.numeric ? R"(scope="col" class="figure")" : R"(scope="col")");
+  Html tables;
+  for (auto row = document.rows.begin(); row != document.rows.end();) {
+    const std::string& section = row->section;
+    Html rows;
+    for (; row != document.rows.end() && row->section == section; ++row)
+      rows += row_of(*row, document.columns);
+    if (!section.empty()) tables += element("h3", text(section));
+    tables += element(
+        "div", element("table", element("thead", element("tr", titles)) + element("tbody", rows)),
+        R"(class="wide" tabindex="0")");
+  }
+  return tables;
+}
+
+Html body_of(const Document& document, int depth) {
+  if (depth > 1 && is_empty(document)) return {};
+  const bool is_framed = depth > 1 && (document.tone == Tone::good || document.tone == Tone::bad);
+  Html all;
+  if (!document.heading.empty())
+    all += element(document.tone == Tone::faint ? "summary" : fmt::format("h{}", depth),
+                   text(document.heading));
+  for (const Fact& fact : document.facts)
+    all += element("div", element("strong", text(fact.name + ": ")) + text(fact.text));
+  if (!document.introduction.empty())
+    all += element("p", text(document.introduction),
+                   is_framed ? R"(class="strong")" : R"(class="note")");
+  Html charts;
+  for (const Chart& chart : document.charts)
+    charts += element("div", chart.drawing + list(chart.notes));
+  if (!charts.empty())
+    all += element("div", charts,
+                   document.charts.size() > 24 ? R"(class="gallery many")" : R"(class="gallery")");
+  all += tables_of(document);
+  for (const Document& part : document.parts) all += body_of(part, depth + 1);
+  for (const Note& note : document.notes) {
+    all += element("p", text(note.text), R"(class="note")");
+    if (!note.command.empty()) all += element("pre", text(note.command));
+  }
+  all += list(document.points);
+  if (is_framed) return element("div", all, class_for(document.tone, "status"));
+  if (document.tone == Tone::faint) return element("details", all);
+  return depth > 1 && !document.heading.empty() ? element("section", all) + Html{"\n"} : all;
+}
+
 }  // namespace
 
-std::string document_with(const std::string& title, const Html& body) {
+std::string to_html(const Document& document, const std::string& title) {
+  const Html body = element("p", text(title), R"(class="kicker")") + body_of(document, 1);
   return head + element("title", text(title)).source + "\n</head>\n" +
          element("body", element("main", body)).source + "\n</html>\n";
 }

@@ -51,6 +51,8 @@ std::string to_markdown(const Document& document) {
     text += fmt::format("- **{}**: {}\n", escaped(fact.name), escaped(fact.text));
   if (!document.heading.empty()) paragraph(fmt::format("**{}**\n", escaped(document.heading)));
 
+  if (!document.introduction.empty()) paragraph(escaped(document.introduction) + "\n");
+
   const bool with_remarks =
       std::ranges::any_of(document.rows, [](const Row& row) { return !row.remark.empty(); });
   const std::string* section = nullptr;
@@ -66,14 +68,16 @@ std::string to_markdown(const Document& document) {
     }
     text += with_remarks ? fmt::format(" {} |\n", escaped(row.remark)) : "\n";
   }
-  for (const Document& part : document.parts) paragraph(to_markdown(part));
+  for (const Document& part : document.parts) {
+    if (!is_empty(part)) paragraph(to_markdown(part));
+  }
   for (const Note& note : document.notes) {
     paragraph(escaped(note.text) + "\n");
     if (!note.command.empty()) paragraph(fmt::format("    {}\n", printable(note.command)));
   }
-  if (!document.findings.empty()) paragraph("**Findings**\n\n");
-  for (const std::string& finding : document.findings)
-    text += fmt::format("- {}\n", escaped(finding));
+  std::string points;
+  for (const std::string& point : document.points) points += fmt::format("- {}\n", escaped(point));
+  if (!points.empty()) paragraph(points);
   return text;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::render {
 namespace {
@@ -31,7 +32,7 @@ std::string power_of_ten_text(double value) {
 Scale::Scale(Kind kind, double lowest, double highest)
     : is_logarithmic_(kind == Kind::logarithmic || kind == Kind::bytes),
       lowest_(kind == Kind::from_zero ? 0 : std::clamp(lowest, 1e-30, 1e30)),
-      highest_(std::clamp(highest, std::max(lowest_ * 1.001, 1e-30), 1e31)) {
+      highest_(std::clamp(highest, std::max(lowest_ * 1.001, 1e-29), 1e31)) {
   if (!is_logarithmic_) {
     const double step = round_step(highest_ - lowest_);
     const auto first = static_cast<int>(std::floor(lowest_ / step));
@@ -61,11 +62,6 @@ double Scale::share(double value) const {
   const double within = std::clamp(value, lowest_, highest_);
   return is_logarithmic_ ? std::log(within / lowest_) / std::log(highest_ / lowest_)
                          : (within - lowest_) / (highest_ - lowest_);
-}
-
-std::string number_text(double value) {
-  if (value >= 1e7 || value < 0.9995) return fmt::format("{:.3g}", value);
-  return fmt::format("{:.{}f}", value, value < 9.995 ? 2 : (value < 99.95 ? 1 : 0));
 }
 
 }  // namespace portbench::render

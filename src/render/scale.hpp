@@ -30,7 +30,4 @@ class Scale {
   std::vector<Tick> ticks_;
 };
 
-/// Three or four significant digits, without an exponent where that is short.
-std::string number_text(double value);
-
 }  // namespace portbench::render

@@ -29,26 +29,29 @@ std::string wrapped(const std::string& lead, std::string_view unsafe_text) {
 class Printer {
  public:
   Printer(const Document& document, bool colour) : document_(document), colour_(colour) {
-    for (const Column& column : document.columns) widths_.push_back(text_width(column.title));
+    for (const Column& column : document.columns)
+      widths_.push_back(text_width(printable(column.title)));
     for (const Row& row : document.rows) {
       for (std::size_t c = 0; c < row.cells.size(); ++c)
-        widths_[c] = std::max(widths_[c], text_width(row.cells[c].text));
+        widths_[c] = std::max(widths_[c], text_width(printable(row.cells[c].text)));
     }
   }
 
   std::string print() {
     print_facts();
     if (!document_.heading.empty()) paragraph(bold(wrapped("", document_.heading)));
+    if (!document_.introduction.empty()) paragraph(wrapped("", document_.introduction));
     print_rows();
-    for (const Document& part : document_.parts) paragraph(Printer(part, colour_).print());
+    for (const Document& part : document_.parts) {
+      if (!is_empty(part)) paragraph(Printer(part, colour_).print());
+    }
     std::string notes;
     for (const Note& note : document_.notes) {
       notes += wrapped("", note.text);
       if (!note.command.empty()) notes += fmt::format("    {}\n", printable(note.command));
     }
     if (!notes.empty()) paragraph(notes);
-    if (!document_.findings.empty()) paragraph(bold("Findings\n"));
-    for (const std::string& finding : document_.findings) text_ += wrapped("- ", finding);
+    for (const std::string& point : document_.points) text_ += wrapped("- ", point);
     return text_;
   }
 
@@ -69,10 +72,10 @@ class Printer {
   }
 
   std::string line(const std::vector<Cell>& cells) const {
-    constexpr std::array tone_codes{"", "32", "1;31", "2"};
+    constexpr std::array tone_codes{"", "32", "1;31", "2", "1"};
     std::string text;
     for (std::size_t c = 0; c < cells.size(); ++c) {
-      const std::string padding(widths_[c] - text_width(cells[c].text), ' ');
+      const std::string padding(widths_[c] - text_width(printable(cells[c].text)), ' ');
       const std::string content =
           styled(printable(cells[c].text), tone_codes[static_cast<std::size_t>(cells[c].tone)]);
       text += document_.columns[c].numeric ? padding + content : content + padding;

@@ -2,343 +2,285 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <cstdlib>
-#include <nlohmann/json.hpp>
-#include <utility>
-
-#include "portbench/base/errors.hpp"
-#include "portbench/base/input_file.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/results/members.hpp"
 #include "portbench/results/migration.hpp"
+#include "portbench/results/plateaus.hpp"
 
 namespace portbench::results {
 namespace codec {
-namespace {
 
-auto any_number_into(double& field) {
-  return [&field](const base::Json& json) {
-    require(json.is_number() || json.is_string(), "a number");
-    field = json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr)
-                             : json.get<double>();
-  };
+/// JSON has no NaN or infinity, and a wrong answer is often one of them.
+void any_number(Writer& io, const char* key, double value) {
+  io.json[key] = std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
 }
 
-}  // namespace
-
-void get(const base::Json& json, Warning& warning) {
-  Members{json}("code", warning.code)("message", warning.message);
+double any_number(const Json& json) {
+  require(json.is_number() || json.is_string(), "a number");
+  return json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr)
+                          : json.get<double>();
 }
 
-void get(const base::Json& json, Versus& versus) {
-  const Members members(json);
-  members.need("ratio").need("low").need("high")("axis", versus.axis)("first", versus.first);
-  members("ratio", versus.ratio)("low", versus.low)("high", versus.high);
-  members("work_ratio", versus.work_ratio);
-  require(versus.low > 0 && versus.work_ratio > 0, "ratios above 0");
+void any_number(Reader& io, const char* key, double& value) {
+  io.visit(key, [&](const Json& json) { value = any_number(json); });
 }
 
-void get(const base::Json& json, Timing& timing) {
-  Members{json}.need("median")("median", timing.median);
-  timing.best = timing.low = timing.high = timing.median;
-  Members{json}("best", timing.best)("low", timing.low)("high", timing.high)("samples",
-                                                                             timing.samples);
-  Members{json}("count", timing.count);
+/// An enumerator or a flag, by the name in its place.
+template <class T, class Io, class Field>
+void named(Io& io, const char* key, Field& field, const std::vector<std::string>& names) {
+  const std::optional<T> value = field;
+  std::string name = !Io::reads && value ? names[static_cast<std::size_t>(*value)] : "";
+  io(key, name);
+  if constexpr (Io::reads) {
+    if (!name.empty())
+      field =
+          static_cast<T>(std::ranges::find(names, base::choose(key, name, names)) - names.begin());
+  }
 }
 
-void get(const base::Json& json, bench::Mismatch& mismatch) {
-  Members{json}("what", mismatch.what)
-      .visit("index",
-             [&](const base::Json& index) {
-               require(index.is_number_integer(), "a whole number");
-               mismatch.index = index.get<std::int64_t>();
-             })
-      .visit("expected", any_number_into(mismatch.expected))
-      .visit("actual", any_number_into(mismatch.actual));
+template <class Io>
+void fields(Io& io, Record<Io, machine::NumaNode> node) {
+  io("number", node.number)("cores", node.cores)("memory_bytes", node.memory_bytes);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, machine::PcieLink> link) {
+  io("generation", link.generation)("width", link.width);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, machine::CacheLevel> cache) {
+  io("level", cache.level)("bytes", cache.bytes)("count", cache.count);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, machine::Cpu> cpu) {
+  io("model", cpu.model)("architecture", cpu.architecture)("cores", cpu.cores);
+  io("hardware_threads", cpu.hardware_threads)("numa_nodes", cpu.numa_nodes);
+  io("machine_cores", cpu.machine_cores)("nodes", cpu.nodes)("simulated", cpu.is_simulated);
+  io("base_hertz", cpu.base_hertz)("quota_cores", cpu.quota_cores);
+  io("cache_bytes", cpu.cache_bytes)("caches", cpu.caches)("cache_levels", cpu.cache_levels);
+  io("sockets", cpu.sockets)("governor", cpu.governor)("huge_pages", cpu.huge_pages);
+  io("instructions", cpu.instructions)("memory_limit_bytes", cpu.memory_limit_bytes);
+  io("memory_bytes", cpu.memory_bytes)("peak_bytes_per_second", cpu.peak_bytes_per_second);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, machine::Gpu> gpu) {
+  io("index", gpu.index)("name", gpu.name, as_text)("uuid", gpu.uuid, as_text);
+  io("architecture", gpu.architecture, as_text)("driver", gpu.driver, as_text);
+  io("multiprocessors", gpu.multiprocessors)("memory_bytes", gpu.memory_bytes);
+  io("cache_bytes", gpu.cache_bytes)("ecc", gpu.ecc)("mig", gpu.is_mig);
+  io("f32_over_f64", gpu.f32_over_f64)("peak_bytes_per_second", gpu.peak_bytes_per_second);
+  io("driver_release", gpu.driver_release)("core_hertz", gpu.core_hertz);
+  io("memory_hertz", gpu.memory_hertz)("power_limit_watts", gpu.power_limit_watts);
+  io("default_power_limit_watts", gpu.default_power_limit_watts)("l1_bytes", gpu.l1_bytes);
+  io("pcie", gpu.link)("pcie_best", gpu.best_link)("unavailable", gpu.obstacle);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, machine::Machine> machine) {
+  io("label", machine.label, as_text)("host", machine.host)("os", machine.os)("cpu", machine.cpu);
+  io("gpus", machine.gpus)("gpus_on_bus", machine.gpus_on_bus);
+  io("gpus_unavailable", machine.gpu_obstacle);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, Warning> warning) {
+  io("code", warning.code, as_text)("message", warning.message, as_text);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, SelfTest> faults) {
+  io("planted", faults.planted)("caught", faults.caught);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, Health> health) {
+  io("burn_in_seconds", health.burn_in_seconds);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, Build> build) {
+  io("version", build.version, as_text)("commit", build.commit);
+  io("compilers", build.compilers)("flags", build.flags)("libraries", build.libraries);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, Run> run) {
+  io("started", run.started, as_text)("command", run.command)("commit", run.commit);
+  io("tool", run.tool)("seed", run.seed)("injected_fault", run.injected_fault);
+  io("environment", run.environment)("together", run.together)("mpi_ranks", run.mpi_ranks);
+  io("sweeps", run.sweeps);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, Versus> versus) {
+  for (const char* key : {"ratio", "low", "high"}) io.need(key);
+  io("axis", versus.axis, as_text)("first", versus.first, as_text)("ratio", versus.ratio);
+  io("low", versus.low)("high", versus.high)("work_ratio", versus.work_ratio);
+  require(!Io::reads || (versus.low > 0 && versus.work_ratio > 0), "ratios above 0");
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, Timing> timing) {
+  io.need("median");
+  io("median", timing.median);
+  if constexpr (Io::reads) timing.best = timing.low = timing.high = timing.median;
+  io("best", timing.best)("low", timing.low)("high", timing.high)("samples", timing.samples);
+  io("count", timing.count, if_set);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, bench::Mismatch> mismatch) {
+  io("what", mismatch.what, as_text);
+  if constexpr (Io::reads) {
+    io.visit("index", [&](const Json& index) {  // it is negative in a guard band
+      require(index.is_number_integer(), "a whole number");
+      mismatch.index = index.get<std::int64_t>();
+    });
+  } else {
+    io("index", mismatch.index);
+  }
+  any_number(io, "expected", mismatch.expected);
+  any_number(io, "actual", mismatch.actual);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, bench::Outcome> outcome) {
+  if constexpr (Io::reads) outcome.max_error = HUGE_VAL;  // which is written as null
+  io("checked", outcome.checked)("max_error", outcome.max_error)("tolerance", outcome.tolerance);
+  io("unchecked", outcome.unchecked, if_set)("mismatch", outcome.mismatch, if_set);
+}
+
+/// Counts are written as numbers, and everything else as text.
+void params(Writer& io, const bench::Case& spec) {
+  Json& json = io.json["params"] = Json::object();
+  for (const auto& [name, value] : spec.params) {
+    const auto count = static_cast<std::int64_t>(std::strtoll(value.c_str(), nullptr, 10));
+    json[name] = std::to_string(count) == value ? Json(count) : Json(value);
+  }
+}
+
+void params(Reader& io, bench::Case& spec) {
+  io.visit("params", [&](const Json& json) {
+    require(json.is_object(), "an object");
+    for (const auto& [name, value] : json.items())
+      spec.params[name] = value.is_string() ? value.get<std::string>() : base::to_exact_text(value);
+  });
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, bench::Case> spec) {
+  io.need("id");
+  io("id", spec.id, as_text)("kernel", spec.kernel, as_text)("backend", spec.backend);
+  io("impl", spec.impl)("type", spec.type)("layout", spec.layout)("rank", spec.rank);
+  io("size", spec.size)("extents", spec.extents)("traits", spec.traits)("threads", spec.threads);
+  params(io, spec);
+  named<bool>(io, "cache", spec.cold_cache, {"warm", "cold"});
+  io("offsets", spec.offsets);
+  named<bool>(io, "values", spec.special_values, {"plain", "special"});
+  io("device", spec.device);
+  const std::int64_t elements = base::at_place("extents", [&] { return spec.elements(); });
+  if constexpr (!Io::reads) io.json["elements"] = spec.rank ? Json(elements) : Json();
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, bench::Description> about) {
+  io("family", about.family)("headline", about.headline);
+  named<bench::Merit>(io, "merit", about.merit, bench::merit_names);
+  named<bench::ImplRole>(io, "role", about.role, bench::role_names);
+  io("default_impl", about.is_default_impl);
+  named<bool>(io, "timed", about.times_host, {"device", "host"});
+  io("footprint_bytes", about.footprint_bytes)("array_bytes", about.array_bytes);
+  io("flops", about.flops);
+  // A later release may know other probes.
+  std::string probe = about.probe ? bench::probe_names[static_cast<std::size_t>(*about.probe)] : "";
+  io("probe", probe, if_set);
+  if (Io::reads && base::contains(bench::probe_names, probe))
+    named<bench::Probe>(io, "probe", about.probe, bench::probe_names);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, base::Unit> unit) {
+  io("unit", unit.name, as_text);
+  if constexpr (Io::reads) unit = base::unit_named(unit.name);
+  named<base::Better>(io, "better", unit.better, {"", "lower", "higher"});
+}
+
+/// With the figures that follow from the others, for scripts.
+void metrics(Writer& io, const CaseResult& result) {
+  io("bytes_per_second", result.bytes_per_second())("items_per_second", result.items_per_second());
+  io("flops_per_second", result.flops_per_second())("latency_seconds", result.latency_seconds(),
+                                                    if_set);
+  io("metrics", result.metrics);
+  for (const auto& metric : result.metrics) {
+    const base::Unit unit = result.unit_of(metric.first);
+    if (!unit.name.empty() || unit.better != base::Better::unknown)
+      io.json["metric_units"][metric.first] = Writer::put(unit);
+  }
+}
+
+void metrics(Reader& io, CaseResult& result) {
+  io.visit("metrics", [&](const Json& json) {
+    require(json.is_object(), "an object");
+    for (const auto& [name, value] : json.items()) {
+      if (!value.is_null()) result.metrics[name] = any_number(value);
+    }
+  });
+  io("metric_units", result.metric_units);
+  bool is_described = false;
+  io.visit("timed", [&](const Json&) { is_described = true; });
+  if (!is_described) describe_first_release_case(result);
+}
+
+template <class Io>
+void fields(Io& io, Record<Io, CaseResult> result) {
+  fields(io, result.spec);
+  io("host", result.host)("mpi_rank", result.mpi_rank);
+  io.need("status");
+  named<Status>(io, "status", result.status, status_names);
+  io("reason", result.reason)("bytes", result.bytes)("items", result.items);
+  fields(io, result.about);
+  io("seconds", result.seconds)("fraction_of_peak", result.fraction_of_peak);
+  io("check", result.check)("binding", result.binding)("warnings", result.warnings);
+  io("gpu_uuid", result.gpu_uuid, if_set)("injected_fault", result.injected_fault, if_set);
+  io("stands_for", result.stands_for, if_set)("device_assumed", result.is_device_assumed, if_set);
+  io("device_model", result.device_model, if_set)("iterations", result.iterations, if_set);
+  io("cpu_seconds", result.cpu_seconds, if_set)("summed_threads", result.summed_threads, if_set);
+  io("library", result.library, if_set)("cache_level", result.cache_level, if_set);
+  io("burn_in_seconds", result.burn_in_seconds, if_set)("vs", result.vs, if_set);
+  io("repeat", result.repeat, if_set);
+  metrics(io, result);
+}
+
+void fields(Writer& io, const Plateau& plateau) {
+  const CaseResult& typical = *plateau.typical;
+  io("kernel", typical.spec.kernel)("backend", typical.spec.backend)("host", typical.host);
+  io("device", typical.spec.device)("threads", typical.spec.threads)("level", plateau.level);
+  io("from_bytes", plateau.from_bytes)("to_bytes", plateau.to_bytes);
+  io("bytes_per_second", typical.bytes_per_second())("latency_seconds", typical.latency_seconds());
 }
 
 }  // namespace codec
 
-namespace {
-
-using base::UsageError;
-using codec::any_number_into;
-using codec::get;
-using codec::Members;
-using codec::require;
-
-/// JSON has no NaN or infinity, and a wrong answer is often one of them.
-base::Json any_number(double value) {
-  return std::isfinite(value) ? base::Json(value) : base::Json(fmt::format("{}", value));
-}
-
-base::Json encode_timing(const Timing& timing) {
-  base::Json json{{"median", timing.median},
-                  {"best", timing.best},
-                  {"low", timing.low},
-                  {"high", timing.high},
-                  {"samples", timing.samples}};
-  if (timing.count) json["count"] = *timing.count;
-  return json;
-}
-
-void add_description(base::Json& json, const bench::Description& about) {
-  const auto name = [](const auto& value, const std::vector<std::string>& names) {
-    return value ? base::Json(names[static_cast<std::size_t>(*value)]) : base::Json();
-  };
-  json["family"] = base::or_null(about.family);
-  json["headline"] = base::or_null(about.headline);
-  json["merit"] = name(about.merit, bench::merit_names);
-  json["role"] = name(about.role, bench::role_names);
-  json["default_impl"] = about.is_default_impl;
-  json["timed"] = about.times_host ? "host" : "device";
-  json["footprint_bytes"] = base::or_null(about.footprint_bytes);
-  json["array_bytes"] = base::or_null(about.array_bytes);
-  json["flops"] = base::or_null(about.flops);
-  if (about.probe) json["probe"] = name(about.probe, bench::probe_names);
-}
-
-/// Reads one of `names` as the enumerator in its place.
-template <class Enum, class imports::Field>
-auto name_into(imports::Field& field, const char* what, const std::vector<std::string>& names) {
-  return [&field, what, &names](const base::Json& json) {
-    std::string name;
-    get(json, name);
-    field = static_cast<Enum>(std::ranges::find(names, base::choose(what, name, names)) -
-                              names.begin());
-  };
-}
-
-void read_description(const Members& members, bench::Description& about) {
-  static const std::vector<std::string> processors{"device", "host"};
-  members("family", about.family)("headline", about.headline);
-  members.visit("merit", name_into<bench::Merit>(about.merit, "merit", bench::merit_names));
-  members.visit("role", name_into<bench::ImplRole>(about.role, "role", bench::role_names));
-  members.visit("timed", name_into<bool>(about.times_host, "processor", processors));
-  members("default_impl", about.is_default_impl)("footprint_bytes", about.footprint_bytes);
-  members("array_bytes", about.array_bytes)("flops", about.flops);
-  // A later release may know other probes.
-  members.visit("probe", [&](const base::Json& json) {
-    if (json.is_string() && base::contains(bench::probe_names, json.get<std::string>()))
-      name_into<bench::Probe>(about.probe, "probe", bench::probe_names)(json);
-  });
-}
-
-/// Counts are written as numbers, and everything else as text.
-base::Json encode_params(const std::map<std::string, std::string>& params) {
-  base::Json json = base::Json::object();
-  for (const auto& [name, value] : params) {
-    const auto count = static_cast<std::int64_t>(std::strtoll(value.c_str(), nullptr, 10));
-    json[name] = std::to_string(count) == value ? base::Json(count) : base::Json(value);
-  }
-  return json;
-}
-
-}  // namespace
-
-base::Json encode(const bench::Case& spec) {
-  return {{"id", spec.id},
-          {"kernel", spec.kernel},
-          {"backend", base::or_null(spec.backend)},
-          {"impl", base::or_null(spec.impl)},
-          {"type", base::or_null(spec.type)},
-          {"layout", base::or_null(spec.layout)},
-          {"rank", base::or_null(spec.rank)},
-          {"size", base::or_null(spec.size)},
-          {"extents", spec.extents},
-          {"traits", spec.traits},
-          {"threads", base::or_null(spec.threads)},
-          {"params", encode_params(spec.params)},
-          {"cache", spec.cold_cache ? "cold" : "warm"},
-          {"offsets", spec.offsets},
-          {"values", spec.special_values ? "special" : "plain"},
-          {"device", base::or_null(spec.device)},
-          {"elements", spec.rank ? base::Json(spec.elements()) : base::Json()}};
-}
-
-void decode(const base::Json& json, bench::Case& spec) {
-  const Members members(json);
-  std::string cache;
-  std::string values;
-  members.need("id")("id", spec.id)("kernel", spec.kernel)("backend", spec.backend)("impl",
-                                                                                    spec.impl);
-  members("type", spec.type)("layout", spec.layout)("rank", spec.rank)("size", spec.size);
-  members("extents", spec.extents)("traits", spec.traits)("threads", spec.threads);
-  members("device", spec.device)("cache", cache)("offsets", spec.offsets)("values", values);
-  members.visit("params", [&](const base::Json& params) {
-    require(params.is_object(), "an object");
-    for (const auto& [name, value] : params.items()) {
-      spec.params[name] = value.is_string() ? value.get<std::string>() : base::to_text(value);
-    }
-  });
-  members.visit("extents",
-                [&](const base::Json&) { return spec.elements(); });  // refuses an overflow
-  spec.cold_cache = cache == "cold";
-  spec.special_values = values == "special";
-}
-
-base::Json encode(const bench::Outcome& outcome) {
-  base::Json json{{"checked", outcome.checked},
-                  {"max_error", outcome.max_error},
-                  {"tolerance", outcome.tolerance}};
-  if (!outcome.unchecked.empty()) json["unchecked"] = outcome.unchecked;
-  if (const auto& mismatch = outcome.mismatch) {
-    json["mismatch"] = {{"what", mismatch->what},
-                        {"index", base::or_null(mismatch->index)},
-                        {"expected", any_number(mismatch->expected)},
-                        {"actual", any_number(mismatch->actual)}};
-  }
-  return json;
-}
-
-void decode(const base::Json& json, bench::Outcome& outcome) {
-  outcome.max_error = HUGE_VAL;  // which is written as null
-  Members{json}("checked", outcome.checked)("max_error", outcome.max_error)(
-      "tolerance", outcome.tolerance)("mismatch", outcome.mismatch)("unchecked", outcome.unchecked);
-}
-
-base::Json encode(const Build& build) {
-  return {{"version", build.version},
-          {"commit", base::or_null(build.commit)},
-          {"compilers", build.compilers},
-          {"flags", build.flags},
-          {"libraries", build.libraries}};
-}
-
-void decode(const base::Json& json, Build& build) {
-  const Members members(json);
-  members("version", build.version)("commit", build.commit);
-  members("compilers", build.compilers)("flags", build.flags)("libraries", build.libraries);
-}
-
-base::Json encode(const Run& run) {
-  return {{"started", run.started},
-          {"command", run.command},
-          {"commit", base::or_null(run.commit)},
-          {"tool", base::or_null(run.tool)},
-          {"seed", run.seed},
-          {"injected_fault", base::or_null(run.injected_fault)},
-          {"environment", run.environment},
-          {"together", run.together},
-          {"mpi_ranks", base::or_null(run.mpi_ranks)},
-          {"sweeps", run.sweeps}};
-}
-
-void decode(const base::Json& json, Run& run) {
-  const Members members(json);
-  members("together", run.together)("mpi_ranks", run.mpi_ranks)("commit", run.commit)("tool",
-                                                                                      run.tool);
-  members("started", run.started)("command", run.command)("seed", run.seed);
-  members("injected_fault", run.injected_fault)("environment", run.environment)("sweeps",
-                                                                                run.sweeps);
-}
-
-base::Json encode(const SelfTest& faults) {
-  return {{"planted", faults.planted}, {"caught", faults.caught}};
-}
-
-void decode(const base::Json& json, SelfTest& faults) {
-  Members{json}("planted", faults.planted)("caught", faults.caught);
-}
-
-base::Json encode(const Health& health) {
-  using State = HealthFinding::State;
-  base::Json findings = base::Json::array();
-  for (const HealthFinding& finding : health.findings) {
-    findings.push_back({{"device", finding.device},
-                        {"topic", finding.topic},
-                        {"state", finding_state_names[static_cast<std::size_t>(finding.state)]},
-                        {"text", finding.text}});
-  }
-  const State gravest = health.gravest();
-  const char* const unsound = gravest == State::not_checked ? "inconclusive" : "failed";
-  return {{"burn_in_seconds", base::or_null(health.burn_in_seconds)},
-          {"verdict", gravest == State::passed ? "passed" : unsound},
-          {"findings", findings}};
-}
-
-void decode(const base::Json& json, Health& health) {
-  Members{json}("burn_in_seconds", health.burn_in_seconds);
-}
-
-base::Json encode(const Plateau& plateau) {
-  const CaseResult& typical = *plateau.typical;
-  return {{"kernel", typical.spec.kernel},
-          {"backend", typical.spec.backend},
-          {"host", base::or_null(typical.host)},
-          {"device", base::or_null(typical.spec.device)},
-          {"threads", base::or_null(typical.spec.threads)},
-          {"level", plateau.level},
-          {"from_bytes", plateau.from_bytes},
-          {"to_bytes", plateau.to_bytes},
-          {"bytes_per_second", base::or_null(typical.bytes_per_second())},
-          {"latency_seconds", base::or_null(typical.latency_seconds())}};
-}
-
-void decode(const base::Json& json, std::vector<std::string>& texts) { get(json, texts); }
-
-base::Json encode(const CaseResult& result) {
-  base::Json warnings = base::Json::array();
-  for (const Warning& warning : result.warnings) {
-    warnings.push_back({{"code", warning.code}, {"message", warning.message}});
-  }
-  base::Json json = encode(result.spec);
-  json["host"] = base::or_null(result.host);
-  json["mpi_rank"] = base::or_null(result.mpi_rank);
-  json["status"] = name_of(result.status);
-  json["reason"] = base::or_null(result.reason);
-  json["bytes"] = base::or_null(result.bytes);
-  json["items"] = base::or_null(result.items);
-  add_description(json, result.about);
-  json["seconds"] = result.seconds ? encode_timing(*result.seconds) : base::Json();
-  json["bytes_per_second"] = base::or_null(result.bytes_per_second());
-  json["items_per_second"] = base::or_null(result.items_per_second());
-  json["flops_per_second"] = base::or_null(result.flops_per_second());
-  json["fraction_of_peak"] = base::or_null(result.fraction_of_peak);
-  json["check"] = result.check ? encode(*result.check) : base::Json();
-  json["binding"] = result.binding;
-  json["metrics"] = result.metrics;
-  json["warnings"] = warnings;
-  if (!result.gpu_uuid.empty()) json["gpu_uuid"] = result.gpu_uuid;
-  if (!result.injected_fault.empty()) json["injected_fault"] = result.injected_fault;
-  if (!result.stands_for.empty()) json["stands_for"] = result.stands_for;
-  if (result.is_device_assumed) json["device_assumed"] = true;
-  if (!result.device_model.empty()) json["device_model"] = result.device_model;
-  if (result.iterations) json["iterations"] = *result.iterations;
-  if (!result.library.empty()) json["library"] = result.library;
-  if (!result.cache_level.empty()) json["cache_level"] = result.cache_level;
-  if (result.latency_seconds()) json["latency_seconds"] = *result.latency_seconds();
-  if (result.burn_in_seconds) json["burn_in_seconds"] = *result.burn_in_seconds;
-  if (const std::optional<Versus>& vs = result.vs) {
-    json["vs"] = {{"axis", vs->axis}, {"first", vs->first}, {"ratio", vs->ratio},
-                  {"low", vs->low},   {"high", vs->high},   {"work_ratio", vs->work_ratio}};
-  }
-  if (!result.repeat.empty()) json["repeat"] = result.repeat;
-  return json;
-}
-
-void decode(const base::Json& json, CaseResult& result) {
-  decode(json, result.spec);
-  const Members members(json);
-  members.need("status").visit("status", name_into<Status>(result.status, "status", status_names));
-  members("host", result.host)("mpi_rank", result.mpi_rank)("reason", result.reason);
-  members("bytes", result.bytes)("items", result.items)("seconds", result.seconds);
-  members("fraction_of_peak", result.fraction_of_peak)("check", result.check);
-  members("binding", result.binding)("warnings", result.warnings)("repeat", result.repeat);
-  members("gpu_uuid", result.gpu_uuid)("injected_fault", result.injected_fault);
-  members("stands_for", result.stands_for)("device_assumed", result.is_device_assumed);
-  members("device_model", result.device_model)("iterations", result.iterations);
-  members("library", result.library)("cache_level", result.cache_level);
-  members("burn_in_seconds", result.burn_in_seconds)("vs", result.vs);
-  read_description(members, result.about);
-  members.visit("metrics", [&](const base::Json& metrics) {
-    require(metrics.is_object(), "an object");
-    for (const auto& [name, value] : metrics.items()) {
-      if (!value.is_null()) any_number_into(result.metrics[name])(value);
-    }
-  });
-  if (!json.contains("timed")) describe_first_release_case(result);
-}
+template base::Json encode(const bench::Case&);
+template base::Json encode(const bench::Outcome&);
+template base::Json encode(const machine::Machine&);
+template base::Json encode(const Build&);
+template base::Json encode(const Run&);
+template base::Json encode(const SelfTest&);
+template base::Json encode(const Health&);
+template base::Json encode(const CaseResult&);
+template base::Json encode(const Plateau&);
+template void decode(const base::Json&, bench::Case&);
+template void decode(const base::Json&, bench::Outcome&);
+template void decode(const base::Json&, machine::Machine&);
+template void decode(const base::Json&, Build&);
+template void decode(const base::Json&, Run&);
+template void decode(const base::Json&, SelfTest&);
+template void decode(const base::Json&, Health&);
+template void decode(const base::Json&, CaseResult&);
+template void decode(const base::Json&, std::vector<std::string>&);
 
 }  // namespace portbench::results

@@ -1,13 +1,14 @@
 #include "portbench/results/differences.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 #include <map>
 #include <set>
 
+#include "portbench/base/privacy.hpp"
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::results {
 namespace {
@@ -42,12 +43,13 @@ std::map<std::string, std::string> conditions_of(const Result& result) {
   return conditions;
 }
 
-std::string listed(const std::set<std::string>& values) {
-  constexpr std::size_t most = 3;
-  if (values.empty()) return "none";
-  if (values.size() > most)
-    return fmt::format("{} and {} others", *values.begin(), values.size() - 1);
-  return fmt::to_string(fmt::join(values, " or "));
+std::string listed(const std::string& what, const std::set<std::string>& values) {
+  std::vector<std::string> shown;
+  shown.reserve(values.size());
+  for (const std::string& value : values)
+    shown.push_back(what == "commit" || what == "host" ? value
+                                                       : base::shareable_value(what, value));
+  return values.empty() ? "none" : base::join(base::at_most(3, shown), " or ");
 }
 
 }  // namespace
@@ -64,7 +66,8 @@ std::vector<Difference> differences(const std::vector<Result>& base,
   }
   std::vector<Difference> found;
   for (const auto& [what, sides] : values) {
-    if (sides[0] != sides[1]) found.push_back({what, listed(sides[0]), listed(sides[1])});
+    if (sides[0] != sides[1])
+      found.push_back({what, listed(what, sides[0]), listed(what, sides[1])});
   }
   return found;
 }

@@ -36,9 +36,9 @@ std::optional<double> CaseResult::latency_seconds() const {
   return loads && about.probe == bench::Probe::latency ? std::optional(1 / *loads) : std::nullopt;
 }
 
-HealthFinding::State Health::gravest() const {
-  if (findings.empty()) return HealthFinding::State::not_checked;
-  return std::ranges::max(findings, {}, &HealthFinding::state).state;
+base::Unit CaseResult::unit_of(const std::string& metric) const {
+  const auto stated = metric_units.find(metric);
+  return stated == metric_units.end() ? base::unit_in_name(metric) : stated->second;
 }
 
 bench::Merit CaseResult::merit() const {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "portbench/base/units.hpp"
 #include "portbench/bench/case.hpp"
 #include "portbench/bench/description.hpp"
 #include "portbench/bench/outcome.hpp"
@@ -63,6 +64,13 @@ struct CaseResult {
   /// For a part of a burn-in: the seconds from the burn-in's start to the end of this part.
   std::optional<double> burn_in_seconds;
   std::optional<Versus> vs;
+  std::map<std::string, base::Unit> metric_units;  ///< where the file states them
+  std::optional<double> cpu_seconds;               ///< of one iteration of Google Benchmark
+  /// From version 1.9 on, Google Benchmark's time is the sum of this many threads' wall times.
+  std::optional<int> summed_threads;
+
+  /// As it is stated, or else as the metric's name gives it.
+  base::Unit unit_of(const std::string& metric) const;
 
   /// The declared figure of merit, if the case has work of that kind.
   bench::Merit merit() const;
@@ -117,27 +125,8 @@ struct SelfTest {
   std::int64_t caught = 0;
 };
 
-/// One line of a health check's verdict.
-struct HealthFinding {
-  /// The gravest comes last.
-  enum class State { passed, not_checked, failed, error, wrong };
-
-  std::string device;  ///< such as "GPU 2", with its host if there are several
-  std::string topic;
-  State state;
-  std::string text;
-};
-
-/// In the order of HealthFinding::State.
-inline const std::vector<std::string> finding_state_names{"passed", "not checked", "failed",
-                                                          "error", "wrong"};
-
 struct Health {
   std::optional<double> burn_in_seconds;  ///< that were asked for
-  /// They are written for scripts, and never read back: `judge_health` gives them from the cases.
-  std::vector<HealthFinding> findings;
-
-  HealthFinding::State gravest() const;
 };
 
 struct Result {

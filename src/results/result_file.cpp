@@ -9,6 +9,7 @@
 #include "portbench/base/output_file.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/results/codec.hpp"
+#include "portbench/results/plateaus.hpp"
 
 namespace portbench::results {
 namespace {
@@ -68,8 +69,10 @@ Result decode_header(const base::Json& json) {
 
 }  // namespace
 
-std::string to_json(const Result& result) {
-  std::string text = base::to_text(header_of(result), 2);
+std::string to_json(const Result& result, const Annotate& annotate) {
+  base::Json header = header_of(result);
+  if (annotate) annotate(header);
+  std::string text = base::to_text(std::move(header), 2);
   text.resize(text.size() - std::string_view("\n}").size());
   text += ",\n  \"cases\": [";
   for (const CaseResult& each : result.cases) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "portbench/base/json.hpp"
 #include "portbench/results/result.hpp"
 
 namespace portbench::results {
@@ -11,8 +12,11 @@ namespace portbench::results {
 inline constexpr int format_version = 1;
 inline constexpr std::int64_t max_result_bytes = std::int64_t{512} << 20U;
 
+/// Adds a command's verdict to the header, for scripts. It is never read back.
+using Annotate = std::function<void(base::Json&)>;
+
 /// The result file's text. Each case takes one line, so that files diff and grep well.
-std::string to_json(const Result& result);
+std::string to_json(const Result& result, const Annotate& annotate = {});
 
 /// The journal is a result without cases on its first line, then a case a line.
 std::string journal_header(const Result& result);

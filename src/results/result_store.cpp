@@ -18,7 +18,7 @@ ResultStore::ResultStore(fs::path path, Descriptor journal)
     : path_(std::move(path)), journal_(std::move(journal)) {}
 
 ResultStore::ResultStore(const fs::path& path) : path_(path) {
-  base::require_writable(path);
+  base::require_writable(path, base::FileKind::result);
   if (base::is_written_in_place(path)) return;
   path_ = base::follow_links(path);
   if (path_.extension() == journal_extension) {
@@ -78,7 +78,7 @@ void ResultStore::keep_earlier_file(bool complete) {
     const Result earlier = read_result_file(path_);
     if (earlier.complete != complete || earlier.cases.empty()) return;
   } catch (const base::UsageError&) {
-    return;  // it is no result, and the user asked to overwrite it
+    if (fs::is_empty(path_)) return;  // any other is damaged, and parts of it may still be of use
   }
   fs::rename(path_, set_aside_.emplace_back(unused_name(complete ? "earlier" : "unfinished")));
 }
@@ -109,15 +109,15 @@ void ResultStore::append(const CaseResult& finished) {
   if (journal_) base::write_all(journal_, journal_line(finished), journal_path(path_));
 }
 
-void ResultStore::finish(const Result& result) {
+void ResultStore::finish(const Result& result, const Annotate& annotate) {
+  const std::string text = to_json(result, annotate);
   if (journal_) {
-    // An unfinished run has no claim to the place of an earlier, whole one.
-    if (!result.complete) keep_earlier_file(true);
-    base::replace(path_, to_json(result));
+    if (!holds_earlier_cases_ || !result.complete) keep_earlier_file(true);
+    base::replace(path_, text);
     unlink(journal_path(path_).c_str());
     journal_ = {};
   } else {
-    base::write_file(path_, to_json(result));
+    base::write_file(path_, text);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "portbench/base/descriptor.hpp"
-#include "portbench/results/result.hpp"
+#include "portbench/results/result_file.hpp"
 
 namespace portbench::results {
 
@@ -31,13 +31,16 @@ class ResultStore {
   /// Saves what an interrupted or killed run left here under other names.
   void set_aside_unfinished();
 
+  /// Says that this run goes on from what `read_result` finds at the path.
+  void resume() { holds_earlier_cases_ = journal_is_empty(); }
   /// The files that now hold earlier runs, which this one would have replaced.
   const std::vector<std::filesystem::path>& set_aside() const { return set_aside_; }
 
   /// Starts the journal with `result` and the cases that it already has.
   void begin(const Result& result);
   void append(const CaseResult& finished);
-  void finish(const Result& result);
+  /// An earlier result at the path is kept under another name.
+  void finish(const Result& result, const Annotate& annotate = {});
 
  private:
   ResultStore(std::filesystem::path path, base::Descriptor journal);
@@ -46,6 +49,7 @@ class ResultStore {
   /// Renames the result at the path, if it has cases and is as complete as this says.
   void keep_earlier_file(bool complete);
 
+  bool holds_earlier_cases_ = false;
   std::filesystem::path path_;
   std::vector<std::filesystem::path> set_aside_;
   base::Descriptor journal_;  // none if the path is a device or a pipe

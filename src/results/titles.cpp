@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <array>
 
 #include "portbench/base/text.hpp"
 
@@ -29,15 +30,17 @@ std::string describe(const CaseResult& result, unsigned without) {
   return base::join(parts, ", ");
 }
 
-std::string rate_text(double rate, Unit unit) {
-  const auto digits = [](double value) {
-    return fmt::format("{:.{}f}", value, value < 9.995 ? 3 : (value < 99.95 ? 2 : 1));
-  };
-  if (unit == Unit::bytes_per_second) return digits(rate / 1e9) + " GB/s";
-  if (unit == Unit::flops_per_second) return digits(rate / 1e9) + " GFLOP/s";
-  if (unit == Unit::runs_per_second) return digits(rate) + " runs/s";
-  if (rate < 1e6) return digits(rate / 1e3) + " k items/s";
-  return rate < 1e9 ? digits(rate / 1e6) + " M items/s" : digits(rate / 1e9) + " G items/s";
+const base::Unit& unit_of(Merit merit) {
+  static const std::array units{base::unit_named("GB/s"), base::unit_named("M items/s"),
+                                base::unit_named("runs/s"), base::unit_named("GFLOP/s")};
+  return units[static_cast<std::size_t>(merit)];
+}
+
+std::string rate_text(double rate, Merit merit) {
+  const base::Unit& usual = unit_of(merit);
+  return base::quantity_text(
+      rate, merit == Merit::items_per_second ? base::fitting_unit(rate, usual.dimension) : usual,
+      4);
 }
 
 }  // namespace portbench::results

@@ -6,7 +6,7 @@
 
 namespace portbench::results {
 
-using Unit = bench::Merit;
+using bench::Merit;
 
 /// What one run does, in the unit of the case's figure of merit.
 inline double work_of(const CaseResult& result) { return result.work(result.merit()); }
@@ -25,7 +25,10 @@ enum Axis : unsigned {
 /// A case without its back end, and without what is usual: "KERNEL, IMPL, rank 3".
 std::string describe(const CaseResult& result, unsigned without = no_axis);
 
-/// "3400 GB/s", "12.5 M items/s".
-std::string rate_text(double rate, Unit unit);
+/// GB/s, GFLOP/s, M items/s or runs/s.
+const base::Unit& unit_of(Merit merit);
+
+/// "3400.0 GB/s", "12.50 M items/s".
+std::string rate_text(double rate, Merit merit);
 
 }  // namespace portbench::results

@@ -97,9 +97,8 @@ TEST(Accept, FaultsAndWrongAnswersNeverPass) {
   EXPECT_THAT(problems(R"("devices": 1)", {node}), ElementsAre(HasSubstr("injected fault")));
   node = node_of("a", {4000});
   node.cases.push_back({.spec = {.id = "dot", .kernel = "dot"}, .status = results::Status::wrong});
-  EXPECT_FALSE(
-      accept::accept(specification(R"("kernel": "triad", "devices": 1)"), fleet_of({node}), {})
-          .passed());
+  EXPECT_FALSE(is_accepted(
+      accept::accept(specification(R"("kernel": "triad", "devices": 1)"), fleet_of({node}), {})));
 }
 
 TEST(Accept, ARepeatCountsOnceAndAnotherRunMustPassToo) {

@@ -78,7 +78,7 @@ class Delivery {
 /// Whether `accept` would exit with 0.
 bool gets_through(const std::string& text) {
   try {
-    return !judged(text, R"("kernel": "triad", "min": "1500 GB/s", "devices": 4)").failed();
+    return !is_refused(judged(text, R"("kernel": "triad", "min": "1500 GB/s", "devices": 4)"));
   } catch (const base::UsageError&) {
     return false;
   }
@@ -106,9 +106,9 @@ accept::Acceptance fleet_judged(const std::vector<results::Result>& runs, const 
 
 TEST(Evidence, AGpuCountsOnceUnderAnyHostName) {
   std::vector runs{node_of("a", {4000}), node_of("b", {4001})};
-  EXPECT_TRUE(fleet_judged(runs, R"("hosts": 2)").passed());
+  EXPECT_TRUE(is_accepted(fleet_judged(runs, R"("hosts": 2)")));
   runs[0].cases[0].gpu_uuid = runs[1].cases[0].gpu_uuid = "GPU-1";
-  EXPECT_TRUE(fleet_judged(runs, R"("hosts": 2)").failed());
+  EXPECT_TRUE(is_refused(fleet_judged(runs, R"("hosts": 2)")));
 }
 
 TEST(Evidence, RanksOfTwoJobsDoNotAddUp) {
@@ -117,15 +117,15 @@ TEST(Evidence, RanksOfTwoJobsDoNotAddUp) {
     runs[rank].cases[0].spec.device.reset();
     runs[rank].cases[0].mpi_rank = rank;
   }
-  EXPECT_TRUE(fleet_judged(runs, R"("devices": 2)").failed());
+  EXPECT_TRUE(is_refused(fleet_judged(runs, R"("devices": 2)")));
 }
 
 TEST(Evidence, AbsentRanksAndSkippedDevicesLeaveItInconclusive) {
   results::Result node = node_of("a", {4000, 4000});
   node.cases[1].status = results::Status::skipped;
   accept::Acceptance acceptance = fleet_judged({node}, R"("min": "1 GB/s")");
-  EXPECT_FALSE(acceptance.failed() || acceptance.passed());
-  EXPECT_THAT(acceptance.notes, testing::Contains(HasSubstr("were not judged: a GPU 1")));
+  EXPECT_FALSE(is_refused(acceptance) || is_accepted(acceptance));
+  EXPECT_EQ(acceptance.unjudged.at(0).file, "a GPU 1");
   node = node_of("a", {4000});
   node.run.mpi_ranks = 2;
   acceptance = fleet_judged({node}, R"("min": "1 GB/s")");
@@ -135,11 +135,11 @@ TEST(Evidence, AbsentRanksAndSkippedDevicesLeaveItInconclusive) {
 TEST(Evidence, ArraysThatACacheMayHoldPassOnlyWhenAsked) {
   const std::string log = babelstream_log(2000, "", 8e7);
   const std::string rule = R"("kernel": "triad", "min": "1 GB/s")";
-  EXPECT_TRUE(judged(log, rule).failed());
-  EXPECT_TRUE(judged(log, rule + R"(, "size": "auto")").failed());
+  EXPECT_TRUE(is_refused(judged(log, rule)));
+  EXPECT_TRUE(is_refused(judged(log, rule + R"(, "size": "auto")")));
   for (const char* asked :
        {R"(, "allow_cache": true)", R"(, "size": 10000000)", R"(, "cache_size": "50 MiB")"})
-    EXPECT_TRUE(judged(log, rule + asked).passed()) << asked;
+    EXPECT_TRUE(is_accepted(judged(log, rule + asked))) << asked;
 }
 
 TEST(Facts, EachCanFailAndAnUnknownOneDoes) {
@@ -159,18 +159,18 @@ TEST(Facts, EachCanFailAndAnUnknownOneDoes) {
            {R"("driver": "550.*")", R"("driver": "535.*")"},
            {R"("min_driver": "550.54")", R"("min_driver": "550.144")"},
            {R"("min_power_limit": "700 W")", R"("min_power_limit": "701 W")"}}) {
-    EXPECT_TRUE(fleet_judged({node}, met).passed()) << met;
-    EXPECT_TRUE(fleet_judged({node}, unmet).failed()) << unmet;
-    EXPECT_TRUE(fleet_judged({silent}, unmet).failed()) << unmet;
+    EXPECT_TRUE(is_accepted(fleet_judged({node}, met))) << met;
+    EXPECT_TRUE(is_refused(fleet_judged({node}, unmet))) << unmet;
+    EXPECT_TRUE(is_refused(fleet_judged({silent}, unmet))) << unmet;
   }
 }
 
 TEST(Counters, ARuleCanLimitOneFromEitherSide) {
   const std::string text = R"({"benchmarks": [{"name": "f", "real_time": 1, "hits": 30}]})";
-  EXPECT_TRUE(judged(text, R"("min": 30, "max": 30, "counter": "hits")").passed());
+  EXPECT_TRUE(is_accepted(judged(text, R"("min": 30, "max": 30, "counter": "hits")")));
   for (const char* rule : {R"("counter": "hits", "min": 31)", R"("counter": "hits", "max": 29)",
                            R"("counter": "misses", "max": 1)"})
-    EXPECT_TRUE(judged(text, rule).failed()) << rule;
+    EXPECT_TRUE(is_refused(judged(text, rule))) << rule;
 }
 
 }  // namespace

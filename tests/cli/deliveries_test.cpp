@@ -53,9 +53,9 @@ TEST_F(Deliveries, SaysIfAnotherProgramThanTheBidsMeasuredTheDelivery) {
                R"({"tool": "STREAM", "rules": [{"kernel": "triad", "min": "1 GB/s"}]})");
   expect({{"spec bid.log", 0, {R"("tool": "STREAM")"}},
           {"accept spec.json babel.log",
-           0,
-           {"The limits come from STREAM, but BabelStream measured"}}});
-  EXPECT_THAT(run("accept spec.json bid.log").out, testing::Not(HasSubstr("The limits come from")));
+           5,
+           {"the limits come from STREAM, but BabelStream measured"}}});
+  EXPECT_THAT(run("accept spec.json bid.log").out, testing::Not(HasSubstr("the limits come from")));
 }
 
 TEST_F(Deliveries, OneRankOfHpcChallengeIsNotTakenForANode) {
@@ -65,9 +65,12 @@ TEST_F(Deliveries, OneRankOfHpcChallengeIsNotTakenForANode) {
 
 TEST_F(Deliveries, WhatShowsTooLittleIsNotAccepted) {
   expect(
-      {{"accept spec-1500.json validation-labelled.txt", 3, {"wrong or failed cases: 5"}},
-       {"accept spec-1500.json node-died", 0, {"Inconclusive", "Not read: node-died/node02.out"}},
-       {"accept spec-1500.json node-died --strict", 5, {}},
+      {{"accept spec-1500.json validation-labelled.txt", 3, {"5 wrong"}},
+       {"accept spec-1500.json node-died", 5, {"Inconclusive", "Not read: node-died/node02.out"}},
+       {"accept spec-1500.json node-died --allow-missing", 0, {"Inconclusive"}},
+       {"accept triad-200.json died", 5, {}},
+       {"accept triad-200.json subfolder", 5, {}},
+       {"accept triad-300.json job-summary.log", 0, {"Accepted"}},
        {"accept spec-1500.json node-died --hosts 2", 1, {"only 1 of 2 have reported"}},
        {"accept spec-1500.json node-died/node01.out node-died/node02.out", 4, {"2000.0 GB/s"}},
        {"accept spec-2-gpus.json one-gpu-two-sizes.txt", 1, {"1 of 2", "2000.0 GB/s, 2010.0 GB/s"}},
@@ -126,8 +129,8 @@ TEST_F(Deliveries, CompareKeepsBenchmarksApartAndSaysWhenItCannotTell) {
        {"compare duplicate-base.json duplicate-new.json", 1, {"slower 10.0", "BM_copy (2)"}},
        {"compare rate-base.json rate-new.json", 1, {"slower 4.000", "judged by bytes_per_second"}},
        {"compare slower-20-base.json slower-20-new.json",
-        0,
-        {"Cannot tell", "20.0% slower", "portbench gate --harness gbench"}},
+        5,
+        {"Not enough evidence", "20.0% slower", "portbench gate --harness gbench"}},
        {"compare nvbench.json nvbench.json", 0, {"250 us", "500 us"}}});
   // A total of work that does not grow with the iterations says nothing of their speed.
   const auto total = [](int iterations, double nanoseconds) {
@@ -153,15 +156,17 @@ TEST_F(Deliveries, ABidPassesItsSpecificationAndASlowerOrOtherMachineDoesNot) {
            {R"("min": "1800 GB/s", "min_samples": 100, "devices": 2, "model": "Example GPU")"}},
           {"spec bid.txt --only triad --out s.json", 0, {}},
           {"spec validation-labelled.txt", 2, {"could pass no specification"}},
-          {"spec bid.txt --out bid.txt", 2, {"one of the inputs"}}});
+          {"spec bid.txt --out bid.txt", 2, {"not a file of the kind"}}});
   results::Result other = node_of("a", {4000, 4000});
   other.machine.gpus[1].name = "Lesser GPU";
-  for (const auto& [node, code] : {std::pair(node_of("a", {1800, 1900}), 0),
+  for (const auto& [node, code] : {std::pair(node_of("a", {1800, 1900}), 5),
                                    {node_of("a", {1790, 4000}), 1},
                                    {node_of("a", {4000}), 1},
                                    {other, 1}}) {
     folder.write("a.json", results::to_json(node));
     EXPECT_EQ(run("accept s.json a.json").code, code);
+    // The bid is another program's, which alone keeps the first from passing.
+    EXPECT_EQ(run("accept s.json a.json --allow-missing").code, code % 5);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "portbench/base/output_file.hpp"
 #include "support/process.hpp"
 
 // No command loses a user's file, or hangs on one.
@@ -31,16 +32,106 @@ TEST_F(Outputs, AnOpenStreamIsWrittenToAndNotReplaced) {
   }
 }
 
-TEST_F(Outputs, NoInputIsReplaced) {
+TEST_F(Outputs, OnlyAFileOfTheCommandsOwnKindIsReplaced) {
   ASSERT_EQ(run("run" + small + "--out bid.json").code, 0);
   folder.write("config.json", R"({"backend": "serial", "kernel": "launch"})");
   folder.write("history.csv", "time,commit,ms\n1,a,1\n");
+  ASSERT_EQ(run("compare bid.json bid.json --out gate.json").code, 0);
   ASSERT_EQ(shell("cp bid.json node.json && cp /bin/true old").code, 0);
   for (const char* command :
        {"accept node.json --reference bid.json --out bid.json", "gate --baseline ./old --out old",
         "gate --harness command --baseline './old -v' --candidate true --out old",
-        "validate config.json --out config.json", "trend history.csv --out history.csv"})
-    EXPECT_THAT(run(command).err, HasSubstr("is one of the inputs")) << command;
+        "validate config.json --out config.json", "trend history.csv --out history.csv",
+        "run --out history.csv", "compare bid.json bid.json --out node.json",
+        "spec bid.json --out config.json", "report bid.json --out old",
+        "trend gate.json --out gate.json",
+        "gate --harness command --baseline true --candidate true --out old -- --data=old"}) {
+    const Finished finished = run(command);
+    EXPECT_EQ(finished.code, 2) << command;
+    EXPECT_THAT(finished.err, HasSubstr("is not a file of the kind")) << command;
+  }
+  for (const char* command : {"compare bid.json node.json", "accept node.json --reference bid.json",
+                              "trend history.csv"}) {
+    for (int turn = 0; turn < 2; ++turn)
+      EXPECT_EQ(run(std::string(command) +
+                        " --out v.md --out v.txt --out v.xml --out v.html --out v.json",
+                    turn == 0 ? "rm -f v.*;" : "")
+                    .code,
+                0)
+          << command;
+    EXPECT_THAT(folder.read("v.html"), testing::StartsWith("<!DOCTYPE html>"));
+  }
+}
+
+TEST_F(Outputs, AnEarlierResultIsKept) {
+  ASSERT_EQ(run("run" + small + "--out r.json").code, 0);
+  const std::string first = folder.read("r.json");
+  EXPECT_EQ(run("run" + small + "--inject-fault crash --out r.json").code, 4);
+  EXPECT_EQ(run("validate --backend serial --kernel launch --out r.json").code, 0);
+  EXPECT_EQ(folder.read("r.json.earlier-1"), first);
+  EXPECT_THAT(folder.read("r.json.earlier-2"), HasSubstr("crash"));
+}
+
+TEST_F(Outputs, TwoWritersAtOnceLeaveOneWholeFile) {
+  const std::string text(1 << 20, 'x');
+  const auto write = [&] {
+    for (int turn = 0; turn < 30; ++turn) {
+      base::write_file(folder / "v", text);
+      EXPECT_EQ(folder.read("v").size(), text.size());
+    }
+  };
+  const std::jthread other(write);
+  write();
+}
+
+TEST_F(Outputs, NoEarlierVerdictOutlivesAFailureOrAKill) {
+  const std::string gate =
+      "gate --harness command --baseline true --processes 2 --threshold 100000% --out g.md --out "
+      "g.xml --out g.json ";
+  ASSERT_EQ(run(gate + "--candidate true").code, 0);
+  EXPECT_EQ(run(gate + "--candidate true --metric nothing").code, 2);
+  EXPECT_THAT(folder.read("g.md"), testing::AllOf(HasSubstr("Failed"), HasSubstr("--metric")));
+  EXPECT_THAT(folder.read("g.xml"), HasSubstr("<error"));
+  EXPECT_THAT(folder.read("g.json"), HasSubstr(R"("exit_code": 2)"));
+  ASSERT_EQ(run(gate + "--candidate true").code, 0);
+  const pid_t child = start(gate + "--candidate 'touch started; sleep 100'");
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(folder / "started"); }));
+  kill(child, SIGKILL);
+  wait_for(child);
+  EXPECT_THAT(folder.read("g.md"), HasSubstr("Not enough evidence: 1 unfinished"));
+}
+
+TEST_F(Outputs, HoldNoSecretAndNoHomeFolder) {
+  const Finished finished =
+      run("gate --harness command --baseline true --candidate \"sh -c 'echo \\$API_TOKEN \\$HOME/a "
+          ">&2; exit 1' --token=x9z\" "
+          "--candidate-env API_TOKEN=hunter22 --candidate-env FACTOR=3 --out g.md --out g.xml "
+          "--out g.json --out g.html",
+          "HOME=/srv/someone");
+  EXPECT_EQ(finished.code, 4);
+  for (const std::string& text :
+       {finished.out + finished.err, folder.read("g.md"), folder.read("g.xml"),
+        folder.read("g.json"), folder.read("g.html")})
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("/a"), Not(HasSubstr("hunter22")),
+                                     Not(HasSubstr("x9z")), Not(HasSubstr("someone"))));
+  EXPECT_THAT(finished.out, HasSubstr("FACTOR: none -> 3"));
+  ASSERT_EQ(run("run" + small + "--out $PWD/r.json", "HOME=$PWD").code, 0);
+  EXPECT_THAT(folder.read("r.json"), HasSubstr("\"~/r.json\""));
+}
+
+TEST_F(Outputs, InputThatWouldExhaustOrHangIsRefused) {
+  folder.write("long.log", "BabelStream\n" + std::string(20'000'000, 'x'));
+  EXPECT_THAT(run("export long.log").err, HasSubstr("line 2 is over the limit of 1 MiB"));
+  ASSERT_EQ(run("run" + small + "--out d/r.json", "mkdir d; mkfifo d/pipe.json;").code, 0);
+  EXPECT_THAT(run("compare d d").out, HasSubstr("d/pipe.json: it is no regular file"));
+#ifndef __SANITIZE_ADDRESS__
+  std::string rows;
+  for (int k = 0; k < 4'000'000; ++k) rows += R"({"a":[1]},)";
+  folder.write("big.json", R"({"benchmarks": [)" + rows + "{}]}");
+  const Finished finished = run("export big.json", "ulimit -v 300000;");
+  EXPECT_EQ(finished.code, 2);
+  EXPECT_THAT(finished.err, HasSubstr("more memory"));
+#endif
 }
 
 TEST_F(Outputs, ValidateKeepsTheTimedResultThatAConfigNames) {
@@ -62,7 +153,8 @@ TEST_F(Outputs, ResumeRefusesConditionsThatItsHeaderWouldMisstate) {
 
 TEST_F(Outputs, AFileKeepsItsMode) {
   for (const std::string& command : {"run" + small, quick_gate}) {
-    ASSERT_EQ(run(command + "--out a.json", "touch a.json; chmod 600 a.json;").code, 0);
+    ASSERT_EQ(run(command + "--out a.json", "rm -f a.json; touch a.json; chmod 600 a.json;").code,
+              0);
     EXPECT_EQ(shell("stat -c %a a.json").out, "600\n");
   }
 }

@@ -43,8 +43,48 @@ TEST_F(Verdicts, ExitCodesComeInTheOrder3415) {
   EXPECT_EQ(compare_with({slow, crashed}), 4);
   EXPECT_EQ(compare_with({slow, crashed, wrong}), 3);
   EXPECT_EQ(compare_with({a, crashed, wrong}, "--allow-failed"), 0);
+  EXPECT_EQ(compare_with({{.spec = {.id = "a"}}, crashed}, "--strict --allow-failed"), 5);
   EXPECT_EQ(compare_with({timed("c", {{1}})}), 2);
   EXPECT_EQ(compare_with({a}, "--threshold 5"), 2);
+}
+
+TEST_F(Verdicts, StoredResultsOfOtherToolsAreComparedByWhatTheyMean) {
+  for (const auto& [base, now, code, words] :
+       std::vector<std::tuple<std::string, std::string, int, std::string>>{
+           {"forty-base", "forty-new", 5, "Not enough evidence: 40 inconclusive"},
+           {"flop-count-base", "flop-count-new", 0, "faster      0.500"},
+           {"parameters-base", "parameters-new", 1, "2 slower, 1 new"},
+           {"library-1.8", "library-1.9", 0, "v1.8.5 -> v1.9.0"},
+           {"pytest-benchmark", "pytest-benchmark", 0, "12.0 ms"}}) {
+    const Finished finished = run(fmt::format("compare '{0}/{1}.json' '{0}/{2}.json'",
+                                              PORTBENCH_SOURCE "/tests/cli/histories", base, now));
+    EXPECT_EQ(finished.code, code) << now;
+    EXPECT_THAT(finished.out, HasSubstr(words));
+  }
+}
+
+TEST_F(Verdicts, ACounterDecidesOnlyWhereItsMeaningIsKnown) {
+  const auto code_for = [&](const char* counter, double real, double cpu, double value,
+                            const std::string& flags = "") {
+    const auto file = [&](const char* name, double its_real, double its_cpu, double its_value) {
+      folder.write(
+          name,
+          fmt::format(
+              R"({{"benchmarks": [{{"name": "a", "iterations": 1, "time_unit": "s", "real_time": {}, "cpu_time": {}, "{}": {}}}]}})",
+              its_real, its_cpu, counter, its_value));
+    };
+    file("base.json", 1, 1, 100);
+    file("new.json", real, cpu, value);
+    return run("compare base.json new.json " + flags).code;
+  };
+  EXPECT_EQ(code_for("ops_per_second", 1, 1, 50), 1);
+  EXPECT_EQ(code_for("ops_per_second", 1, 1, 0), 1);
+  EXPECT_EQ(code_for("ops_per_second", 0.5, 4, 25), 0);  // a rate over the time of more threads
+  EXPECT_EQ(code_for("p99_us", 1, 1, 300), 1);
+  EXPECT_EQ(code_for("score", 1, 1, 50), 2);
+  EXPECT_EQ(code_for("score", 1, 1, 50, "--higher score"), 1);
+  EXPECT_EQ(code_for("score", 1, 1, 50, "--ignore score"), 0);
+  EXPECT_EQ(code_for("flops", 0.5, 0.5, 25), 0);
 }
 
 TEST_F(Verdicts, OneComparisonWritesSeveralFormatsInWhichNamesStayText) {

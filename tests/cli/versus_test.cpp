@@ -89,8 +89,9 @@ TEST(Versus, ShowsEachRatioInTheReport) {
   second.run_seconds = 2 * first.run_seconds;
   imports::Fleet fleet;
   fleet.add(compare_on(versus_plan(two_layouts), first, second), "file");
-  EXPECT_THAT(offers::page(fleet, {}), testing::AllOf(HasSubstr("layout right over left"),
-                                                      HasSubstr("2.000x (2.000 to 2.000)")));
+  EXPECT_THAT(
+      render::to_html(offers::page(fleet, {}), ""),
+      testing::AllOf(HasSubstr("layout right over left"), HasSubstr("2.000x (2.000 to 2.000)")));
 }
 
 TEST(Versus, ScalesTheTableToEqualWork) {

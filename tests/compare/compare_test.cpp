@@ -4,6 +4,7 @@
 #include <random>
 
 #include "portbench/base/statistics.hpp"
+#include "portbench/compare/comparison_report.hpp"
 #include "support/fixtures.hpp"
 #include "support/results.hpp"
 
@@ -17,7 +18,7 @@ using results::Status;
 
 compare::Comparison compare(const std::vector<CaseResult>& base, const std::vector<CaseResult>& now,
                             double noise = base::default_noise) {
-  return compare::compare({run_of(base)}, {run_of(now)}, {}, noise);
+  return compare::compare({run_of(base)}, {run_of(now)}, {.noise = noise});
 }
 
 Finding compare_times(const results::Samples& base, const results::Samples& now,
@@ -38,11 +39,11 @@ TEST(Statistics, AgreeWithTablesAndWorkedExamples) {
 }
 
 TEST(Judging, NeedsBothTheThresholdAndTheInterval) {
-  EXPECT_EQ(compare::judge({1.1, 1.01, 1.2}, 0.05), Verdict::slower);
-  EXPECT_EQ(compare::judge({1.1, 0.99, 1.2}, 0.05), Verdict::inconclusive);
-  EXPECT_EQ(compare::judge({1.03, 1.02, 1.04}, 0.05), Verdict::same);
-  EXPECT_EQ(compare::judge({1.03, 1.0, 1.06}, 0.05), Verdict::inconclusive);
-  EXPECT_EQ(compare::judge({0.9, 0.85, 0.95}, 0.05), Verdict::faster);
+  EXPECT_EQ(compare::verdict_of({1.1, 1.01, 1.2}, 0.05), Verdict::slower);
+  EXPECT_EQ(compare::verdict_of({1.1, 0.99, 1.2}, 0.05), Verdict::inconclusive);
+  EXPECT_EQ(compare::verdict_of({1.03, 1.02, 1.04}, 0.05), Verdict::same);
+  EXPECT_EQ(compare::verdict_of({1.03, 1.0, 1.06}, 0.05), Verdict::inconclusive);
+  EXPECT_EQ(compare::verdict_of({0.9, 0.85, 0.95}, 0.05), Verdict::faster);
 }
 
 TEST(Compare, ManySamplesOfOneProcessProveLittle) {
@@ -95,10 +96,9 @@ TEST(Compare, FilesAreProcessesAndCopiesAreNot) {
     return runs;
   };
   EXPECT_EQ(
-      compare::compare(side({1, 1.01, 1.02}), side({1.2, 1.21, 1.22}), {}, 0.3).findings[0].verdict,
+      compare::compare(side({1, 1.01, 1.02}), side({1.2, 1.21, 1.22}), {}).findings[0].verdict,
       Verdict::slower);
-  EXPECT_EQ(compare::compare(side({1, 1, 1}), side({1.2, 1.2, 1.2}), {}, 0.3).findings[0].processes,
-            1);
+  EXPECT_EQ(compare::compare(side({1, 1, 1}), side({1.2, 1.2, 1.2}), {}).findings[0].processes, 1);
 }
 
 TEST(Compare, GivesEveryVerdictWorstFirst) {
@@ -126,12 +126,53 @@ TEST(Compare, GivesEveryVerdictWorstFirst) {
                                  "faster faster", "added new", "same same"));
 }
 
+/// Of forty cases with one process a side, whose ratios `ratio_of` gives.
+judge::ExitCode exit_code_for(const std::function<double(int)>& ratio_of) {
+  std::vector<CaseResult> base;
+  std::vector<CaseResult> now;
+  for (int k = 0; k < 40; ++k) {
+    base.push_back(timed(std::to_string(k), {{1}}));
+    now.push_back(timed(std::to_string(k), {{ratio_of(k)}}));
+  }
+  return compare::judgement_of(compare(base, now), {}).exit_code();
+}
+
+TEST(Compare, NoiseExcusesOnlyWhatTheOtherCasesShow) {
+  using judge::ExitCode;
+  std::mt19937_64 random(7);
+  const auto noise = [&](double size) {
+    return std::exp(std::normal_distribution(0.0, size)(random));
+  };
+  EXPECT_EQ(exit_code_for([](int k) { return k == 0 ? 0.5 : 1.28; }), ExitCode::inconclusive);
+  EXPECT_EQ(exit_code_for([&](int k) { return (k % 2 == 0 ? 1.28 : 1) * noise(0.01); }),
+            ExitCode::inconclusive);
+  EXPECT_EQ(exit_code_for([&](int k) { return (k == 9 ? 1.2 : 1) * noise(0.01); }),
+            ExitCode::inconclusive);
+  int alarms = 0;
+  for (int trial = 0; trial < 200; ++trial)
+    alarms += exit_code_for([&](int) { return noise(0.05); }) == ExitCode::passed ? 0 : 1;
+  EXPECT_LE(alarms, 10);
+}
+
+TEST(Compare, OneSlowOrAbsentHostIsNotHiddenByTheOthers) {
+  const auto fleet = [](int hosts, double last) {
+    std::vector<CaseResult> runs;
+    for (int k = 0; k < hosts; ++k) {
+      runs.push_back(timed("a", {{k == 63 ? last : 1 + 1e-4 * k}}));
+      runs.back().host = "n" + std::to_string(k);
+    }
+    return runs;
+  };
+  EXPECT_EQ(compare(fleet(64, 1), fleet(64, 2)).findings.front().id, "a/host=n63");
+  EXPECT_EQ(compare(fleet(64, 1), fleet(63, 1)).findings.front().verdict, Verdict::missing);
+}
+
 TEST(Compare, ScalesTimesWhereAnAutoSizeCameOutDifferently) {
-  CaseResult small = timed("a", {{1}});
+  CaseResult little = timed("a", {{1}});
   CaseResult large = timed("a", {{4}});
-  small.spec.extents = {small.bytes.emplace(100)};
+  little.spec.extents = {little.bytes.emplace(100)};
   large.spec.extents = {large.bytes.emplace(400)};
-  EXPECT_DOUBLE_EQ(compare({small}, {large}).findings[0].ratio->value, 1);
+  EXPECT_DOUBLE_EQ(compare({little}, {large}).findings[0].ratio->value, 1);
 }
 
 TEST(Compare, KeepsGpusApartUnlessEachSideHasOne) {
@@ -152,7 +193,7 @@ TEST(Compare, SaysWhatDiffersAndRefusesStrangers) {
   now.machine.cpu.model = "new";
   now.run.environment["OMP_PLACES"] = "cores";
   std::vector<std::string> lines;
-  for (const auto& each : compare::compare({base}, {now}, {}, 0).differences)
+  for (const auto& each : compare::compare({base}, {now}, {}).differences)
     lines.push_back(base::join({each.what, each.base, each.now}, " "));
   EXPECT_THAT(lines, ElementsAre("CPU old new", "OMP_PLACES none cores"));
   EXPECT_THAT(complaint([] { compare({timed("a", {{1}})}, {timed("b", {{1}})}); }),

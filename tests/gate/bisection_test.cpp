@@ -22,7 +22,8 @@ gate::Bisection bisected(const std::vector<double>& times, double noise, std::mt
               const auto ratio = compare::Ratio::from_logarithm(
                   std::log(times[last] / times[first]) + error * std::normal_distribution()(random),
                   3 * error, 3 * error);
-              findings.push_back({.verdict = compare::judge(ratio, threshold), .ratio = ratio});
+              findings.push_back(
+                  {.verdict = compare::verdict_of(ratio, threshold), .ratio = ratio});
             }
             return findings;
           },

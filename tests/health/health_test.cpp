@@ -8,7 +8,6 @@ namespace portbench::test {
 namespace {
 
 using results::CaseResult;
-using results::HealthFinding;
 
 /// Two NUMA nodes and two GPUs, which promise 32 TFLOP/s in f64, 2000 GB/s, and 63 GB/s on the
 /// link.
@@ -77,11 +76,9 @@ std::vector<std::string> complaints(const std::function<void(CaseResult&)>& spoi
     for (const plan::Group& group : plan.burn_in) add(group, 10.0 * round);
   }
   std::vector<std::string> lines;
-  for (const HealthFinding& finding : health::health_findings(result)) {
-    if (finding.state != HealthFinding::State::passed)
-      lines.push_back(base::join({results::finding_state_names[static_cast<int>(finding.state)],
-                                  finding.device, finding.text},
-                                 ": "));
+  for (const judge::Entry& finding : health::judgement_of(result).entries) {
+    if (finding.state != judge::State::passed)
+      lines.push_back(base::join({finding.label(), finding.group, finding.text}, ": "));
   }
   return lines;
 }

@@ -12,9 +12,7 @@ using results::Status;
 using testing::DoubleEq;
 
 std::vector<results::CaseResult> cases_in(const std::string& rows) {
-  return imports::parse_any_result(R"({"context": {"host_name": "h"}, "benchmarks": [)" + rows +
-                                   "]}")
-      .cases;
+  return parse_any_result(R"({"context": {"host_name": "h"}, "benchmarks": [)" + rows + "]}").cases;
 }
 
 TEST(GoogleBenchmark, RepetitionsInAnyUnitAreTheSamplesOfOneProcess) {
@@ -61,9 +59,9 @@ TEST(GoogleBenchmark, BadFilesAreRefusedWithTheCause) {
               HasSubstr("not text"));
   EXPECT_THAT(complaint([] { cases_in(R"({"name": "a", "real_time": 1, "time_unit": "days"})"); }),
               HasSubstr("a: time_unit"));
-  EXPECT_THAT(complaint([] { imports::parse_any_result(R"({"benchmarks": [{"na)"); }),
+  EXPECT_THAT(complaint([] { parse_any_result(R"({"benchmarks": [{"na)"); }),
               HasSubstr("cut short"));
-  EXPECT_THAT(complaint([] { imports::parse_any_result("Benchmark  Time  CPU"); }),
+  EXPECT_THAT(complaint([] { parse_any_result("Benchmark  Time  CPU"); }),
               HasSubstr("not a portbench result"));
 }
 
@@ -76,16 +74,14 @@ TEST(GoogleBenchmark, AnExportReadsBackWithoutItsFailures) {
   result.cases[3].spec.device = 1;
   const std::string text = imports::to_google_benchmark(result, true);
   EXPECT_THAT(text, testing::AllOf(HasSubstr("\"caches\""), HasSubstr("\"cpu_time\"")));
-  const results::Result back =
-      results::parse_result(results::to_json(imports::parse_any_result(text)));
+  const results::Result back = results::parse_result(results::to_json(parse_any_result(text)));
   ASSERT_EQ(back.cases.size(), 3);
   EXPECT_THAT(back.cases[0].seconds->samples,
               ElementsAre(ElementsAre(DoubleEq(1), DoubleEq(2), DoubleEq(4))));
   EXPECT_EQ(back.cases[2].spec.id, "c/device=1");
-  EXPECT_THAT(imports::parse_any_result(imports::to_google_benchmark(result, false))
-                  .cases[0]
-                  .seconds->samples,
-              ElementsAre(ElementsAre(DoubleEq(2))));
+  EXPECT_THAT(
+      parse_any_result(imports::to_google_benchmark(result, false)).cases[0].seconds->samples,
+      ElementsAre(ElementsAre(DoubleEq(2))));
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 #include "portbench/results/result_file.hpp"
 #include "support/fixtures.hpp"
 #include "support/logs.hpp"
+#include "support/results.hpp"
 
 namespace portbench::test {
 namespace {
 
-using imports::parse_any_result;
 using results::Status;
 
 const std::string nvbandwidth_text = R"(nvbandwidth Version: v0.8
@@ -44,11 +44,11 @@ TEST(Nvbandwidth, ItsCopiesStandForOurTransfer) {
           .at(0));
   EXPECT_EQ(result.cases[3].spec.id, "device_to_device_latency_sm/cuda/nvbandwidth/peer=0");
   EXPECT_DOUBLE_EQ(result.cases[3].seconds->median, 750e-9);
-  EXPECT_TRUE(
-      judged(nvbandwidth_text, R"("kernel": "transfer", "min": "26 GB/s", "devices": 2)").passed());
-  EXPECT_TRUE(judged(nvbandwidth_text, R"("kernel": "transfer", "min": "27 GB/s")").failed());
-  EXPECT_TRUE(judged(nvbandwidth_text, R"("id": "*latency*", "max_time": "750 ns", "devices": 2)")
-                  .passed());
+  EXPECT_TRUE(is_accepted(
+      judged(nvbandwidth_text, R"("kernel": "transfer", "min": "26 GB/s", "devices": 2)")));
+  EXPECT_TRUE(is_refused(judged(nvbandwidth_text, R"("kernel": "transfer", "min": "27 GB/s")")));
+  EXPECT_TRUE(is_accepted(
+      judged(nvbandwidth_text, R"("id": "*latency*", "max_time": "750 ns", "devices": 2)")));
 }
 
 TEST(Nvbandwidth, ACutOrFailedTestIsNoSmallerOne) {
@@ -65,7 +65,7 @@ TEST(Nvbandwidth, ACutOrFailedTestIsNoSmallerOne) {
   EXPECT_EQ(parse_any_result(R"({"nvbandwidth": {"error": "no driver"}})").cases.at(0).status,
             Status::error);
   const std::string broken_link = base::replaced(nvbandwidth_text, "750.00", "N/A");
-  EXPECT_FALSE(judged(broken_link, R"("id": "*latency*", "max_time": "1 us")").passed());
+  EXPECT_FALSE(is_accepted(judged(broken_link, R"("id": "*latency*", "max_time": "1 us")")));
 }
 
 TEST(Nvbandwidth, ATestInBothDirectionsHasThreeMatrices) {

@@ -1,11 +1,11 @@
 #include "portbench/results/result_file.hpp"
 #include "support/fixtures.hpp"
 #include "support/logs.hpp"
+#include "support/results.hpp"
 
 namespace portbench::test {
 namespace {
 
-using imports::parse_any_result;
 using results::Status;
 using testing::IsEmpty;
 
@@ -20,7 +20,7 @@ double best_rate(const results::CaseResult& result) {
 
 std::int64_t devices_in(const std::string& text) {
   std::int64_t devices = 0;
-  while (!judged(text, fmt::format(R"("kernel": "triad", "devices": {})", devices + 1)).failed())
+  while (!is_refused(judged(text, fmt::format(R"("kernel": "triad", "devices": {})", devices + 1))))
     ++devices;
   return devices;
 }
@@ -200,7 +200,7 @@ TEST(Log, RunsThatAreMixedWithoutLabelsAreOneDeviceWhoseWorstCounts) {
                                   in_turn(babelstream_csv(2000), babelstream_csv(1200)),
                                   in_turn(stream_log(1200), stream_log(2000))}) {
     const accept::Acceptance acceptance = judged(text, R"("kernel": "triad", "min": "1 GB/s")");
-    EXPECT_TRUE(acceptance.passed()) << text;
+    EXPECT_TRUE(is_accepted(acceptance)) << text;
     ASSERT_EQ(acceptance.verdicts.at(0).devices.size(), 1);
     EXPECT_NEAR(acceptance.verdicts[0].devices[0].rate.value(), 1200e9 / 1.06, 1e9);
   }

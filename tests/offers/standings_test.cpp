@@ -8,6 +8,11 @@
 namespace portbench::test {
 namespace {
 
+std::string page_of(const imports::Fleet& fleet, const offers::Prices& prices,
+                    const offers::Weights& weights = {}) {
+  return render::to_html(offers::page(fleet, prices, weights), "");
+}
+
 TEST(Portability, IsTheHarmonicMeanAndZeroWithoutSupport) {
   EXPECT_NEAR(offers::performance_portability(std::array{1.0, 0.8, 0.5, 1.0, 0.2}), 0.4878, 1e-4);
   EXPECT_EQ(offers::performance_portability(std::array{1.0, 0.0}), 0);
@@ -51,7 +56,7 @@ TEST(Page, DoesNotJudgeAGpuByItsHostsVector) {
     node.cases[1].about.times_host = true;
     fleet.add(node, host);
   }
-  EXPECT_THAT(offers::page(fleet, {}), HasSubstr("new is the fastest, at 1.50× the speed"));
+  EXPECT_THAT(page_of(fleet, {}), HasSubstr("new is the fastest, at 1.50× the speed"));
 }
 
 TEST(Page, ComparesMachinesFirstAndByTheirPeakArithmeticAndTheirLatencyInTime) {
@@ -62,7 +67,7 @@ TEST(Page, ComparesMachinesFirstAndByTheirPeakArithmeticAndTheirLatencyInTime) {
   }
   const auto cases = offers::headline_cases(offers::platforms_of(fleet));
   EXPECT_THAT(cases, testing::Contains("fma, intensity=1024"));
-  const std::string page = offers::page(fleet, {});
+  const std::string page = page_of(fleet, {});
   EXPECT_THAT(page,
               testing::ContainsRegex(
                   "latency, 256MiB</t[hd]><td[^>]*>ns/load</td><td[^>]*>(<strong>)?3[0-9][0-9]<"));
@@ -87,7 +92,7 @@ TEST(Page, TakesAllThatItKnowsOfAKernelFromTheResult) {
   }
   imports::Fleet fleet;
   fleet.add(node, "a");
-  EXPECT_THAT(offers::page(fleet, {}),
+  EXPECT_THAT(page_of(fleet, {}),
               testing::AllOf(HasSubstr("a reaches 2.000 GFLOP/s in mine"),
                              HasSubstr("The lab family"), HasSubstr("only bound the speed: empty."),
                              HasSubstr("Bytes that a run touches")));
@@ -99,10 +104,10 @@ TEST(Page, LeadsWithTheFasterMachineAndPricesWholeNodes) {
   fleet.add(node_of("small", {3000, 3000, 3000, 3000}), "");
   fleet.add(node_of("<big>", {4500}), "");
   EXPECT_THAT(
-      offers::page(fleet, {{"small", 60'000}, {"<big>", 30'000}}),
+      page_of(fleet, {{"small", 60'000}, {"<big>", 30'000}}),
       testing::AllOf(HasSubstr("<h1>&lt;big&gt; is the fastest, at 1.50× the speed of small</h1>"),
-                     HasSubstr("All 5 cases passed"), HasSubstr("<strong>200</strong>"),
-                     HasSubstr("<strong>150</strong>"), Not(HasSubstr("<big>"))));
+                     HasSubstr("All 5 cases passed"), HasSubstr("strong\">200<"),
+                     HasSubstr("strong\">150<"), Not(HasSubstr("<big>"))));
 }
 
 TEST(Page, GathersAFleetAndNamesItsSlowNode) {
@@ -114,7 +119,7 @@ TEST(Page, GathersAFleetAndNamesItsSlowNode) {
     fleet.add(run, run.machine.host + ".json");
   }
   EXPECT_EQ(offers::platforms_of(fleet).size(), 1);
-  const std::string page = offers::page(fleet, {});
+  const std::string page = page_of(fleet, {});
   EXPECT_THAT(page, testing::AllOf(HasSubstr("node217 is slow: up to 8.1%"),
                                    HasSubstr("node5.json holds an incomplete run")));
   EXPECT_LT(page.size(), 50'000);

@@ -1,4 +1,4 @@
-"""Opens the first release's files with today's executable, and speaks its worker protocol."""
+"""Opens the releases' files with today's executable, and speaks their worker protocol."""
 
 import json
 import pathlib
@@ -7,7 +7,8 @@ import subprocess
 import sys
 import tempfile
 
-RELEASE = pathlib.Path(__file__).resolve().parent / "1"
+RELEASE = pathlib.Path(__file__).resolve().parent / "5b10767"
+SECOND = RELEASE.with_name("9e46edc")
 LINES = [json.loads(line) for line in (RELEASE / "worker.jsonl").read_text().splitlines()]
 EXCHANGE = list(zip(LINES[::2], LINES[1::2]))
 
@@ -56,6 +57,33 @@ def results_open_whole():
     assert len(cases) == 2 and holds_all_of(journal, dict(header, cases=cases))
 
 
+def the_second_releases_files_serve():
+    for name in ("result.json", "versus.json", "imported.json", "health.json"):
+        old = json.loads((SECOND / name).read_text())
+        assert holds_all_of(json.loads(portbench("export", SECOND / name, "--format", "json")), old)
+    header, *cases = map(json.loads, (SECOND / "killed.json.journal").read_text().splitlines())
+    journal = json.loads(portbench("export", SECOND / "killed.json", "--format", "json"))
+    assert cases and holds_all_of(journal, dict(header, cases=cases))
+    listed = json.loads(portbench("list", SECOND / "config.json", "--format", "json"))["cases"]
+    stored = json.loads((SECOND / "result.json").read_text())["cases"]
+    assert [case["id"] for case in listed] == [case["id"] for case in stored]
+
+
+def its_verdicts_are_read_and_replaced():
+    verdicts = pathlib.Path(shutil.copytree(SECOND / "verdicts", pathlib.Path(folder, "verdicts")))
+    portbench("trend", verdicts / "gate.json", "--fail-on-recent", "2", code=1)
+    for name, arguments in {
+        "gate": ["compare", SECOND / "result.json", SECOND / "result.json"],
+        "accept": ["accept", SECOND / "specification.json", SECOND / "result.json"],
+        "trend": ["trend", SECOND / "history.csv"],
+    }.items():
+        old = json.loads((verdicts / f"{name}.json").read_text())
+        portbench(*arguments, *(f"--out={file}" for file in verdicts.glob(f"{name}.*")))
+        new = json.loads((verdicts / f"{name}.json").read_text())
+        assert old.keys() <= new.keys() and new["passed"], name
+        assert name == "gate" or holds_all_of(new.get("changes"), old.get("changes"))
+
+
 def the_config_selects_the_same_cases():
     old = json.loads((RELEASE / "result.json").read_text())["cases"]
     listed = json.loads(portbench("list", RELEASE / "config.json", "--format", "json"))["cases"]
@@ -79,7 +107,7 @@ def the_specification_is_applied():
     passed = {}
     for rule in verdicts["rules"]:
         passed.setdefault(rule["rule"], set()).add(rule["verdict"])
-    # The release let the triad pass on data that fit in the cache; docs/upgrading.md has that.
+    # The release let the triad pass on data that fit in the cache; CHANGELOG.md has that.
     assert "fits_in_cache" in json.dumps(verdicts["rules"][0])
     assert passed == {"triad": {"failed"}, "pool": {"passed"}, "past the cache": {"failed"}}, passed
 
@@ -133,6 +161,8 @@ else:
     executable = shutil.which(sys.argv[1])
     with tempfile.TemporaryDirectory() as folder:
         results_open_whole()
+        the_second_releases_files_serve()
+        its_verdicts_are_read_and_replaced()
         the_config_selects_the_same_cases()
         the_specification_is_applied()
         the_worker_answers_the_releases_requests()

@@ -1,4 +1,3 @@
-#include "portbench/render/junit.hpp"
 #include "portbench/render/progress.hpp"
 #include "portbench/run/case_table.hpp"
 #include "portbench/run/csv.hpp"
@@ -75,7 +74,8 @@ TEST(Table, ShowsTheTourAsOneTableForEachFamily) {
   for (results::CaseResult& each : result.cases)
     each.about.family = catalog().kernel(each.spec.kernel).family;
   std::vector<std::string> families;
-  for (const render::Document& table : run::case_table(result).parts) {
+  const render::Document all = run::case_table(result).parts.front();
+  for (const render::Document& table : all.parts) {
     families.push_back(table.heading.substr(0, table.heading.find(' ')));
     const auto rates = std::ranges::count_if(table.columns, [](const render::Column& column) {
       return column.title.ends_with("/s") || column.title == "speed";
@@ -89,7 +89,7 @@ TEST(Table, ShowsTheTourAsOneTableForEachFamily) {
 TEST(Table, GivesEachKernelATableIfTheirParametersDoNotFitInOne) {
   const results::Result result =
       result_for("backend=serial,openmp kernel=push_back,insert,sync type=f32,f64 impl=all");
-  const std::vector<render::Document> tables = run::case_table(result).parts;
+  const std::vector<render::Document> tables = run::case_table(result).parts.front().parts;
   ASSERT_EQ(tables.size(), 3);
   EXPECT_THAT(tables[1].heading, HasSubstr("insert"));
   for (const render::Row& row : tables[1].rows) EXPECT_EQ(row.remark, "");
@@ -120,7 +120,7 @@ TEST(Formats, KeepAUsersTextAsText) {
   EXPECT_THAT(render::to_markdown(run::case_table(result)),
               HasSubstr(R"(=cmd\|&lt;b&gt;\*x\* \[2J)"));
   EXPECT_THAT(run::to_csv(result), HasSubstr(",\"'=cmd|<b>*x*\x1b[2J,\"\"q\"\"\","));
-  EXPECT_THAT(run::case_junit(result),
+  EXPECT_THAT(run::judgement_of(result).junit(),
               HasSubstr("<error message=\"a &lt; b &amp; &quot;c&quot;\">a &lt; b"));
 }
 

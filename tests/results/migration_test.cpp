@@ -14,7 +14,8 @@ results::Result released(const std::string& name) {
 
 TEST(Migration, GivesOldCasesTheDescriptionsThatTheirKernelsDeclare) {
   std::set<std::string> kernels;
-  for (const char* file : {"tests/releases/1/result.json", "tests/releases/1/procurement.json"}) {
+  for (const char* file :
+       {"tests/releases/5b10767/result.json", "tests/releases/5b10767/procurement.json"}) {
     for (const results::CaseResult& old : released(file).cases) {
       const bench::KernelSpec& kernel = catalog().kernel(old.spec.kernel);
       const bench::Description now = bench::describe(kernel, old.spec, kernel.traffic(old.spec));
@@ -29,7 +30,7 @@ TEST(Migration, GivesOldCasesTheDescriptionsThatTheirKernelsDeclare) {
 }
 
 TEST(Migration, FindsTheInjectedFaultAndLeavesNewCasesAlone) {
-  results::Result result = released("tests/releases/1/faulty.json");
+  results::Result result = released("tests/releases/5b10767/faulty.json");
   EXPECT_EQ(result.cases.at(0).injected_fault, "slow=2");
   result.cases[0].about = {.family = "mine",
                            .merit = bench::Merit::flops_per_second,

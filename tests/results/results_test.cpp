@@ -98,14 +98,14 @@ TEST(ResultStore, AJournalCutAnywhereGivesItsWholeCases) {
 TEST(ResultStore, AppendsEachCaseOnceAndLeavesOnlyTheResult) {
   const TemporaryFolder folder;
   const Result result = example_result();
-  folder.write("r.json", "an older file");
+  folder.write("r.json", to_json({.complete = true}));
   ResultStore store(folder / "r.json");
   store.begin({});
   const std::string before = folder.read("r.json.journal");
   store.append(result.cases[0]);
   EXPECT_EQ(folder.read("r.json.journal"), before + journal_line(result.cases[0]));
   EXPECT_EQ(read_result(folder / "r.json").cases.size(), 1);
-  EXPECT_EQ(folder.read("r.json"), "an older file");
+  EXPECT_EQ(folder.read("r.json"), to_json({.complete = true}));
   EXPECT_THAT(complaint<base::RunError>([&] { ResultStore(folder / "r.json"); }),
               HasSubstr("another run"));
   store.finish(result);

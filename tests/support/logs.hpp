@@ -8,6 +8,7 @@
 #include "portbench/accept/acceptance.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/import/import.hpp"
+#include "support/results.hpp"
 
 namespace portbench::test {
 
@@ -91,7 +92,7 @@ inline std::string in_turn(const std::string& first, const std::string& second) 
 /// Judges one file by one rule, which is given without its braces.
 inline accept::Acceptance judged(const std::string& text, const std::string& rule) {
   imports::Fleet fleet;
-  fleet.add(imports::parse_any_result(text), "log");
+  fleet.add(parse_any_result(text), "log");
   return accept::accept(accept::parse_specification("{\"rules\": [{" + rule + "}]}", "spec"), fleet,
                         {});
 }

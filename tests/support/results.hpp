@@ -1,5 +1,8 @@
 #pragma once
 
+#include "portbench/accept/acceptance_report.hpp"
+#include "portbench/base/errors.hpp"
+#include "portbench/import/recognition.hpp"
 #include "portbench/results/result.hpp"
 
 namespace portbench::test {
@@ -41,6 +44,22 @@ inline results::Result node_of(const std::string& host, const std::vector<double
     triad.bytes = 24'000'000'000;
   }
   return node;
+}
+
+inline results::Result parse_any_result(std::string_view text) {
+  std::optional<results::Result> result = imports::parse_known_result(text);
+  if (!result) throw base::UsageError(imports::why_unknown(text));
+  return std::move(*result);
+}
+
+inline std::string verdict_of(const accept::Acceptance& acceptance) {
+  return accept::judgement_of(acceptance, {}).verdict();
+}
+inline bool is_accepted(const accept::Acceptance& acceptance) {
+  return verdict_of(acceptance) == "passed";
+}
+inline bool is_refused(const accept::Acceptance& acceptance) {
+  return verdict_of(acceptance) == "failed";
 }
 
 }  // namespace portbench::test

@@ -9,11 +9,13 @@ namespace {
 
 /// The first series, oldest first.
 std::string read(const std::string& text) {
-  trend::Series series = trend::parse_history(text).series.at(0);
-  std::ranges::stable_sort(series.points, {}, &trend::Point::time);
+  trend::History history;
+  trend::read_table(text, {}, 0, history);
+  trend::arrange(history, {});
+  const trend::Series& series = history.series.at(0);
   std::string found = series.id;
   for (const trend::Point& point : series.points)
-    found += fmt::format(" {}={}", point.commit, point.value);
+    found += fmt::format(" {}={}", point.when->commit, point.value);
   return found;
 }
 
@@ -49,8 +51,8 @@ TEST(HistoryCsv, RefusesWhatItWouldHaveToGuess) {
            {head + "1,caf\xE9,1\n", "line 2 is not text in UTF-8"},
            {"time,commit,rate,other\n1,a,1000,2\n2,b,10", "line 3 stops in the middle"},
            {head, "no rows"},
-           {"", "empty"},
-           {"when,rate\n1,2\n", "the columns time and commit"},
+
+           {"when,rate\n1,2\n", "the column date or time"},
            {"time,commit,note\n1,a,text\n", "no column of numbers"}}) {
     EXPECT_THAT(complaint([&text = text] { read(text); }), HasSubstr(cause));
   }

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <random>
 
-#include "portbench/trend/trend_report.hpp"
 #include "support/fixtures.hpp"
 
 namespace portbench::test {
@@ -62,40 +61,46 @@ TEST(ChangePoints, RarelyComeFromNoiseAlone) {
   EXPECT_LE(alarms, 6);
 }
 
-TEST(Trends, GoByTimeAndKnowWhichWayIsWorse) {
-  trend::Series series{.id = "rate", .higher_is_better = true};
-  for (const int day : {5, 1, 6, 2, 4, 3})
-    series.points.push_back({1.0 * day, std::to_string(day), day < 4 ? 100.0 : 50.0});
-  EXPECT_THAT(trend::trend_json(trend::find_trends({series}, 0.05)),
-              testing::AllOf(HasSubstr(R"("commit": "4")"), HasSubstr(R"("verdict": "slower")")));
-}
-
 TEST(ChangePoints, BlameNoRunBeforeAnInBetweenValue) {
   EXPECT_THAT(changes_in(levels({{30, 1}, {1, 1.2}, {4, 3}}, 0.002)), ElementsAre(31));
 }
 
-TEST(Trends, CountARecentSlowdownUnlessItWasMended) {
-  const auto trend_of = [](const std::vector<double>& values) {
-    trend::Series series;
-    for (const double value : values)
-      series.points.push_back({static_cast<double>(series.points.size()), "", value});
-    return trend::find_trends({series}, 0.05).at(0);
-  };
-  EXPECT_TRUE(trend_of(levels({{30, 1}, {10, 0.5}, {3, 1}}, 0.002)).has_slowed(13, 0.05));
-  EXPECT_FALSE(trend_of(levels({{30, 1}, {10, 2}, {3, 1}}, 0.002)).has_slowed(13, 0.05));
+std::optional<trend::Slowdown::Kind> slowdown_in(const std::vector<double>& costs,
+                                                 std::size_t recent = 5) {
+  const auto found = trend::recent_slowdown(
+      {costs, std::vector(costs.size(), 0.0), costs.size() - recent, 0.05, 0.01});
+  return found && found->kind != trend::Slowdown::Kind::doubt ? std::optional(found->kind)
+                                                              : std::nullopt;
 }
 
-TEST(Trends, ScaleByTheWorkAndNoticeAFailure) {
-  trend::Series series{.last_failure = 9};
-  for (int day = 0; day < 8; ++day)
-    series.points.push_back({1.0 * day, "", day < 4 ? 1.0 : 2.0, day < 4 ? 100.0 : 200.0});
-  const trend::Trend trend = trend::find_trends({series}, 0.05).at(0);
-  EXPECT_TRUE(trend.changes.empty() && trend.has_failed());
+TEST(Slowdowns, CountUnlessTheyAreOldOrMended) {
+  EXPECT_EQ(slowdown_in(levels({{30, 1}, {10, 0.5}, {3, 1}}, 0.002), 13),
+            trend::Slowdown::Kind::step);
+  EXPECT_FALSE(slowdown_in(levels({{30, 1}, {10, 2}, {3, 1}}, 0.002), 13));
+  EXPECT_FALSE(slowdown_in(levels({{10, 1}, {10, 1.2}, {10, 1.4}, {10, 1.6}}, 0.002)));
+  EXPECT_FALSE(slowdown_in(levels({{30, 1}, {1, 3}, {1, 1}}, 0.002)));
 }
 
-TEST(Sparkline, ShowsLevelsAndKeepsNoiseFlat) {
-  EXPECT_EQ(trend::sparkline({1, 1, 9, 2, 2, 2}, 2, 0.1), "▁█");
-  EXPECT_EQ(trend::sparkline({1, 1.001, 1}, 32, 0.1), "▁▁▁");
+TEST(Slowdowns, InTheLastRunAreNotExcusedByAnOutlierOrByFewRuns) {
+  EXPECT_EQ(slowdown_in(levels({{10, 1}, {1, 30}, {10, 1}, {1, 2}}, 0.01)),
+            trend::Slowdown::Kind::jump);
+  EXPECT_EQ(slowdown_in({1, 1.05, 2}, 2), trend::Slowdown::Kind::jump);
+}
+
+TEST(Slowdowns, CreepIsFoundWhileItLasts) {
+  for (int seed = 0; seed < 100; ++seed) {
+    std::vector<double> values = levels({{120, 1}}, 0.01, seed);
+    for (int k = 30; k < 120; ++k) values[k] *= std::pow(1.004, std::min(k, 80) - 30);
+    EXPECT_TRUE(slowdown_in({values.begin(), values.begin() + 80})) << seed;
+    EXPECT_FALSE(slowdown_in(values)) << seed;
+  }
+}
+
+TEST(Slowdowns, RarelyComeFromNoiseAlone) {
+  int alarms = 0;
+  for (int seed = 0; seed < 600; ++seed)
+    alarms += slowdown_in(levels({{6 + seed / 6, 1}}, 0.06, seed)) ? 1 : 0;
+  EXPECT_LE(alarms, 12);
 }
 
 }  // namespace

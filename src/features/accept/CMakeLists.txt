@@ -1,1 +1,1 @@
-portbench_module(accept PUBLIC portbench::import portbench::plan portbench::render PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+portbench_module(accept PUBLIC portbench::import portbench::plan portbench::judge PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -10,35 +10,71 @@
 #include "portbench/base/errors.hpp"
 #include "portbench/base/statistics.hpp"
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::accept {
 namespace {
 
+struct Hosts {
+  std::set<std::string_view> names;
+  std::map<std::string_view, std::string_view> owners;  ///< the first host of each GPU's UUID
+};
+
+Hosts hosts_of(const Rule& rule, const imports::Fleet& fleet) {
+  Hosts hosts;
+  for (const imports::Reading& reading : fleet.readings()) {
+    if (!rule.selects_host(reading)) continue;
+    hosts.names.insert(reading.host());
+    if (!reading.result->gpu_uuid.empty())
+      hosts.owners.try_emplace(reading.result->gpu_uuid, reading.host());
+  }
+  // A host may have skipped all its cases, or ended before its first.
+  const auto add = [&](const results::Result& run, const machine::Machine& node) {
+    const results::CaseResult nothing{.host = node.host};
+    if (rule.selects_host({&run, &node, &nothing})) hosts.names.insert(node.host);
+  };
+  for (const results::Result& run : fleet.runs()) {
+    if (run.nodes.empty()) add(run, run.machine);
+    for (const machine::Machine& node : run.nodes) add(run, node);
+  }
+  return hosts;
+}
+
 /// What the rules have met so far.
 struct Ledger {
+  /// By the hosts that a rule selects.
+  std::map<std::vector<std::string>, Hosts> hosts;
   std::unordered_set<const imports::Reading*> judged;
   std::set<std::string> notes;
 };
+
+/// A specification has a rule for each case, so one that names an id must not look at all of them.
+imports::Readings candidates_for(const Rule& rule, const imports::Fleet& fleet) {
+  const auto ids = rule.selection.find("id");
+  std::string plain;
+  bool is_plain = ids != rule.selection.end() && ids->second.size() == 1;
+  for (std::string_view rest = is_plain ? std::string_view(ids->second.front()) : ""; !rest.empty();
+       rest.remove_prefix(1)) {
+    is_plain = is_plain && rest.find_first_of("*?[") != 0;
+    if (rest.size() > 1 && rest.front() == '\\') rest.remove_prefix(1);
+    plain += rest.front();
+  }
+  if (is_plain && !fleet.named(plain).empty()) return fleet.named(plain);
+  if (is_plain) return fleet.named(ids->second.front());
+  imports::Readings all;
+  for (const imports::Reading& reading : fleet.readings()) all.push_back(&reading);
+  return all;
+}
 
 class Judge {
  public:
   Judge(const Rule& rule, const imports::Fleet& fleet, Ledger& ledger)
       : rule_(rule), ledger_(ledger) {
-    for (const imports::Reading& reading : fleet.readings()) {
-      if (!rule.selects_host(reading)) continue;
-      hosts_.insert(reading.host());
-      if (!reading.result->gpu_uuid.empty())
-        owners_.try_emplace(reading.result->gpu_uuid, reading.host());
-    }
-    // A host may have skipped all its cases, or ended before its first.
-    const auto add = [&](const results::Result& run, const machine::Machine& node) {
-      const results::CaseResult nothing{.host = node.host};
-      if (rule.selects_host({&run, &node, &nothing})) hosts_.insert(node.host);
-    };
-    for (const results::Result& run : fleet.runs()) {
-      if (run.nodes.empty()) add(run, run.machine);
-      for (const machine::Machine& node : run.nodes) add(run, node);
-    }
+    const auto named = rule.selection.find("host");
+    const auto [known, is_new] = ledger.hosts.try_emplace(
+        named == rule.selection.end() ? std::vector<std::string>() : named->second);
+    if (is_new) known->second = hosts_of(rule, fleet);
+    hosts_ = &known->second;
   }
 
   RuleVerdict verdict(const imports::Readings& readings) {
@@ -61,10 +97,11 @@ class Judge {
     verdict.unit = (timed == readings.end() ? first : **timed).result->merit();
     std::map<std::string_view, imports::Readings> by_host;
     for (const imports::Reading* reading : readings) by_host[reading->host()].push_back(reading);
-    for (const std::string_view host : hosts_) add_host(host, by_host[host], verdict.devices);
-    if (std::ssize(hosts_) < rule_.hosts)
-      verdict.problems.push_back(
-          fmt::format("missing hosts: only {} of {} have reported", hosts_.size(), *rule_.hosts));
+    for (const std::string_view host : hosts_->names)
+      add_host(host, by_host[host], verdict.devices);
+    if (std::ssize(hosts_->names) < rule_.hosts)
+      verdict.problems.push_back(fmt::format("missing hosts: only {} of {} have reported",
+                                             hosts_->names.size(), *rule_.hosts));
     summarise(verdict);
     return verdict;
   }
@@ -100,8 +137,8 @@ class Judge {
         device.rate = rate;
     }
     std::vector<std::string> problems = breaches_of(reading, rule_);
-    if (const auto owner = owners_.find(reading.result->gpu_uuid);
-        owner != owners_.end() && owner->second != reading.host())
+    if (const auto owner = hosts_->owners.find(reading.result->gpu_uuid);
+        owner != hosts_->owners.end() && owner->second != reading.host())
       problems.push_back(
           fmt::format("its UUID is that of a GPU of {}, and a GPU counts once", owner->second));
     constexpr std::size_t most_problems = 12;
@@ -123,7 +160,7 @@ class Judge {
       if (device.rate) rates.push_back(*device.rate);
     }
     if (rates.empty()) return;
-    const Summary& summary = verdict.summary.emplace(Summary::of(rates));
+    const base::Summary& summary = verdict.summary.emplace(base::Summary::of(rates));
     for (DeviceVerdict& device : verdict.devices) {
       const double off = device.rate.value_or(summary.median) / summary.median - 1;
       if (std::abs(off) > imports::outlier_share) device.off_median = off;
@@ -135,8 +172,7 @@ class Judge {
 
   const Rule& rule_;
   Ledger& ledger_;
-  std::set<std::string_view> hosts_;
-  std::map<std::string_view, std::string_view> owners_;  ///< the first host of each GPU's UUID
+  const Hosts* hosts_;
 };
 
 /// Holds the delivered runs of one case against the median of `bids`. False if those have no value.
@@ -199,24 +235,16 @@ void hold_against(const Reference& reference, const Rule& given, const imports::
 
 }  // namespace
 
-Summary Summary::of(const std::vector<double>& rates) {
-  return {std::ranges::min(rates), base::mean(rates), std::ranges::max(rates), base::median(rates)};
-}
-
 bool RuleVerdict::passed() const {
   return problems.empty() && std::ranges::all_of(devices, &DeviceVerdict::passed);
-}
-
-bool Acceptance::failed() const {
-  return !failures.empty() || !std::ranges::all_of(verdicts, &RuleVerdict::passed) ||
-         (!complete && !allows_missing);
 }
 
 std::vector<std::pair<std::string, imports::Readings>> cases_of(const Rule& rule,
                                                                 const imports::Fleet& fleet) {
   std::vector<std::pair<std::string, imports::Readings>> cases;
   std::map<std::string, std::size_t> places;
-  for (const imports::Reading& reading : fleet.readings()) {
+  for (const imports::Reading* candidate : candidates_for(rule, fleet)) {
+    const imports::Reading& reading = *candidate;
     if (!rule.selects(reading)) continue;
     const auto [place, is_new] = places.try_emplace(reading.key(), cases.size());
     if (is_new) cases.emplace_back(place->first, imports::Readings{});

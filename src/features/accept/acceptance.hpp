@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "portbench/accept/limits.hpp"
+#include "portbench/base/statistics.hpp"
 
 namespace portbench::accept {
 
@@ -21,27 +22,17 @@ struct DeviceVerdict {
   std::string name() const { return device.empty() ? host : host + " " + device; }
 };
 
-struct Summary {
-  double min = 0;
-  double mean = 0;
-  double max = 0;
-  double median = 0;
-
-  double spread() const { return (max - min) / mean; }
-  static Summary of(const std::vector<double>& rates);
-};
-
 /// One rule, on one of the cases that it selects.
 struct RuleVerdict {
   std::string rule;
   std::string id;  ///< empty if it selects none
-  results::Unit unit = results::Unit::bytes_per_second;
+  bench::Merit unit = bench::Merit::bytes_per_second;
   std::string counter;  ///< if it is set, the rates are values of this counter
   bool by_best = false;
   std::optional<double> required;
-  results::Unit required_unit =
-      results::Unit::bytes_per_second;  ///< which a rule may give wrongly for its case
-  std::optional<Summary> summary;
+  bench::Merit required_unit =
+      bench::Merit::bytes_per_second;  ///< which a rule may give wrongly for its case
+  std::optional<base::Summary> summary;
   std::vector<std::string> problems;  ///< of the fleet as a whole
   std::vector<DeviceVerdict> devices;
 
@@ -66,11 +57,7 @@ struct Acceptance {
   std::vector<std::string> notes;
   std::size_t hosts = 0;
   bool complete = true;
-  bool allows_missing = false;  ///< an incomplete run does not fail by itself
-
-  bool failed() const;
-  /// Neither this nor `failed` holds if it is inconclusive.
-  bool passed() const { return !failed() && unread.empty(); }
+  std::vector<imports::Remark> unjudged;  ///< devices and figures for which the rules cannot speak
 };
 
 /// The bid: each device must reach its median there, less this share.

@@ -7,9 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "portbench/base/json.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/render/junit.hpp"
-#include "portbench/results/codec.hpp"
 
 namespace portbench::accept {
 namespace {
@@ -32,15 +31,13 @@ std::string value_text(double value, const RuleVerdict& verdict) {
 }
 
 std::string remark_on(const DeviceVerdict& device, const RuleVerdict& verdict) {
-  constexpr std::size_t most_runs_listed = 8;
   std::vector<std::string> parts = device.problems;
   if (device.runs.size() > 1) {
     std::vector<std::string> runs;
-    for (std::size_t k = 0; k < std::min(device.runs.size(), most_runs_listed); ++k)
-      runs.push_back(value_text(device.runs[k], verdict));
-    parts.push_back(fmt::format("the worst of {} runs counts: {}{}", device.runs.size(),
-                                base::join(runs, ", "),
-                                runs.size() < device.runs.size() ? ", ..." : ""));
+    runs.reserve(device.runs.size());
+    for (const double run : device.runs) runs.push_back(value_text(run, verdict));
+    parts.push_back(fmt::format("the worst of {} runs counts: {}", runs.size(),
+                                base::join(base::at_most(8, runs), ", ")));
   }
   if (device.off_median)
     parts.push_back(fmt::format("outlier: {:+.1f}% from the median", 100 * *device.off_median));
@@ -50,35 +47,6 @@ std::string remark_on(const DeviceVerdict& device, const RuleVerdict& verdict) {
 std::string subject_of(const Failure& failure) {
   return failure.id.empty() ? failure.host
                             : fmt::format("{} on {} {}", failure.id, failure.host, failure.device);
-}
-
-const char* outcome_of(const Acceptance& acceptance) {
-  return acceptance.failed() ? "failed" : (acceptance.passed() ? "passed" : "inconclusive");
-}
-
-std::string heading_of(const Acceptance& acceptance) {
-  const auto failed = std::ranges::count(acceptance.verdicts, false, &RuleVerdict::passed);
-  const char* const otherwise = acceptance.passed() ? "Accepted" : "Inconclusive";
-  std::string heading =
-      fmt::format("{}: {} of {} checks failed", acceptance.failed() ? "Not accepted" : otherwise,
-                  failed, acceptance.verdicts.size());
-  if (!acceptance.failures.empty())
-    heading += fmt::format("; wrong or failed cases: {}", acceptance.failures.size());
-  if (!acceptance.complete) heading += "; a run is incomplete";
-  if (!acceptance.unread.empty())
-    heading += fmt::format("; parts of the input that were not read: {}", acceptance.unread.size());
-  return heading + ".";
-}
-
-/// The first of `items`, and how many more there are.
-template <class Item, class Describe>
-void add_notes(render::Document& document, const std::vector<Item>& items,
-               const Describe& describe) {
-  for (std::size_t k = 0; k < std::min(items.size(), most_listed); ++k)
-    document.notes.push_back({describe(items[k])});
-  if (items.size() > most_listed)
-    document.notes.push_back(
-        {fmt::format("{} more of these; --format json has all.", items.size() - most_listed)});
 }
 
 std::string title_of(const RuleVerdict& verdict) {
@@ -98,7 +66,6 @@ std::string section_of(const RuleVerdict& verdict) {
 
 /// "8, of which 2 fail a check: node03, node05".
 std::string hosts_text(const Acceptance& acceptance) {
-  constexpr std::size_t most_named = 10;
   std::set<std::string> failing;
   for (const RuleVerdict& verdict : acceptance.verdicts) {
     for (const DeviceVerdict& device : verdict.devices) {
@@ -106,11 +73,9 @@ std::string hosts_text(const Acceptance& acceptance) {
     }
   }
   if (acceptance.hosts < 2 || failing.empty()) return std::to_string(acceptance.hosts);
-  std::vector<std::string> names(failing.begin(), failing.end());
-  names.resize(std::min(names.size(), most_named));
-  return fmt::format("{}, of which {} {} a check: {}{}", acceptance.hosts, failing.size(),
-                     failing.size() == 1 ? "fails" : "fail", base::join(names, ", "),
-                     names.size() < failing.size() ? ", ..." : "");
+  return fmt::format("{}, of which {} {} a check: {}", acceptance.hosts, failing.size(),
+                     failing.size() == 1 ? "fails" : "fail",
+                     base::join(base::at_most(10, {failing.begin(), failing.end()}), ", "));
 }
 
 /// A line for each cause. Cases that follow each other on one device with the same cause share it.
@@ -140,9 +105,7 @@ void add_rows(render::Document& document, const RuleVerdict& verdict) {
   const auto measured = std::ranges::count_if(
       verdict.devices, [](const DeviceVerdict& device) { return !device.device.empty(); });
   document.rows.push_back(
-      {.cells = {{verdict.devices.empty()
-                      ? ""
-                      : fmt::format("{} device{}", measured, measured == 1 ? "" : "s")},
+      {.cells = {{verdict.devices.empty() ? "" : base::counted(measured, "device")},
                  {summary ? rate(summary->min) : ""},
                  {summary ? rate(summary->mean) : ""},
                  {summary ? rate(summary->max) : ""},
@@ -208,25 +171,32 @@ Json json_of(const RuleVerdict& verdict) {
 render::Document acceptance_table(const Acceptance& acceptance) {
   render::Document document{
       .facts = {{"Specification", acceptance.name}, {"Hosts", hosts_text(acceptance)}},
-      .heading = heading_of(acceptance),
       .columns = {{"device"},
                   {"minimum", true},
                   {"mean", true},
                   {"maximum", true},
                   {"spread", true},
                   {"verdict"}}};
-  for (const RuleVerdict& verdict : acceptance.verdicts) add_rows(document, verdict);
-  add_notes(document, failure_lines(acceptance.failures), std::identity());
-  add_notes(document, acceptance.unread,
-            [](const imports::Remark& part) { return "Not read: " + part.line(); });
+  constexpr std::size_t most_rules = 200;
+  std::size_t shown = 0;
+  for (const RuleVerdict& verdict : acceptance.verdicts) {
+    if (shown == most_rules || (acceptance.verdicts.size() > most_rules && verdict.passed()))
+      continue;
+    add_rows(document, verdict);
+    ++shown;
+  }
+  if (shown < acceptance.verdicts.size())
+    document.notes.push_back({fmt::format(
+        "The table shows {} of the {} rules, and none that passed; --format json has all.", shown,
+        acceptance.verdicts.size())});
+  for (const std::string& line : base::at_most(most_listed, failure_lines(acceptance.failures)))
+    document.notes.push_back({line});
   for (const std::string& note : acceptance.notes) document.notes.push_back({note});
   return document;
 }
 
-std::string acceptance_json(const Acceptance& acceptance) {
+Json acceptance_json(const Acceptance& acceptance) {
   Json json{{"name", acceptance.name},
-            {"passed", acceptance.passed()},
-            {"verdict", outcome_of(acceptance)},
             {"hosts", acceptance.hosts},
             {"complete", acceptance.complete},
             {"notes", acceptance.notes},
@@ -244,34 +214,34 @@ std::string acceptance_json(const Acceptance& acceptance) {
   for (const imports::Remark& part : acceptance.unread)
     json["unread"].push_back({{"file", part.file}, {"reason", part.text}});
   for (const RuleVerdict& verdict : acceptance.verdicts) json["rules"].push_back(json_of(verdict));
-  return base::to_text(json, 2) + "\n";
+  return json;
 }
 
-std::string acceptance_junit(const Acceptance& acceptance, bool is_strict) {
-  using State = render::TestCase::State;
-  const auto state = [](bool passed) { return passed ? State::passed : State::failure; };
-  std::vector<render::TestCase> tests;
+judge::Judgement judgement_of(const Acceptance& acceptance, judge::Policy policy) {
+  using judge::State;
+  judge::Judgement judgement{policy, {"Accepted", "Inconclusive", "Inconclusive", "Not accepted"}};
+  std::vector<judge::Entry>& entries = judgement.entries;
   for (const RuleVerdict& verdict : acceptance.verdicts) {
-    const std::string title = title_of(verdict);
-    tests.push_back({verdict.rule, title, 0, state(verdict.problems.empty()),
-                     base::join(verdict.problems, "; ")});
+    if (!verdict.problems.empty())
+      entries.push_back(
+          {verdict.rule, title_of(verdict), State::failed, "", base::join(verdict.problems, "; ")});
     for (const DeviceVerdict& device : verdict.devices)
-      tests.push_back({verdict.rule, fmt::format("{} on {}", title, device.name()), 0,
-                       state(device.passed()), remark_on(device, verdict)});
+      entries.push_back({verdict.rule, title_of(verdict) + " on " + device.name(),
+                         device.passed() ? State::passed : State::failed, "",
+                         remark_on(device, verdict)});
   }
-  for (const Failure& failure : acceptance.failures) {
-    tests.push_back({"answers", subject_of(failure), 0,
-                     failure.status == results::Status::wrong ? State::failure : State::error,
-                     failure.reason});
-  }
+  for (const Failure& failure : acceptance.failures)
+    entries.push_back(
+        {"answers", subject_of(failure),
+         failure.status == results::Status::wrong ? State::wrong : State::could_not_run, "",
+         failure.reason});
   for (const imports::Remark& part : acceptance.unread)
-    tests.push_back({"input", part.file, 0, is_strict ? State::failure : State::skipped,
-                     "not read: " + part.text});
+    entries.push_back(judge::unread(part.file, part.text));
+  for (const imports::Remark& part : acceptance.unjudged)
+    entries.push_back({judge::input_group, part.file, State::no_evidence, "not judged", part.text});
   if (!acceptance.complete)
-    tests.push_back({"answers", "complete", 0,
-                     acceptance.allows_missing ? State::skipped : State::failure,
-                     "a run is incomplete"});
-  return render::to_junit(tests);
+    entries.push_back({"answers", "complete", State::missing, "incomplete", "a run is incomplete"});
+  return judgement;
 }
 
 }  // namespace portbench::accept

@@ -3,13 +3,14 @@
 #include <string>
 
 #include "portbench/accept/acceptance.hpp"
-#include "portbench/render/document.hpp"
+#include "portbench/judge/judgement.hpp"
 
 namespace portbench::accept {
 
 /// Of a large fleet it lists only the devices that fail or stand out; the other formats have all.
 render::Document acceptance_table(const Acceptance& acceptance);
-std::string acceptance_json(const Acceptance& acceptance);
-std::string acceptance_junit(const Acceptance& acceptance, bool is_strict);
+base::Json acceptance_json(const Acceptance& acceptance);
+
+judge::Judgement judgement_of(const Acceptance& acceptance, judge::Policy policy);
 
 }  // namespace portbench::accept

@@ -104,7 +104,7 @@ void add_counts(const imports::Readings& readings, Rule& rule) {
     by_host[reading->host()].push_back(reading);
     samples = std::min(samples, samples_to_ask(*reading));
     rule.allows_cache =
-        rule.allows_cache || (rule.min && rule.min_unit == results::Unit::bytes_per_second &&
+        rule.allows_cache || (rule.min && rule.min_unit == bench::Merit::bytes_per_second &&
                               reading->fits_in_cache() && !rule.names_size_of(*reading));
   }
   if (samples > 1) rule.min_samples = samples;
@@ -138,7 +138,7 @@ bool add_rules(const Rule& bare, const imports::Readings& readings, double withi
     return false;
   }
   rule.min_unit = first.merit();
-  if (rule.min_unit == results::Unit::runs_per_second)
+  if (rule.min_unit == bench::Merit::runs_per_second)
     rule.max_seconds = 1 / *least;
   else if (first.latency_seconds())
     rule.max_latency_seconds = 1 / *least;

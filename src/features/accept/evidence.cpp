@@ -12,10 +12,7 @@ namespace {
 using Judged = std::unordered_set<const imports::Reading*>;
 
 std::string some_of(const std::vector<std::string>& names) {
-  constexpr std::size_t most = 5;
-  if (names.size() <= most) return base::join(names, ", ");
-  return fmt::format("{} and {} more", base::join({names.begin(), names.begin() + most}, ", "),
-                     names.size() - most);
+  return base::join(base::at_most(5, names), ", ");
 }
 
 std::string place_of(const imports::Reading& reading) {
@@ -73,9 +70,9 @@ void add_idle_gpus(const imports::Fleet& fleet, const Judged& judged, Acceptance
         idle.insert(fmt::format("{} GPU {}", reading.host(), gpu.index));
     }
   }
-  if (!idle.empty())
-    acceptance.notes.push_back("These GPUs are present, and were not judged: " +
-                               some_of({idle.begin(), idle.end()}) + ".");
+  for (const std::string& gpu : idle)
+    acceptance.unjudged.push_back(
+        {gpu, "it is present, and no rule judged a case of it; measure with --device all"});
 }
 
 void add_warnings(const imports::Fleet& fleet, const Judged& judged, Acceptance& acceptance) {
@@ -130,7 +127,9 @@ void account_for_the_rest(const imports::Fleet& fleet, const std::vector<Rule>& 
     notes.push_back(file + " holds an incomplete run.");
   add_warnings(fleet, judged, acceptance);
   add_skipped(fleet, rules, judged, acceptance);
-  add_idle_gpus(fleet, judged, acceptance);
+  if (std::ranges::any_of(rules,
+                          [](const Rule& rule) { return !rule.selection.contains("device"); }))
+    add_idle_gpus(fleet, judged, acceptance);
   if (fleet.has_nameless_hosts() &&
       std::ranges::any_of(rules, [](const Rule& rule) { return rule.hosts > 1; }))
     notes.emplace_back("Some files name no host, so each of them counts as one.");
@@ -144,11 +143,11 @@ void account_for_tools(const std::string& tool, const Judged& judged, Acceptance
   for (const imports::Reading* reading : judged) others.insert(reading->run->run.tool_name());
   others.erase(tool);
   if (tool.empty() || others.empty()) return;
-  acceptance.notes.push_back(
-      fmt::format("The limits come from {}, but {} measured the delivery. Two programs can reach "
-                  "very different speeds on one machine, so a verdict on a contract needs the same "
-                  "program on both sides.",
-                  tool, base::join({others.begin(), others.end()}, " and ")));
+  acceptance.unjudged.push_back(
+      {"the delivery",
+       fmt::format("the limits come from {}, but {} measured it; two programs can reach very "
+                   "different speeds on one machine, so use the same on both sides",
+                   tool, base::join({others.begin(), others.end()}, " and "))});
 }
 
 void account_for_reference(const imports::Fleet& reference, Acceptance& acceptance) {

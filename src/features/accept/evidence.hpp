@@ -12,7 +12,7 @@ void account_for_the_rest(const imports::Fleet& fleet, const std::vector<Rule>& 
                           const std::unordered_set<const imports::Reading*>& judged,
                           Acceptance& acceptance);
 
-/// Adds a note if the limits come from `tool`, and another program measured what they judge.
+/// Says so if the limits come from `tool`, and another program measured what they judge.
 void account_for_tools(const std::string& tool,
                        const std::unordered_set<const imports::Reading*>& judged,
                        Acceptance& acceptance);

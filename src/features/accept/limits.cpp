@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "portbench/base/text.hpp"
-#include "portbench/import/columns.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::accept {
 namespace {
@@ -17,7 +17,7 @@ double seconds_of(const imports::Reading& reading, const Rule& rule) {
 
 bool limits_bandwidth(const Rule& rule) {
   return rule.counter.empty() &&
-         (rule.min_share_of_peak || (rule.min && rule.min_unit == results::Unit::bytes_per_second));
+         (rule.min_share_of_peak || (rule.min && rule.min_unit == bench::Merit::bytes_per_second));
 }
 
 std::string counter_breach(const Rule& rule, double value) {
@@ -61,7 +61,7 @@ std::string long_time(const imports::Reading& reading, const Rule& rule) {
 
 std::string long_latency(const imports::Reading& reading, const Rule& rule) {
   if (!rule.max_latency_seconds) return {};
-  const double items = reading.result->work(results::Unit::items_per_second);
+  const double items = reading.result->work(bench::Merit::items_per_second);
   if (items == 0) return "it counts no items, so it has no latency";
   const double seconds = seconds_of(reading, rule) / items;
   if (seconds <= *rule.max_latency_seconds * (1 + rounding)) return {};
@@ -106,7 +106,7 @@ std::string small_arrays(const imports::Reading& reading, const Rule& rule) {
 
 bool fits_in_any_case(std::vector<std::string> patterns, const std::string& text) {
   for (std::string& pattern : patterns) pattern = base::lower_case(pattern);
-  return !text.empty() && fits_any(patterns, base::lower_case(text));
+  return !text.empty() && base::fits_any(patterns, base::lower_case(text));
 }
 
 /// By their numbers in turn, so that 550.127 is after 550.54.
@@ -174,7 +174,8 @@ std::optional<double> value_of(const imports::Reading& reading, const Rule& rule
 std::vector<std::string> rate_counters(const results::CaseResult& result) {
   std::vector<std::string> names;
   for (const auto& metric : result.metrics) {
-    if (result.iterations && imports::names_a_rate(metric.first)) names.push_back(metric.first);
+    if (result.iterations && result.unit_of(metric.first).better == base::Better::higher)
+      names.push_back(metric.first);
   }
   return names;
 }

@@ -1,14 +1,15 @@
 #include "portbench/accept/specification.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <functional>
 #include <set>
 
 #include "portbench/base/json_document.hpp"
 #include "portbench/base/numbers.hpp"
+#include "portbench/base/privacy.hpp"
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/plan/entries.hpp"
 #include "portbench/plan/size.hpp"
 
@@ -20,7 +21,7 @@ using base::UsageError;
 using Kind = JsonNode::Kind;
 using Names = std::vector<std::string>;
 
-constexpr std::int64_t max_specification_bytes = 1 << 20;
+constexpr std::int64_t max_specification_bytes = 64 << 20;
 
 const Names axes{"kernel", "backend", "impl", "type", "layout", "rank",    "size",
                  "traits", "threads", "id",   "host", "device", "elements"};
@@ -36,7 +37,8 @@ std::string scalar(const JsonNode& node) {
 }
 
 Names spellings(const std::string& axis, const std::string& text) {
-  if (axis == "id" || axis == "host") return {text};
+  if (axis == "id") return {base::shareable(text)};
+  if (axis == "host") return {text};
   if (axis == "type") return {base::choose("type", text, bench::type_names)};
   if (axis == "layout") return {base::choose("layout", text, bench::case_layout_names)};
   if (axis == "rank" || axis == "threads")
@@ -90,7 +92,8 @@ void read_fact(Rule& rule, const std::string& key, const JsonNode& node) {
     throw UsageError("expected a release such as \"550.54\"");
   if (key == "min_memory") rule.min_memory_bytes = base::parse_bytes(with_unit(node, "GiB"));
   if (key == "ecc") rule.ecc = boolean(node);
-  if (key == "min_power_limit") rule.min_power_watts = base::parse_watts(with_unit(node, "W"));
+  if (key == "min_power_limit")
+    rule.min_power_watts = base::parse_quantity(with_unit(node, "W"), "W");
 }
 
 /// A bare number could be in any unit, so it is refused.
@@ -102,15 +105,11 @@ void read_minimum(Rule& rule, const std::string& text) {
         "'{0}' needs a unit, as in \"{0} GB/s\", \"{0} M items/s\" or \"{0}%\" of the peak", text));
   if (unit == "%") {
     rule.min_share_of_peak = base::parse_share(text);
-  } else if (unit.ends_with("items/s")) {
-    rule.min = base::parse_items_per_second(text);
-    rule.min_unit = results::Unit::items_per_second;
-  } else if (unit.find("flop") != std::string::npos) {
-    rule.min = base::parse_flops_per_second(text);
-    rule.min_unit = results::Unit::flops_per_second;
-  } else {
-    rule.min = base::parse_bytes_per_second(text);
+    return;
   }
+  if (unit.ends_with("items/s")) rule.min_unit = bench::Merit::items_per_second;
+  if (unit.find("flop") != std::string::npos) rule.min_unit = bench::Merit::flops_per_second;
+  rule.min = base::parse_quantity(text, results::unit_of(rule.min_unit).name);
 }
 
 void read_key(Rule& rule, const std::string& key, const JsonNode& node) {
@@ -204,12 +203,6 @@ std::string axis_value(const std::string& axis, const imports::Reading& reading)
 
 }  // namespace
 
-bool fits_any(const Names& patterns, const std::string& text) {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
-  });
-}
-
 bool Rule::names_size_of(const imports::Reading& reading) const {
   const std::string& size = reading.spec().size;
   if (size == "auto") return false;
@@ -222,19 +215,23 @@ bool Rule::names_size_of(const imports::Reading& reading) const {
 
 bool Rule::selects_host(const imports::Reading& reading) const {
   const auto patterns = selection.find("host");
-  return patterns == selection.end() || fits_any(patterns->second, reading.host());
+  return patterns == selection.end() || base::fits_any(patterns->second, reading.host());
 }
 
 bool Rule::selects(const imports::Reading& reading) const {
   return std::ranges::all_of(selection, [&](const auto& entry) {
     const auto& [axis, values] = entry;
-    if (axis == "host") return fits_any(values, reading.host());
-    if (axis == "id") return fits_any(values, reading.spec().id) || fits_any(values, reading.key());
+    if (axis == "host") return base::fits_any(values, reading.host());
+    if (axis == "id")
+      return base::fits_any(values, reading.spec().id) || base::fits_any(values, reading.key());
     return base::contains(values, axis_value(axis, reading));
   });
 }
 
 Specification parse_specification(const std::string& text, const std::string& source) {
+  if (std::ssize(text) > max_specification_bytes)
+    throw UsageError(source + " would be over the limit of " +
+                     base::format_bytes(max_specification_bytes) + "; select kernels with --only");
   const JsonNode document = base::parse_json_document(text, source);
   Specification specification{.name = source};
   const JsonNode* rules = nullptr;

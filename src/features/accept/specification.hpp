@@ -19,7 +19,7 @@ struct Rule {
   bool by_best = false;
 
   std::optional<double> min;
-  results::Unit min_unit = results::Unit::bytes_per_second;
+  bench::Merit min_unit = bench::Merit::bytes_per_second;
   std::optional<double> min_share_of_peak;
   std::optional<double> max_seconds;
   std::optional<double> max_latency_seconds;  ///< of one item
@@ -48,9 +48,6 @@ struct Rule {
   /// Whether it asks for this case's size, and not for whatever fills the memory.
   bool names_size_of(const imports::Reading& reading) const;
 };
-
-/// `*` and `?` are wildcards, and a backslash takes their meaning away.
-bool fits_any(const std::vector<std::string>& patterns, const std::string& text);
 
 struct Specification {
   std::string name;

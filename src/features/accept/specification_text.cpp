@@ -5,14 +5,14 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "portbench/base/json.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/results/codec.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::accept {
 namespace {
 
 using base::Json;
-using results::Unit;
 
 std::string four_digits(double value, bool rounds_up) {
   const int decimals = std::max(3 - static_cast<int>(std::floor(std::log10(value))), 0);
@@ -23,23 +23,16 @@ std::string four_digits(double value, bool rounds_up) {
   return fmt::format("{:.{}f}", scaled / scale, decimals);
 }
 
-/// In the largest of these units that it fills, or else the last.
-std::string in_units(double value, bool rounds_up,
-                     std::initializer_list<std::pair<double, const char*>> units) {
-  const auto* unit = units.begin();
-  while (unit + 1 != units.end() && value < unit->first) ++unit;
-  return four_digits(value / unit->first, rounds_up) + " " + unit->second;
+std::string in_units(double value, bool rounds_up, const std::string& dimension) {
+  base::Unit unit = base::fitting_unit(value, dimension);
+  if (dimension == "B/s" && value > 1e9) unit = base::unit_named("GB/s");
+  return four_digits(unit.of(value), rounds_up) + " " + unit.name;
 }
 
 Json minimum_of(const Rule& rule) {
   const double rate = *rule.min;
   if (!rule.counter.empty()) return *base::to_number(four_digits(rate * (1 - 1e-12), false));
-  if (rule.min_unit == Unit::bytes_per_second)
-    return in_units(rate, false, {{1e9, "GB/s"}, {1e6, "MB/s"}, {1, "B/s"}});
-  if (rule.min_unit == Unit::flops_per_second)
-    return in_units(rate, false, {{1e12, "TFLOP/s"}, {1e9, "GFLOP/s"}, {1e6, "MFLOP/s"}});
-  return in_units(rate, false,
-                  {{1e9, "G items/s"}, {1e6, "M items/s"}, {1e3, "k items/s"}, {1, "items/s"}});
+  return in_units(rate, false, results::unit_of(rule.min_unit).dimension);
 }
 
 /// A line each for what it selects, its limits, and the facts of the device.
@@ -60,8 +53,7 @@ std::string rule_text(const Rule& rule) {
   if (rule.min) add(2, "min", minimum_of(rule));
   for (const auto& [key, seconds] :
        {std::pair{"max_time", rule.max_seconds}, {"max_latency", rule.max_latency_seconds}}) {
-    if (seconds)
-      add(2, key, in_units(*seconds, true, {{1, "s"}, {1e-3, "ms"}, {1e-6, "us"}, {1e-9, "ns"}}));
+    if (seconds) add(2, key, in_units(*seconds, true, "s"));
   }
   if (rule.min_samples) add(2, "min_samples", *rule.min_samples);
   if (rule.devices) add(2, "devices", *rule.devices);

@@ -10,9 +10,9 @@
 #include "portbench/base/errors.hpp"
 #include "portbench/base/statistics.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/import/columns.hpp"
-#include "portbench/import/fleet.hpp"
+#include "portbench/results/counters.hpp"
 #include "portbench/results/differences.hpp"
+#include "portbench/results/titles.hpp"
 
 namespace portbench::compare {
 namespace {
@@ -27,16 +27,10 @@ using Side = std::map<std::optional<int>, Runs>;
 /// However wild some samples or processes are, a side's median is trusted to within this factor.
 constexpr double widest_factor = 2;
 
-/// The rates that a benchmark of Google Benchmark reports, by name.
-std::map<std::string, double> rates_of(const CaseResult& run) {
-  std::map<std::string, double> rates;
-  if (!run.iterations || !run.seconds || run.seconds->median <= 0) return rates;
-  if (const auto rate = run.bytes_per_second()) rates["bytes_per_second"] = *rate;
-  if (const auto rate = run.items_per_second()) rates["items_per_second"] = *rate;
-  for (const auto& [name, value] : run.metrics) {
-    if (value > 0 && imports::names_a_rate(name)) rates[name] = value;
-  }
-  return rates;
+std::optional<results::Counter> counter_of(const CaseResult& run, const std::string& name) {
+  const std::vector<results::Counter> all = results::counters_of(run);
+  const auto found = std::ranges::find(all, name, &results::Counter::name);
+  return found == all.end() ? std::nullopt : std::optional(*found);
 }
 
 /// The logarithms of one side's times.
@@ -46,9 +40,10 @@ struct Evidence {
   double highest = -HUGE_VAL;
   bool is_rescaled = false;
 
-  /// Times are scaled to the work of `reference`: by `rate` if one is named, and else where an
+  /// Times are scaled to the work of `reference`: by `counter` if one is given, and else where an
   /// `auto` size differs between machines.
-  Evidence(const Runs& runs, const CaseResult& reference, const std::string& rate = "") {
+  Evidence(const Runs& runs, const CaseResult& reference,
+           const results::Counter* counter = nullptr) {
     std::set<std::pair<results::Samples, double>> seen;  // a copy of a file is no more evidence
     for (const CaseResult* run : runs) {
       if (!run->seconds || run->seconds->median <= 0) continue;
@@ -59,9 +54,14 @@ struct Evidence {
       const bool differs = run->spec.extents != reference.spec.extents;
       is_rescaled = is_rescaled || differs;
       double scale = differs ? results::work_of(reference) / results::work_of(*run) : 1;
-      if (!rate.empty())
-        scale = rates_of(reference).at(rate) * reference.seconds->median /
-                (rates_of(*run).at(rate) * timing.median);
+      scale *= 1.0 * reference.summed_threads.value_or(1) / run->summed_threads.value_or(1);
+      if (counter != nullptr) {
+        const double value = counter_of(*run, counter->name)->value;
+        const double growth =
+            value == counter->value ? 1 : std::clamp(value / counter->value, 1e-6, 1e6);
+        scale = (counter->unit.better == base::Better::higher ? 1 / growth : growth) *
+                reference.seconds->median / timing.median;
+      }
       if (!seen.emplace(processes, scale).second) continue;
       for (std::vector<double>& samples : processes) {
         const double middle = base::median(std::move(samples));
@@ -97,12 +97,12 @@ const CaseResult* failure_among(const Runs& runs) {
 
 class Comparer {
  public:
-  Comparer(const Policy& policy, double noise, std::size_t cases)
-      : policy_(policy),
-        noise_(noise),
-        risk_(base::false_alarm_risk / static_cast<double>(cases)) {}
+  Comparer(const Options& options, std::size_t cases)
+      : options_(options), risk_(base::false_alarm_risk / static_cast<double>(cases)) {}
 
-  Finding finding(const Runs& base, const Runs& now) const {
+  std::optional<base::UsageError> question;  ///< that some verdict depends on
+
+  Finding finding(const Runs& base, const Runs& now) {
     const bench::Case& spec = (now.empty() ? base : now).front()->spec;
     Finding finding{.id = spec.id, .device = spec.device};
     const CaseResult* const timed = first_timed(base);
@@ -120,7 +120,7 @@ class Comparer {
       finding.reason = timed == nullptr ? "the base has no time" : "the new side has no time";
     } else {
       weigh(Evidence(base, *timed), Evidence(now, *timed), finding);
-      weigh_rates(base, now, *timed, finding);
+      weigh_counters(base, now, *timed, finding);
     }
     return finding;
   }
@@ -132,45 +132,69 @@ class Comparer {
     return found == runs.end() ? nullptr : *found;
   }
 
-  /// A benchmark of fixed length takes the same time, and does less in it. So a rate decides if it
-  /// has fallen further than the time has grown, or if it has risen while the time stood still.
-  void weigh_rates(const Runs& base, const Runs& now, const CaseResult& reference,
-                   Finding& finding) const {
+  /// A counter decides if it shows a slowdown beyond the time's, or a gain while the time stood
+  /// still.
+  void weigh_counters(const Runs& base, const Runs& now, const CaseResult& reference,
+                      Finding& finding) {
+    const CaseResult& latest = *first_timed(now);
     const double by_time = finding.ratio->value;
-    const double step = 1 + policy_.threshold;
+    const double step = 1 + options_.threshold;
     std::optional<Finding> worst;
-    for (const auto& entry : rates_of(reference)) {
-      const std::string& rate = entry.first;
-      const auto has_it = [&](const CaseResult* run) { return rates_of(*run).contains(rate); };
-      if (!std::ranges::all_of(base, has_it) || !std::ranges::all_of(now, has_it)) continue;
-      Finding by_rate = finding;
-      weigh(Evidence(base, reference, rate), Evidence(now, reference, rate), by_rate);
-      // Some benchmarks declare one total of work, however many iterations they ran.
-      const double work = std::log(by_time / by_rate.ratio->value);
-      const double iterations = std::log(static_cast<double>(*now.front()->iterations) /
-                                         static_cast<double>(*reference.iterations));
-      if (std::abs(work + iterations) < std::abs(work) / 2) continue;
-      by_rate.reason = "judged by " + rate + ", so the new time is that of the base's work";
-      if (!worst || by_rate.ratio->value > 1.001 * worst->ratio->value) worst = by_rate;
+    for (results::Counter& counter : results::counters_of(reference)) {
+      const auto has_it = [&](const CaseResult* run) {
+        return counter_of(*run, counter.name).has_value();
+      };
+      if (base::fits_any(options_.directions.ignored, counter.name) ||
+          !std::ranges::all_of(base, has_it))
+        continue;
+      const base::Better better = counter.unit.better =
+          options_.directions.of(counter.name, counter.unit.better);
+      if (!std::ranges::all_of(now, has_it)) {
+        if (better != base::Better::higher || !results::stood_still(reference, latest)) continue;
+        finding.lacks_evidence = true;
+        finding.add_reason("the new side lacks its counter " + counter.name);
+        return;
+      }
+      const auto adds = [&](const CaseResult* run) {
+        return results::adds_to_time(reference, counter, *run,
+                                     counter_of(*run, counter.name)->value);
+      };
+      if (2 * std::ranges::count_if(now, adds) < std::ssize(now)) continue;
+      Finding by_counter = finding;
+      weigh(Evidence(base, reference, &counter), Evidence(now, reference, &counter), by_counter);
+      const double ratio = by_counter.ratio->value;
+      if (better == base::Better::unknown) {
+        if (by_counter.verdict == Verdict::slower || by_counter.verdict == Verdict::faster)
+          question = judge::direction_question(
+              counter.name,
+              fmt::format("in {}, the counter {} changed by {:+.0f}% while the time stood still",
+                          finding.id, counter.name, 100 * (ratio - 1)));
+        continue;
+      }
+      by_counter.reason =
+          "judged by " + counter.name + ", so the new time is that of the base's work";
+      if (!worst || ratio > 1.001 * worst->ratio->value) worst = by_counter;
     }
-    const bool stood_still = by_time < step && by_time > 1 / step;
-    if (worst && (worst->ratio->value > by_time * step ||
-                  (stood_still && worst->ratio->value < by_time / step)))
+    if (worst && (worst->ratio->value > std::max(by_time, 1.0) * step ||
+                  (by_time < step && by_time > 1 / step && worst->ratio->value < by_time / step)))
       finding = *worst;
   }
 
   void weigh(const Evidence& base, const Evidence& now, Finding& finding) const {
     const double value = base::mean(now.medians) - base::mean(base.medians);
-    double below = value - (now.lowest - base.highest) + std::log1p(noise_);
-    double above = (now.highest - base.lowest) - value + std::log1p(noise_);
+    double below = value - (now.lowest - base.highest) + std::log1p(options_.noise);
+    double above = (now.highest - base.lowest) - value + std::log1p(options_.noise);
     const std::size_t processes = std::min(base.medians.size(), now.medians.size());
+    finding.stands_out = now.lowest > base.highest;
     if (processes >= enough_processes) {
-      const double margin = base::difference_of_means(base.medians, now.medians).margin(risk_);
+      const base::Estimate change = base::difference_of_means(base.medians, now.medians);
+      const double margin = change.margin(risk_);
+      finding.stands_out = value > change.margin(base::false_alarm_risk);
       below = std::min(below, margin);
       above = std::min(above, margin);
     }
     finding.ratio = Ratio::from_logarithm(value, below, above);
-    finding.verdict = judge(*finding.ratio, policy_.threshold);
+    finding.verdict = verdict_of(*finding.ratio, options_.threshold);
     finding.base_seconds = std::exp(base::mean(base.medians));
     finding.new_seconds = std::exp(base::mean(now.medians));
     finding.processes = static_cast<int>(processes);
@@ -178,8 +202,7 @@ class Comparer {
       finding.reason = "the sizes differ, so times are scaled to the base's";
   }
 
-  Policy policy_;
-  double noise_;
+  const Options& options_;
   double risk_;
 };
 
@@ -213,28 +236,75 @@ std::vector<std::pair<Runs, Runs>> pair_up(const std::vector<results::Result>& b
   return pairs;
 }
 
+/// Where the same hosts ran both sides, one of them may be slow or gone while the others hide it.
+void add_hosts(const Runs& base, const Runs& now, Comparer& comparer,
+               std::vector<Finding>& findings) {
+  std::map<std::string_view, std::pair<Runs, Runs>> by_host;
+  for (const CaseResult* run : base) by_host[run->host].first.push_back(run);
+  for (const CaseResult* run : now) by_host[run->host].second.push_back(run);
+  const auto shared = std::ranges::count_if(by_host, [](const auto& host) {
+    return !host.second.first.empty() && !host.second.second.empty();
+  });
+  if (shared < 2 || 2 * shared <= std::ssize(by_host) ||
+      findings.back().verdict <= Verdict::missing)
+    return;
+  for (const auto& [host, sides] : by_host) {
+    Finding own = comparer.finding(sides.first, sides.second);
+    own.id.append("/host=").append(host);
+    if (own.verdict <= Verdict::missing) findings.push_back(std::move(own));
+  }
+}
+
+/// What keeps a side from standing for its code.
+void account_for_sides(const std::vector<results::Result>& base,
+                       const std::vector<results::Result>& now, Comparison& comparison) {
+  const auto add = [&](const char* name, judge::State state, const char* word,
+                       const std::string& text) {
+    comparison.inputs.push_back({judge::input_group, name, state, word, text});
+  };
+  for (const auto* side : {&base, &now}) {
+    if (!std::ranges::all_of(*side, &results::Result::complete))
+      add(side == &base ? "the base" : "the new side", judge::State::no_evidence, "incomplete",
+          "it holds a run that did not end");
+  }
+  if (std::ranges::any_of(base, [](const auto& run) { return !run.run.injected_fault.empty(); }))
+    add("the base", judge::State::no_evidence, "not real", "it was made with an injected fault");
+  const auto is_hardware = [](const results::Difference& each) {
+    return (each.what.starts_with("CPU") || each.what == "GPU 0") && each.base != "none" &&
+           each.now != "none";
+  };
+  if (std::ranges::any_of(comparison.differences, is_hardware))
+    add("the hardware", judge::State::doubtful, "other machine",
+        "it differs, which can hide a slowdown or pass for one");
+}
+
 }  // namespace
 
 Comparison compare(const std::vector<results::Result>& base,
-                   const std::vector<results::Result>& now, const Policy& policy, double noise) {
+                   const std::vector<results::Result>& now, const Options& options) {
   const auto pairs = pair_up(base, now);
   const auto common = std::ranges::count_if(
       pairs, [](const auto& pair) { return !pair.first.empty() && !pair.second.empty(); });
   if (common == 0) throw base::UsageError("the two sides have no case in common");
 
-  Comparison comparison{.policy = policy, .differences = results::differences(base, now)};
-  const Comparer comparer(policy, noise, common);
+  Comparison comparison{.threshold = options.threshold,
+                        .differences = results::differences(base, now)};
+  Comparer comparer(options, common);
   bool has_evidence = false;
   for (const auto& [before, after] : pairs) {
     const Finding& finding = comparison.findings.emplace_back(comparer.finding(before, after));
     has_evidence = has_evidence || finding.ratio || finding.verdict == Verdict::failed ||
                    (!after.empty() && failure_among(before) != nullptr);
+    add_hosts(before, after, comparer, comparison.findings);
   }
   if (!has_evidence) {
     throw base::UsageError(
         "no case has a time on both sides; compare takes the results of run, not of validate");
   }
+  mark_unexplained(comparison.findings, options.threshold);
   sort_worst_first(comparison.findings);
+  if (comparer.question && comparison.findings.front().verdict > Verdict::slower)
+    throw base::UsageError(*comparer.question);
 
   if (std::ranges::any_of(comparison.findings, [](const Finding& finding) {
         return finding.ratio && finding.processes < static_cast<int>(enough_processes);
@@ -243,13 +313,9 @@ Comparison compare(const std::vector<results::Result>& base,
         "With fewer than {} processes on a side, the noise between processes is unknown, so each "
         "interval is widened by {:g}%. "
         "Set that with --noise, give folders of repeated runs, or run with --processes.",
-        enough_processes, 100 * noise));
+        enough_processes, 100 * options.noise));
   }
-  for (const auto* side : {&base, &now}) {
-    if (!std::ranges::all_of(*side, &results::Result::complete))
-      comparison.notes.push_back(
-          fmt::format("The {} side holds an incomplete run.", side == &base ? "base" : "new"));
-  }
+  account_for_sides(base, now, comparison);
   return comparison;
 }
 

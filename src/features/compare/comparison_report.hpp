@@ -1,15 +1,14 @@
 #pragma once
 
-#include <string>
-
 #include "portbench/compare/verdict.hpp"
-#include "portbench/render/document.hpp"
 
 namespace portbench::compare {
 
+judge::Judgement judgement_of(const Comparison& comparison, judge::Policy policy);
+
 /// With `brief`, for a pull request, a long list of cases that are fine is only counted.
 render::Document comparison_table(const Comparison& comparison, bool brief);
-std::string comparison_json(const Comparison& comparison);
-std::string comparison_junit(const Comparison& comparison);
+
+base::Json comparison_json(const Comparison& comparison);
 
 }  // namespace portbench::compare

@@ -19,23 +19,65 @@ Ratio Ratio::from_logarithm(double value, double below, double above) {
           std::exp(value + std::min(above, widest))};
 }
 
-Verdict judge(const Ratio& ratio, double threshold) {
+Verdict verdict_of(const Ratio& ratio, double threshold) {
   if (ratio.value > 1 + threshold && ratio.low > 1) return Verdict::slower;
   if (ratio.value < 1 / (1 + threshold) && ratio.high < 1) return Verdict::faster;
   return ratio.high <= 1 + threshold ? Verdict::same : Verdict::inconclusive;
 }
 
-bool Policy::fails(Verdict verdict) const {
-  return verdict == Verdict::slower || (verdict == Verdict::failed && !allow_failed) ||
-         (verdict == Verdict::missing && !allow_missing) ||
-         (verdict == Verdict::inconclusive && strict);
+// Noise moves cases both ways, so those that seem faster show how far it reaches.
+void mark_unexplained(std::vector<Finding>& findings, double threshold) {
+  constexpr double median_in_deviations = 0.6745;
+  std::vector<double> changes;
+  std::vector<double> gains;
+  for (const Finding& finding : findings) {
+    if (!finding.ratio) continue;
+    changes.push_back(std::log(finding.ratio->value));
+    if (changes.back() < 0 && finding.verdict != Verdict::faster) gains.push_back(-changes.back());
+  }
+  if (changes.empty()) return;
+  const auto count = static_cast<double>(changes.size());
+  const double reach = gains.size() < 3
+                           ? 0
+                           : base::median(gains) / median_in_deviations *
+                                 std::min(base::t_exceeded(base::false_alarm_risk / count,
+                                                           static_cast<double>(gains.size())),
+                                          5.0);
+  const base::Estimate shift = count < 3 ? base::Estimate{0, 0, 1} : base::trimmed_mean(changes);
+  const bool is_shifted =
+      shift.value > std::log1p(threshold) && shift.value > shift.margin(base::false_alarm_risk);
+  for (Finding& finding : findings) {
+    if (finding.verdict != Verdict::inconclusive || !finding.ratio ||
+        finding.ratio->value <= 1 + threshold)
+      continue;
+    const bool stands_out =
+        finding.stands_out || finding.ratio->value > (1 + threshold) * (1 + base::default_noise);
+    if (!is_shifted && !(stands_out && std::log(finding.ratio->value) > reach)) continue;
+    finding.lacks_evidence = true;
+    finding.add_reason(
+        is_shifted
+            ? "the cases look slower together, and too few runs were made to settle it"
+            : "it looks slower than noise explains, and too few runs were made to settle it");
+  }
+}
+
+judge::State state_of(const Finding& finding, double threshold) {
+  using judge::State;
+  if (finding.verdict == Verdict::failed)
+    return finding.wrong ? State::wrong : State::could_not_run;
+  if (finding.verdict == Verdict::slower) return State::failed;
+  if (finding.verdict == Verdict::missing) return State::missing;
+  if (finding.verdict == Verdict::added) return State::not_asked;
+  if (finding.lacks_evidence || !finding.ratio) return State::no_evidence;
+  if (finding.verdict != Verdict::inconclusive) return State::passed;
+  return finding.ratio->value > 1 + threshold ? State::doubtful : State::noisy;
 }
 
 const Finding* Comparison::largest_doubt() const {
   const Finding* largest = nullptr;
   for (const Finding& finding : findings) {
     if (finding.verdict == Verdict::inconclusive && finding.ratio &&
-        finding.ratio->value > (largest == nullptr ? 1 + policy.threshold : largest->ratio->value))
+        finding.ratio->value > (largest == nullptr ? 1 + threshold : largest->ratio->value))
       largest = &finding;
   }
   return largest;

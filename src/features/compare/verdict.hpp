@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "portbench/base/statistics.hpp"
+#include "portbench/judge/judgement.hpp"
 #include "portbench/results/differences.hpp"
 
 // What `gate` and `compare` find.
@@ -27,7 +28,7 @@ struct Ratio {
 
 /// `slower` or `faster` if the ratio is past the threshold and its interval leaves out 1. Else
 /// `same`, if the interval leaves out a slowdown past the threshold.
-Verdict judge(const Ratio& ratio, double threshold);
+Verdict verdict_of(const Ratio& ratio, double threshold);
 
 struct Finding {
   std::string id;
@@ -43,29 +44,24 @@ struct Finding {
   /// In place of the times, where a command is judged by a figure that it prints.
   std::optional<double> base_value;
   std::optional<double> new_value;
+  /// Of an inconclusive case: its own samples do not put its slowdown down to noise.
+  bool stands_out = false;
+  bool lacks_evidence = false;                  ///< whatever its ratio, it cannot count as a pass
   std::optional<std::int64_t> longest_stretch;  ///< of consecutive runs that a gate timed on a side
-};
 
-/// What fails a comparison, besides `slower`.
-struct Policy {
-  double threshold = 0.05;
-  bool allow_missing = false;
-  bool allow_failed = false;
-  bool strict = false;
-
-  bool fails(Verdict verdict) const;
+  void add_reason(const std::string& more) { reason += (reason.empty() ? "" : "; ") + more; }
 };
 
 struct Comparison {
-  Policy policy;
+  double threshold = base::default_threshold;
   std::string base_name;
   std::string new_name;
   std::vector<results::Difference> differences;  ///< between the machines or builds
   std::vector<std::string> notes;
-  std::vector<std::string> unread;  ///< parts of the input that may bear on it, with the reasons
-  std::string gate_command;         ///< that would settle `largest_doubt`
+  std::vector<judge::Entry> inputs;  ///< on parts of the input that bear on it, and are no cases
+  std::string gate_command;          ///< that would settle `largest_doubt`
   std::vector<Finding> findings;
-  bool complete = true;
+  int signal = 0;                 ///< that ended a gate early
   bool higher_is_better = false;  ///< of the findings' values
   // For a history.
   std::string started;  ///< as in a result
@@ -75,6 +71,11 @@ struct Comparison {
   /// The inconclusive case that looks slowest, if it looks slower than the threshold allows.
   const Finding* largest_doubt() const;
 };
+
+/// Marks the inconclusive cases that look slower than noise explains, alone or all together.
+void mark_unexplained(std::vector<Finding>& findings, double threshold);
+
+judge::State state_of(const Finding& finding, double threshold);
 
 void sort_worst_first(std::vector<Finding>& findings);
 

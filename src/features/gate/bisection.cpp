@@ -56,7 +56,7 @@ class Search {
       }
       const std::size_t larger = findings[1].ratio->value > findings[0].ratio->value ? 1 : 0;
       if (findings[larger].verdict != compare::Verdict::slower) continue;
-      if (compare::judge(*findings[1 - larger].ratio, threshold_) == compare::Verdict::slower)
+      if (compare::verdict_of(*findings[1 - larger].ratio, threshold_) == compare::Verdict::slower)
         state_.other_slowdowns.push_back(parts[1 - larger]);
       state_.range = parts[larger];
       state_.finding = findings[larger];

@@ -4,32 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "portbench/render/junit.hpp"
-#include "portbench/results/codec.hpp"
+#include "portbench/base/json.hpp"
 
 namespace portbench::gate {
 namespace {
 
-using Ending = BisectionReport::Status;
-
 std::string short_id(const BisectionReport& report, std::size_t place) {
   return report.commits[place].substr(0, 12);
-}
-
-std::string conclusion_of(const BisectionReport& report) {
-  const auto [first, last] = report.bisection.range;
-  if (report.status == Ending::named)
-    return fmt::format("The slowdown came with {} ({}).", report.commits[last],
-                       report.culprit_subject);
-  if (report.status == Ending::no_slowdown)
-    return fmt::format("No slowdown: {} is not slower than {}.", short_id(report, last),
-                       short_id(report, first));
-  if (report.bisection.finding.verdict != compare::Verdict::slower)
-    return fmt::format("Unsettled: a slowdown from {} to {} is neither shown nor ruled out.",
-                       short_id(report, first), short_id(report, last));
-  return fmt::format("Unsettled: the slowdown lies in {}..{}, which is {} commit{}.",
-                     short_id(report, first), short_id(report, last), last - first,
-                     last - first == 1 ? "" : "s");
 }
 
 std::vector<std::string> all_notes(const BisectionReport& report) {
@@ -42,11 +23,25 @@ std::vector<std::string> all_notes(const BisectionReport& report) {
 
 }  // namespace
 
+std::string conclusion_of(const BisectionReport& report) {
+  const auto [first, last] = report.bisection.range;
+  if (report.bisection.is_named)
+    return fmt::format("The slowdown came with {} ({}).", report.commits[last],
+                       report.culprit_subject);
+  if (report.judgement.verdict() == "passed")
+    return fmt::format("{} is not slower than {}.", short_id(report, last),
+                       short_id(report, first));
+  if (report.bisection.finding.verdict != compare::Verdict::slower)
+    return fmt::format("A slowdown from {} to {} is neither shown nor ruled out.",
+                       short_id(report, first), short_id(report, last));
+  return fmt::format("The slowdown lies in {}..{}, which is {} commit{}.", short_id(report, first),
+                     short_id(report, last), last - first, last - first == 1 ? "" : "s");
+}
+
 render::Document bisection_table(const BisectionReport& report) {
   const compare::Finding& finding = report.bisection.finding;
   render::Document document{
       .facts = {{"Good", report.commits.front()}, {"Bad", report.commits.back()}},
-      .heading = conclusion_of(report),
       .columns = {{"from"}, {"to"}, {"new/base", true}, {"interval", true}, {"case"}}};
   if (const auto& ratio = finding.ratio) {
     document.rows.push_back({{{short_id(report, report.bisection.range.first)},
@@ -64,9 +59,10 @@ render::Document bisection_table(const BisectionReport& report) {
   return document;
 }
 
-std::string bisection_json(const BisectionReport& report) {
+base::Json bisection_json(const BisectionReport& report) {
   using base::Json;
-  constexpr std::array statuses{"no_slowdown", "named", "unsettled"};
+  const char* const otherwise =
+      report.judgement.verdict() == "passed" ? "no_slowdown" : "unsettled";
   const Bisection& bisection = report.bisection;
   const auto [first, last] = bisection.range;
   const auto& ratio = bisection.finding.ratio;
@@ -77,30 +73,17 @@ std::string bisection_json(const BisectionReport& report) {
   Json left_out = Json::array();
   for (const auto& [place, reason] : bisection.left_out)
     left_out.push_back({{"commit", report.commits[place]}, {"reason", reason}});
-  return base::to_text(
-             {{"status", statuses[static_cast<std::size_t>(report.status)]},
-              {"culprit", report.status == Ending::named ? Json(report.commits[last]) : Json()},
-              {"id", base::or_null(bisection.finding.id)},
-              {"ratio", ratio ? Json(ratio->value) : Json()},
-              {"low", ratio ? Json(ratio->low) : Json()},
-              {"high", ratio ? Json(ratio->high) : Json()},
-              {"last_good", report.commits[first]},
-              {"first_bad", report.commits[last]},
-              {"suspects", suspects},
-              {"left_out", left_out},
-              {"notes", all_notes(report)}},
-             2) +
-         "\n";
-}
-
-std::string bisection_junit(const BisectionReport& report) {
-  using State = render::TestCase::State;
-  constexpr std::array states{State::passed, State::failure, State::error};
-  return render::to_junit(
-      std::vector<render::TestCase>{{.group = "bisect",
-                                     .name = report.bisection.finding.id,
-                                     .state = states[static_cast<std::size_t>(report.status)],
-                                     .message = conclusion_of(report)}});
+  return {{"status", bisection.is_named ? "named" : otherwise},
+          {"culprit", bisection.is_named ? Json(report.commits[last]) : Json()},
+          {"id", base::or_null(bisection.finding.id)},
+          {"ratio", ratio ? Json(ratio->value) : Json()},
+          {"low", ratio ? Json(ratio->low) : Json()},
+          {"high", ratio ? Json(ratio->high) : Json()},
+          {"last_good", report.commits[first]},
+          {"first_bad", report.commits[last]},
+          {"suspects", suspects},
+          {"left_out", left_out},
+          {"notes", all_notes(report)}};
 }
 
 }  // namespace portbench::gate

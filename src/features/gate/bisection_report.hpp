@@ -10,18 +10,19 @@ namespace portbench::gate {
 
 /// All that `bisect` has found.
 struct BisectionReport {
-  enum class Status { no_slowdown, named, unsettled };
-
-  Status status = Status::unsettled;
   std::vector<std::string> commits;  ///< from the good end to the bad one
   std::string culprit_subject;
   /// Without a slowdown between the ends, its `finding` is their worst case.
   Bisection bisection;
   std::vector<std::string> notes;
+  /// The cases between the ends, or the search once one of them is slower.
+  judge::Judgement judgement{.titles = {"No slowdown", "Unsettled", "Unsettled", "Failed"}};
 };
 
+/// In one sentence.
+std::string conclusion_of(const BisectionReport& report);
+
 render::Document bisection_table(const BisectionReport& report);
-std::string bisection_json(const BisectionReport& report);
-std::string bisection_junit(const BisectionReport& report);
+base::Json bisection_json(const BisectionReport& report);
 
 }  // namespace portbench::gate

@@ -84,6 +84,7 @@ class Contest {
   virtual void abandon() {}
 
   const Entry entry;
+  std::string remark;  ///< for the report
 };
 
 using Contests = std::vector<std::unique_ptr<Contest>>;

@@ -138,15 +138,15 @@ compare::Finding Duel::finding(double threshold) const {
                            .device = entry().device,
                            .ratio = rounds_.ratio(),
                            .processes = rounds_.count()};
-  if (!unchecked_.empty()) finding.reason = "unchecked: " + unchecked_;
+  finding.lacks_evidence = !unchecked_.empty();
+  if (!unchecked_.empty()) finding.add_reason("unchecked: " + unchecked_);
+  if (!contest_.remark.empty()) finding.add_reason(contest_.remark);
   if (!finding.ratio) return finding;
-  finding.verdict = compare::judge(*finding.ratio, threshold);
+  finding.verdict = compare::verdict_of(*finding.ratio, threshold);
   finding.longest_stretch = longest_stretch_;
   const bool by_means = rounds_.is_judged_by_means();
-  if (by_means) {
-    finding.reason += finding.reason.empty() ? "" : "; ";
-    finding.reason += "these are mean times, since a few runs take far longer than the rest";
-  }
+  if (by_means)
+    finding.add_reason("these are mean times, since a few runs take far longer than the rest");
   for (const Side side : {baseline, candidate}) {
     const double cost = base::median((by_means ? mean_costs_ : typical_costs_)[side]);
     if (entry().cost == Cost::seconds) {

@@ -67,6 +67,7 @@ Outcome run_gate(const Contests& contests, const Terms& terms, const Listener& l
                                     .emplace_back(duel.finding(terms.threshold));
     if (terms.calibrates && finding.ratio) finding.detectable = duel.rounds().detectable();
   }
+  compare::mark_unexplained(outcome.findings, terms.threshold);
   return outcome;
 }
 

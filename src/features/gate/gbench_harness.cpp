@@ -208,7 +208,7 @@ class BenchmarkContest final : public Contest {
     const double seconds = result.seconds->median;
     // An iteration of fixed length shows a slowdown only as less work. Short iterations are left
     // out, since some benchmarks declare one total of work however many of them ran.
-    if (!runs && seconds >= sample_seconds_) {
+    if (!runs && seconds >= sample_seconds_ && (remark.empty() || !result.spec.threads)) {
       const double work = result.work(result.merit());
       if (!first_) first_ = {result.merit(), work};
       if (first_->first == result.merit()) scales_[side] = first_->second / work;
@@ -216,7 +216,8 @@ class BenchmarkContest final : public Contest {
     // A stretch stands as it came, since a benchmark may fix its own length.
     const auto iterations =
         static_cast<std::int64_t>(std::clamp(sample_seconds_ / seconds, 1.0, 1e12));
-    return {seconds * scales_[side], runs.value_or(iterations),
+    const double threads = 1.0 * summed_threads_[baseline] / summed_threads_[side];
+    return {seconds * scales_[side] * threads, runs.value_or(iterations),
             2 * seconds};  // it runs about as long again to find its length
   }
 
@@ -230,6 +231,11 @@ class BenchmarkContest final : public Contest {
       throw Trouble{side, "it is skipped: " + result.reason, Trouble::Kind::lacks};
     if (!result.seconds) throw Trouble{side, result.reason};
     result.seconds->median = std::max(result.seconds->median, 1e-12);
+    summed_threads_[side] = result.summed_threads.value_or(1);
+    versions_[side] = result.library.empty() ? "before v1.8.4" : result.library;
+    if (!versions_[other(side)].empty() && versions_[baseline] != versions_[candidate])
+      remark = fmt::format("Google Benchmark went from {} to {}", versions_[baseline],
+                           versions_[candidate]);
     fastest_[side] = std::min(fastest_[side], result.seconds->median);
     return result;
   }
@@ -238,6 +244,8 @@ class BenchmarkContest final : public Contest {
   std::size_t place_;
   std::shared_ptr<const Suites> suites_;
   std::array<double, 2> fastest_{HUGE_VAL, HUGE_VAL};
+  std::array<int, 2> summed_threads_{1, 1};
+  std::array<std::string, 2> versions_;
   double sample_seconds_ = short_sample_seconds;
   std::optional<std::pair<bench::Merit, double>> first_;  ///< the work of the first long iteration
   std::array<double, 2> scales_{1, 1};  ///< that work, over the work of a side's iteration

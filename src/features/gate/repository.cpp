@@ -107,4 +107,21 @@ void Repository::check_out(const std::string& commit, const std::filesystem::pat
         done.explain("cannot check out " + abbreviated(commit) + " in " + tree.string()));
 }
 
+std::map<std::string, std::size_t> places_in_history(const std::set<std::string>& commits) {
+  std::vector<std::string> arguments{"rev-list", "--date-order", "--reverse", "--end-of-options"};
+  arguments.insert(arguments.end(), commits.begin(), commits.end());
+  arguments.emplace_back("--");
+  const Completion listed = git(arguments);
+  std::map<std::string, std::size_t> all;
+  for (const std::string& id : base::split(listed.output, '\n')) all.emplace(id, all.size());
+  std::map<std::string, std::size_t> places;
+  for (const std::string& commit : commits) {
+    const auto found = all.lower_bound(commit);
+    if (!listed.failure.empty() || found == all.end() || !found->first.starts_with(commit))
+      return {};
+    places[commit] = found->second;
+  }
+  return places;
+}
+
 }  // namespace portbench::gate

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,5 +40,9 @@ measure::Environment environment_outside_git();
 
 /// The first 12 digits.
 inline std::string abbreviated(const std::string& commit) { return commit.substr(0, 12); }
+
+/// The place of each commit in the history of the current folder's repository, from the oldest.
+/// Empty unless that has them all.
+std::map<std::string, std::size_t> places_in_history(const std::set<std::string>& commits);
 
 }  // namespace portbench::gate

@@ -45,7 +45,7 @@ Rounds::Look Rounds::look() const {
   const compare::Ratio excess = ratio_from(excesses_, share_for_means * risk);
   const compare::Ratio of_means = ratio_from(of_means_, share_for_means * risk);
   if (excess.low > 1 || excess.high < 1 ||
-      compare::judge(of_means, threshold_) == compare::Verdict::slower)
+      compare::verdict_of(of_means, threshold_) == compare::Verdict::slower)
     return {of_means, true};
   // Bursts are suspected and not shown, so the interval covers both readings.
   return {{typical.value, std::min(typical.low, of_means.value),
@@ -62,7 +62,7 @@ void Rounds::add(double typical, std::optional<double> of_means) {
   const Look now = look();
   // A slowdown below the threshold should not be called early just because its estimate has strayed
   // above.
-  const compare::Verdict verdict = compare::judge(now.ratio, threshold_);
+  const compare::Verdict verdict = compare::verdict_of(now.ratio, threshold_);
   if (verdict == compare::Verdict::slower ? now.ratio.low > 1 + threshold_ / 2
                                           : verdict != compare::Verdict::inconclusive) {
     decision_ = now;

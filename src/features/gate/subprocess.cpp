@@ -17,6 +17,7 @@
 #include "portbench/base/errors.hpp"
 #include "portbench/base/interrupt.hpp"
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/measure/link.hpp"
 
 // A keeper process stands between portbench and the program. It times the program, inherits

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/measure/batching.hpp"
 #include "portbench/measure/supervisor.hpp"
 #include "portbench/plan/sizing.hpp"

@@ -1,1 +1,1 @@
-portbench_module(health PUBLIC portbench::cluster portbench::run PRIVATE fmt::fmt)
+portbench_module(health PUBLIC portbench::cluster portbench::run PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

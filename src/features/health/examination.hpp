@@ -5,12 +5,19 @@
 #include <string>
 #include <vector>
 
+#include "portbench/judge/judgement.hpp"
 #include "portbench/results/result.hpp"
 
 namespace portbench::health {
 
-using State = results::HealthFinding::State;
+using judge::State;
 using Cases = std::vector<const results::CaseResult*>;
+
+inline judge::Entry finding(const std::string& device, const std::string& topic, State state,
+                            const std::string& text) {
+  const bool is_open = state == State::doubtful || state == State::not_asked;
+  return {device, device + " " + topic, state, is_open ? "not checked" : "", text};
+}
 
 /// One device's cases, and what has been found in them.
 struct Examination {
@@ -20,10 +27,10 @@ struct Examination {
   Cases cases;              ///< without those of the burn-in
   Cases burn_in;
   bool shares_node = false;  ///< other ranks worked on its host at the same time
-  std::vector<results::HealthFinding> findings;
+  std::vector<judge::Entry> findings;
 
   void add(const std::string& topic, State state, const std::string& text) {
-    findings.push_back({name, topic, state, text});
+    findings.push_back(finding(name, topic, state, text));
   }
 
   /// Its cases of this probe that have a time.

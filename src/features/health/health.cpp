@@ -8,6 +8,7 @@
 #include <span>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/health/examination.hpp"
 
 namespace portbench::health {
@@ -38,7 +39,7 @@ bool add_failures(Examination& device, const std::string& topic, const Cases& ca
     const bool is_wrong = status == results::Status::wrong;
     const std::optional<double> when = (*first)->burn_in_seconds;
     const auto others = std::ranges::count(cases, status, &results::CaseResult::status) - 1;
-    device.add(topic, is_wrong ? State::wrong : State::error,
+    device.add(topic, is_wrong ? State::wrong : State::could_not_run,
                fmt::format("{} {}{}{}: {}{}", (*first)->spec.kernel,
                            is_wrong ? "gave a wrong answer" : "could not run",
                            when ? fmt::format(" {:.0f} s into the burn-in", *when) : "",
@@ -62,7 +63,7 @@ void judge_answers(Examination& device) {
   if (add_failures(device, "answers", cases, "take the device out of service")) return;
   const auto passed =
       std::ranges::count(cases, results::Status::passed, &results::CaseResult::status);
-  if (passed == 0) return device.add("answers", State::not_checked, "no check of its answers ran");
+  if (passed == 0) return device.add("answers", State::no_evidence, "no check of its answers ran");
   device.add("answers", State::passed, fmt::format("all {} checks gave the right answers", passed));
 }
 
@@ -73,7 +74,7 @@ void judge_cells(Examination& device, std::int64_t tested_on_host) {
                    device.gpu != nullptr ? "replace the GPU" : "find and replace the bad DIMM"))
     return;
   if (cases.empty() || cases.front()->status != results::Status::passed)
-    return device.add("memory", State::not_checked, "the test of its memory did not run");
+    return device.add("memory", State::no_evidence, "the test of its memory did not run");
   const std::int64_t tested = cases.front()->about.footprint_bytes.value_or(0);
   const std::int64_t total =
       device.gpu != nullptr ? device.gpu->memory_bytes : device.node->cpu.memory_bytes;
@@ -81,7 +82,7 @@ void judge_cells(Examination& device, std::int64_t tested_on_host) {
              fmt::format("{} of {} of memory held {:.0f} patterns", base::format_bytes(tested),
                          base::format_bytes(total), highest(cases, "patterns").value_or(0)));
   if ((device.gpu != nullptr ? tested : tested_on_host) < total / 2)
-    device.add("memory", State::not_checked,
+    device.add("memory", State::doubtful,
                "over half of its memory was in use, or left out by --memory");
 }
 
@@ -119,10 +120,20 @@ std::map<DeviceKey, Examination> devices_of(const machine::Machine& node, const 
   return devices;
 }
 
-void examine(Examination& device, const results::Health& asked, std::int64_t tested_on_host) {
+/// Whether --backend or --device may have left devices out.
+bool selects_devices(const results::Result& result) {
+  return std::ranges::any_of(result.run.sweeps, [](const results::Sweep& sweep) {
+    return sweep.contains("device") ||
+           (sweep.contains("backend") && !base::contains(sweep.at("backend"), "all"));
+  });
+}
+
+void examine(Examination& device, const results::Result& result, std::int64_t tested_on_host) {
+  if (device.cases.empty() && selects_devices(result))
+    return device.add("all", State::not_asked, "it was not selected");
   if (device.cases.empty())
-    return device.add("all", State::not_checked,
-                      "it was not selected, or the run did not reach it");
+    return device.add("all", State::no_evidence, "the run did not reach it");
+  const results::Health& asked = *result.health;
   judge_answers(device);
   judge_cells(device, tested_on_host);
   judge_bandwidth(device);
@@ -135,7 +146,7 @@ void examine(Examination& device, const results::Health& asked, std::int64_t tes
 
 /// An affinity mask, a quota or OMP_NUM_THREADS may have kept the check to some of the cores.
 void add_idle_cores(const machine::Machine& node, const Cases& cases,
-                    std::vector<results::HealthFinding>& findings) {
+                    std::vector<judge::Entry>& findings) {
   std::map<std::optional<int>, int> threads_by_rank;
   for (const results::CaseResult* each : cases) {
     if (each->about.probe == bench::Probe::arithmetic && !each->spec.device &&
@@ -145,67 +156,74 @@ void add_idle_cores(const machine::Machine& node, const Cases& cases,
   int threads = 0;
   for (const auto& entry : threads_by_rank) threads += entry.second;
   if (threads == 0 || threads >= node.cpu.machine_cores) return;
-  findings.push_back({"CPU", "cores", State::not_checked,
-                      fmt::format("only {} of its {} cores were used; check the affinity mask, the "
-                                  "cgroup's quota and OMP_NUM_THREADS",
-                                  threads, node.cpu.machine_cores)});
+  findings.push_back(
+      finding("CPU", "cores", State::doubtful,
+              fmt::format("only {} of its {} cores were used; check the affinity mask, the "
+                          "cgroup's quota and OMP_NUM_THREADS",
+                          threads, node.cpu.machine_cores)));
 }
 
-std::vector<results::HealthFinding> host_findings(const machine::Machine& node, const Cases& cases,
-                                                  const results::Health& asked) {
+std::vector<judge::Entry> host_findings(const machine::Machine& node, const Cases& cases,
+                                        const results::Result& result) {
   std::int64_t tested_on_host = 0;
   for (const results::CaseResult* each : cases) {
     if (tests_cells(each) && !each->spec.device && !each->burn_in_seconds)
       tested_on_host += each->about.footprint_bytes.value_or(0);
   }
-  std::vector<results::HealthFinding> findings;
+  std::vector<judge::Entry> findings;
   for (auto& entry : devices_of(node, cases)) {
-    examine(entry.second, asked, tested_on_host);
+    examine(entry.second, result, tested_on_host);
     std::ranges::move(entry.second.findings, std::back_inserter(findings));
   }
   add_idle_cores(node, cases, findings);
   if (node.gpus_on_bus > std::ssize(node.gpus)) {
-    findings.push_back(
-        {"GPUs", "all", State::not_checked,
-         fmt::format(
-             "{} are on the PCI bus and CUDA shows {}; {}", node.gpus_on_bus, node.gpus.size(),
-             node.gpus.empty() ? node.gpu_obstacle : "check nvidia-smi and CUDA_VISIBLE_DEVICES")});
+    const auto is_on_gpu = [](const results::CaseResult* each) {
+      return each->spec.device.has_value();
+    };
+    const bool are_asked =
+        !selects_devices(result) ||
+        (!result.run.sweeps.front().contains("device") && std::ranges::any_of(cases, is_on_gpu));
+    const State state = node.gpus.empty() ? State::could_not_run : State::no_evidence;
+    findings.push_back(finding(
+        "GPUs", "all", are_asked ? state : State::not_asked,
+        fmt::format("{} are on the PCI bus and CUDA shows {}; {}", node.gpus_on_bus,
+                    node.gpus.size(),
+                    node.gpus.empty()
+                        ? node.gpu_obstacle
+                        : "check nvidia-smi and CUDA_VISIBLE_DEVICES, or choose with --device")));
   }
   return findings;
 }
 
 }  // namespace
 
-std::vector<results::HealthFinding> health_findings(const results::Result& result) {
+judge::Judgement judgement_of(const results::Result& result, judge::Policy policy,
+                              bool names_hosts) {
   std::map<std::string, Cases> by_host;
   for (const results::CaseResult& each : result.cases)
     by_host[result.nodes.empty() ? result.machine.host : each.host].push_back(&each);
-  std::vector<results::HealthFinding> findings;
-  for (const machine::Machine& node :
-       result.nodes.empty() ? std::span(&result.machine, 1) : std::span(result.nodes)) {
-    for (results::HealthFinding& finding : health::host_findings(
-             node, by_host[node.host], result.health.value_or(results::Health{}))) {
-      if (result.nodes.size() > 1) finding.device = node.host + " " + finding.device;
-      findings.push_back(std::move(finding));
-    }
-  }
+  judge::Judgement judgement{policy, titles};
+  std::vector<judge::Entry>& findings = judgement.entries;
   std::size_t most_gpus = 0;
   for (const machine::Machine& node : result.nodes)
     most_gpus = std::max(most_gpus, node.gpus.size());
-  for (const machine::Machine& node : result.nodes) {
+  for (const machine::Machine& node :
+       result.nodes.empty() ? std::span(&result.machine, 1) : std::span(result.nodes)) {
+    const std::string host = names_hosts || result.nodes.size() > 1 ? node.host + " " : "";
+    for (const judge::Entry& found : host_findings(node, by_host[node.host], result))
+      findings.push_back(
+          {host + found.group, host + found.name, found.state, found.word, found.text});
     if (node.gpus.size() < most_gpus)
       findings.push_back(
-          {node.host + " GPUs", "count", State::not_checked,
-           fmt::format("it has {}, and another node has {}", node.gpus.size(), most_gpus)});
+          finding(host + "GPUs", "count", State::no_evidence,
+                  fmt::format("it has {}, and another node has {}", node.gpus.size(), most_gpus)));
   }
   if (!result.complete)
-    findings.push_back({"The run", "all", State::failed, "it was stopped before its end"});
-  std::ranges::stable_sort(findings, {}, &results::HealthFinding::state);
-  return findings;
-}
-
-void judge_health(results::Result& result) {
-  if (result.health) result.health->findings = health_findings(result);
+    findings.push_back(finding("The run", "all", State::failed, "it was stopped before its end"));
+  std::ranges::stable_sort(findings, std::greater(), [](const judge::Entry& each) {
+    return each.state == State::not_asked ? State::doubtful : each.state;
+  });
+  return judgement;
 }
 
 }  // namespace portbench::health

@@ -1,14 +1,21 @@
 #pragma once
 
+#include "portbench/judge/judgement.hpp"
 #include "portbench/results/result.hpp"
 
 namespace portbench::health {
 
-/// What the cases of a health check show, for each device of each host. Something passes only if a
-/// case shows it, so all that a killed run did not reach is `not_checked`. The gravest come last.
-std::vector<results::HealthFinding> health_findings(const results::Result& result);
+inline constexpr judge::Titles titles{"Sound", "No fault found", "Not enough evidence",
+                                      "Not sound"};
 
-/// Stores the findings in a result that `health` made, and leaves any other as it is.
-void judge_health(results::Result& result);
+/// What the cases of a health check show, for each device of each host, with the gravest last.
+/// An entry's group is its device.
+judge::Judgement judgement_of(const results::Result& result, judge::Policy policy = {},
+                              bool names_hosts = false);
+
+render::Document health_table(const results::Result& result, const judge::Judgement& judgement);
+
+/// Adds the verdict and the findings to the header of a result file.
+void annotate(base::Json& header, const judge::Judgement& judgement);
 
 }  // namespace portbench::health

@@ -1,54 +1,34 @@
-#include "portbench/health/health_report.hpp"
+#include <nlohmann/json.hpp>
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-
-#include "portbench/render/junit.hpp"
+#include "portbench/health/health.hpp"
 #include "portbench/run/machine_summary.hpp"
 
 namespace portbench::health {
 
-using results::HealthFinding;
-
-std::string health_verdict(const std::vector<HealthFinding>& findings) {
-  const auto passed =
-      std::ranges::count(findings, HealthFinding::State::passed, &HealthFinding::state);
-  const auto open =
-      std::ranges::count(findings, HealthFinding::State::not_checked, &HealthFinding::state);
-  const auto failed = std::ssize(findings) - passed - open;
-  if (failed > 0)
-    return fmt::format("Not sound: {} failed, {} passed, {} not checked.", failed, passed, open);
-  if (open > 0) return fmt::format("No fault found: {} passed, {} not checked.", passed, open);
-  return fmt::format("Sound: all {} passed.", passed);
-}
-
-render::Document health_table(const results::Result& result) {
-  constexpr std::array tones{render::Tone::good, render::Tone::faint, render::Tone::bad,
-                             render::Tone::bad, render::Tone::bad};
-  const std::vector<HealthFinding>& findings = result.health->findings;
+render::Document health_table(const results::Result& result, const judge::Judgement& judgement) {
   render::Document document{.facts = run::result_facts(result),
-                            .heading = health_verdict(findings)};
-  document.columns = {{"verdict"}, {"finding"}};
-  for (const HealthFinding& finding : findings) {
-    if (result.nodes.size() > 1 && finding.state == HealthFinding::State::passed) continue;
-    const auto state = static_cast<std::size_t>(finding.state);
-    document.rows.push_back({{{results::finding_state_names[state], tones[state]},
-                              {finding.device + ": " + finding.text}}});
+                            .columns = {{"verdict"}, {"finding"}}};
+  for (const judge::Entry& finding : judgement.entries) {
+    if (result.nodes.size() <= 1 || finding.state != judge::State::passed)
+      document.rows.push_back(
+          {{{finding.label(), finding.tone()}, {finding.group + ": " + finding.text}}});
   }
-  return document;
+  return judgement.heading(document);
 }
 
-std::string health_junit(const results::Result& result) {
-  using enum render::TestCase::State;
-  constexpr std::array outcomes{passed, skipped, failure, error, failure};
-  std::vector<render::TestCase> tests;
-  for (const HealthFinding& finding : result.health->findings) {
-    tests.push_back({finding.device, finding.device + " " + finding.topic, 0,
-                     outcomes[static_cast<std::size_t>(finding.state)], finding.text});
+void annotate(base::Json& header, const judge::Judgement& judgement) {
+  base::Json& health = header["health"];
+  health["verdict"] = judgement.signal != 0 ? "failed" : judgement.verdict();
+  health["findings"] = base::Json::array();
+  for (const judge::Entry& finding : judgement.entries) {
+    const std::string state =
+        finding.state == judge::State::no_evidence ? "not checked" : finding.label();
+    health["findings"].push_back(
+        {{"device", finding.group},
+         {"topic", finding.name.substr(finding.group.size() + 1)},
+         {"state", finding.state == judge::State::could_not_run ? "error" : state},
+         {"text", finding.text}});
   }
-  return render::to_junit(tests);
 }
 
 }  // namespace portbench::health

@@ -44,12 +44,12 @@ void judge_ecc(Examination& device) {
 
   if (!corrected || !uncorrected) {
     const bool is_off = is_gpu && device.gpu->tells_ecc() && !device.gpu->ecc;
-    return device.add("ecc", State::not_checked,
+    return device.add("ecc", is_gpu && !is_off ? State::doubtful : State::not_asked,
                       is_off ? "ECC is off, so no memory errors are counted"
                              : "its ECC error counts cannot be read");
   }
   if (is_gpu && !highest(cases, "memory_repair"))
-    device.add("ecc", State::not_checked, "it does not tell whether its memory needs a repair");
+    device.add("ecc", State::doubtful, "it does not tell whether its memory needs a repair");
   device.add("ecc", State::passed,
              "ECC counted no error" +
                  (earlier > 0 ? fmt::format(", but had corrected {:.0f} before", earlier) : ""));
@@ -72,7 +72,7 @@ void judge_cooling(Examination& device) {
   } else if (heat) {
     device.add("cooling", State::passed, "heat did not slow it down" + state);
   } else {
-    device.add("cooling", State::not_checked,
+    device.add("cooling", device.gpu != nullptr ? State::doubtful : State::not_asked,
                "it does not tell whether heat slows it down" + state);
   }
 }

@@ -25,7 +25,7 @@ constexpr double least_of_twin = 0.8;
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 std::string bandwidth(double rate) {
-  return results::rate_text(rate, results::Unit::bytes_per_second);
+  return results::rate_text(rate, bench::Merit::bytes_per_second);
 }
 
 /// What to look at when a GPU is slow.
@@ -111,24 +111,24 @@ void judge_bandwidth(Examination& device) {
   const CaseResult* best = nullptr;
   for (const CaseResult* each : device.cases) {
     const bool streams = each->seconds && each->seconds->best > 0 &&
-                         each->merit() == results::Unit::bytes_per_second &&
+                         each->merit() == bench::Merit::bytes_per_second &&
                          (!each->about.probe || each->about.probe == bench::Probe::cells) &&
                          !each->has_warning("fits_in_cache") && !each->has_warning("near_cache");
     if (streams && (best == nullptr || best_rate(*each) > best_rate(*best))) best = each;
   }
   if (best == nullptr)
-    return device.add("bandwidth", State::not_checked, "its memory bandwidth was not measured");
+    return device.add("bandwidth", State::no_evidence, "its memory bandwidth was not measured");
   const bool is_gpu = device.gpu != nullptr;
   const std::optional<double> peak =
       is_gpu ? device.gpu->peak_bytes_per_second : device.node->cpu.peak_bytes_per_second;
   const std::string figure = "its memory moves " + bandwidth(best_rate(*best));
   if (!peak) {
     return device.add(
-        "bandwidth", State::not_checked,
+        "bandwidth", State::doubtful,
         figure + ", and its peak is unknown" + (is_gpu ? "" : "; give it with --peak"));
   }
   if (!is_gpu && device.shares_node) {
-    return device.add("bandwidth", State::not_checked,
+    return device.add("bandwidth", State::doubtful,
                       figure + ", while other ranks share it; start one rank on each node");
   }
   const double share = best_rate(*best) / *peak;
@@ -144,14 +144,14 @@ void judge_bandwidth(Examination& device) {
 void judge_arithmetic(Examination& device) {
   const Cases cases = device.timed(bench::Probe::arithmetic);
   if (cases.empty())
-    device.add("arithmetic", State::not_checked, "its arithmetic was not measured");
+    device.add("arithmetic", State::no_evidence, "its arithmetic was not measured");
   for (const CaseResult* each : cases) {
     const std::string figure =
         fmt::format("its {} arithmetic runs at {}", each->spec.type,
-                    results::rate_text(best_rate(*each), results::Unit::flops_per_second));
+                    results::rate_text(best_rate(*each), bench::Merit::flops_per_second));
     const std::optional<double> promise = promised_flops(device, *each);
     if (!(promise > 0) || each->has_warning("oversubscribed")) {
-      device.add("arithmetic", State::not_checked,
+      device.add("arithmetic", State::doubtful,
                  figure + (promise ? ", on cores that are shared" : ", and its peak is unknown"));
       continue;
     }
@@ -174,7 +174,7 @@ void judge_arithmetic(Examination& device) {
 void judge_link(Examination& device) {
   const Cases cases = device.timed(bench::Probe::link);
   if (cases.empty())
-    return device.add("link", State::not_checked, "its link to the host was not measured");
+    return device.add("link", State::no_evidence, "its link to the host was not measured");
   for (const CaseResult* each : cases) {
     const auto slow = std::ranges::find(each->warnings, "slow_link", &results::Warning::code);
     if (slow != each->warnings.end())
@@ -187,7 +187,7 @@ void judge_link(Examination& device) {
   const std::optional<double> promise = machine::bytes_per_second(best);
   const std::string figure = bandwidth(rate) + " in its slower direction";
   if (!promise || !highest(cases, "pcie_width") || !highest(cases, "pcie_generation")) {
-    return device.add("link", State::not_checked,
+    return device.add("link", State::doubtful,
                       "its link moves " + figure + ", and the driver does not tell its PCIe state");
   }
   const std::string text =
@@ -195,7 +195,7 @@ void judge_link(Examination& device) {
                   *best.width, figure, percent(rate / *promise));
   if (rate >= least_link * *promise) return device.add("link", State::passed, text);
   if (device.shares_node)
-    return device.add("link", State::not_checked,
+    return device.add("link", State::doubtful,
                       text + ", beside other ranks; start one on each node");
   device.add(
       "link", State::failed,
@@ -211,7 +211,7 @@ void judge_numa(Examination& device) {
                             [](const auto& node) { return node.cores > 0; }) < 2)
     return;
   if (device.shares_node)
-    return device.add("numa", State::not_checked,
+    return device.add("numa", State::doubtful,
                       "other ranks share its NUMA nodes; start one rank on each node");
   using Way = std::pair<std::string, std::string>;
   std::map<Way, const CaseResult*> ways;
@@ -244,7 +244,7 @@ void judge_numa(Examination& device) {
   }
   if (device.findings.size() > before) return;
   if (compared == 0 || device.node->cpu.is_simulated)
-    return device.add("numa", State::not_checked,
+    return device.add("numa", State::doubtful,
                       "no two real NUMA nodes with as many cores were measured");
   device.add("numa", State::passed,
              fmt::format("its NUMA nodes are alike, on {} ways from cores to memory", compared));
@@ -265,10 +265,10 @@ void judge_burn_in(Examination& device, double asked_seconds) {
                              slowdown));
   }
   if (lasted < 0.99 * asked_seconds) {
-    device.add("burn-in", State::not_checked,
+    device.add("burn-in", State::no_evidence,
                fmt::format("its burn-in lasted {:.0f} of {:.0f} s", lasted, asked_seconds));
   } else if (!shows_trend) {
-    device.add("burn-in", State::not_checked,
+    device.add("burn-in", State::doubtful,
                "its burn-in gave no wrong answer, but was too short to show a decline");
   } else if (device.findings.size() == before) {
     device.add(

@@ -1,1 +1,1 @@
-portbench_module(offers PUBLIC portbench::accept portbench::health PRIVATE fmt::fmt)
+portbench_module(offers PUBLIC portbench::import portbench::health PRIVATE fmt::fmt)

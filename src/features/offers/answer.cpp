@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "portbench/accept/acceptance.hpp"
+#include "portbench/base/statistics.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/health/health_report.hpp"
+#include "portbench/health/health.hpp"
 #include "portbench/offers/sections.hpp"
 #include "portbench/run/findings.hpp"
 
@@ -20,7 +20,7 @@ constexpr double clear_lead = 1.02;
 
 std::string margin_text(const Lead::Margin& margin, bool inverted) {
   return fmt::format("{} ({}×)", margin.description,
-                     render::number_text(inverted ? 1 / margin.ratio : margin.ratio));
+                     base::number_text(inverted ? 1 / margin.ratio : margin.ratio));
 }
 
 std::string title_of(const std::vector<const Platform*>& ranked, const Subject& subject) {
@@ -41,14 +41,14 @@ std::string title_of(const std::vector<const Platform*>& ranked, const Subject& 
     return fmt::format("{} and {} are about as fast", first.name, ranked[1]->name);
   return fmt::format("{} is the fastest{}, at {}× the speed of {}", first.name,
                      subject.weights.empty() ? "" : " for this mix of kernels",
-                     render::number_text(lead.overall), ranked[1]->name);
+                     base::number_text(lead.overall), ranked[1]->name);
 }
 
 std::string margins_text(const Platform& first, const Platform& other, const Lead& lead) {
   if (lead.margins.empty())
     return fmt::format("{} and {} have no case that compares them.", other.name, first.name);
   std::string sentence = fmt::format("{} has {}× the speed of {}", first.name,
-                                     render::number_text(lead.overall), other.name);
+                                     base::number_text(lead.overall), other.name);
   if (lead.margins.size() == 1)
     return fmt::format("{} in {}.", sentence, lead.margins.front().description);
   sentence += fmt::format(" over {} kernels.", lead.margins.size());
@@ -97,9 +97,8 @@ std::vector<std::string> slow_hosts(const Subject& subject) {
   std::vector<std::string> lines;
   lines.reserve(hosts.size());
   for (const auto& [host, count] : hosts)
-    lines.push_back(
-        fmt::format("{} is slow: up to {:.1f}% below the fleet's median, in {} reading{}.", host,
-                    100 * count.second, count.first, count.first == 1 ? "" : "s"));
+    lines.push_back(fmt::format("{} is slow: up to {:.1f}% below the fleet's median, in {}.", host,
+                                100 * count.second, base::counted(count.first, "reading")));
   return lines;
 }
 
@@ -110,7 +109,7 @@ std::string fault_warning(const imports::Reading& reading) {
                      reading.host(), of_run.empty() ? reading.injected_fault() : of_run);
 }
 
-render::Html status_of(const Subject& subject) {
+Document status_of(const Subject& subject) {
   std::map<Status, std::size_t> counts;
   std::vector<std::string> failures;
   std::set<std::string> doubts;
@@ -125,9 +124,9 @@ render::Html status_of(const Subject& subject) {
                                      result.reason));
     if (!reading.injected_fault().empty()) doubts.insert(fault_warning(reading));
   }
-  for (const results::HealthFinding& finding : health_of(subject.fleet)) {
-    if (finding.state == results::HealthFinding::State::failed)
-      failures.push_back(fmt::format("{}: {}.", finding.device, finding.text));
+  for (const judge::Entry& finding : health_of(subject.fleet).entries) {
+    if (finding.state == judge::State::failed)
+      failures.push_back(fmt::format("{}: {}.", finding.group, finding.text));
   }
   for (const std::string& file : subject.fleet.incomplete())
     doubts.insert(file + " holds an incomplete run.");
@@ -147,22 +146,22 @@ render::Html status_of(const Subject& subject) {
           : fmt::format("{}: {}.",
                         failures.empty() ? "No case failed" : "Not everything passed. The cases",
                         parts.empty() ? "there are none" : base::join(parts, ", "));
-  render::Html content = render::element(
-      "p",
-      render::element("strong", render::text(verdict)) +
-          render::text(throttled > 0
-                           ? fmt::format(" A GPU was throttled in {} of them; see the conditions.",
-                                         throttled)
-                           : ""));
-  content += render::list({doubts.begin(), doubts.end()}, 20) + render::list(failures, 20) +
-             render::list(slow, 10) + render::list(subject.fleet.repeats(), 5);
   const bool is_clean = failures.empty() && doubts.empty() && slow.empty();
-  return render::element("div", content, is_clean ? R"(class="status")" : R"(class="status bad")");
+  Document status{.introduction = verdict,
+                  .tone = is_clean ? render::Tone::good : render::Tone::bad};
+  if (throttled > 0)
+    status.introduction +=
+        fmt::format(" A GPU was throttled in {} of them; see the conditions.", throttled);
+  for (const auto& lines :
+       {base::at_most(20, {doubts.begin(), doubts.end()}), base::at_most(20, failures),
+        base::at_most(10, slow), base::at_most(5, subject.fleet.repeats())})
+    status.points.insert(status.points.end(), lines.begin(), lines.end());
+  return status;
 }
 
 /// Each run's first finding, then each one's second, and so on. Only the first runs of a fleet
 /// speak.
-render::Html findings(const imports::Fleet& fleet) {
+Document findings(const imports::Fleet& fleet) {
   std::vector<std::pair<std::size_t, std::string>> by_place;
   const std::size_t runs = std::min(fleet.runs().size(), run::most_findings);
   for (std::size_t n = 0; n < runs; ++n) {
@@ -176,12 +175,12 @@ render::Html findings(const imports::Fleet& fleet) {
   for (const auto& each : by_place) {
     if (sentences.size() < run::most_findings) sentences.push_back(each.second);
   }
-  return render::list(sentences, run::most_findings);
+  return {.points = sentences};
 }
 
 }  // namespace
 
-render::Html answer(const Subject& subject) {
+Document answer(const Subject& subject) {
   const std::vector<const Platform*> ranked =
       ranking(subject.platforms, subject.headlines, subject.weights);
   std::vector<std::string> leads;
@@ -193,18 +192,16 @@ render::Html answer(const Subject& subject) {
       std::ranges::all_of(subject.fleet.runs(),
                           [](const results::Result& run) { return run.health.has_value(); });
   const std::string title =
-      is_of_health ? health::health_verdict(health_of(subject.fleet)) : title_of(ranked, subject);
-  render::Html first = is_of_health ? render::Html{} : findings(subject.fleet);
-  render::Html second = render::list(leads, most_leads);
+      is_of_health ? health_of(subject.fleet).heading() : title_of(ranked, subject);
+  Document first = is_of_health ? Document{} : findings(subject.fleet);
+  Document second = {.points = base::at_most(most_leads, leads)};
   // Whoever reports on several machines asks first how they compare.
   const auto is_elsewhere = [&](const Platform* each) {
     return each->machine != ranked.front()->machine;
   };
   if (std::ranges::any_of(ranked, is_elsewhere)) std::swap(first, second);
-  return render::element(
-      "header", render::element("p", render::text("portbench report"), R"(class="kicker")") +
-                    render::element("h1", render::text(title)) + first + status_of(subject) +
-                    second + headline_table(subject, ranked));
+  return {.heading = title,
+          .parts = {first, status_of(subject), second, headline_table(subject, ranked)}};
 }
 
 }  // namespace portbench::offers

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "portbench/base/text.hpp"
 #include "portbench/health/health.hpp"
-#include "portbench/health/health_report.hpp"
 #include "portbench/offers/sections.hpp"
 
 namespace portbench::offers {
@@ -18,24 +18,24 @@ constexpr std::size_t most_devices = 12;
 /// A line for each device, with the parts of the burn-in for which `value` gives one.
 struct TimeChart {
   std::string unit;
-  std::map<std::string, std::vector<std::pair<double, render::Value>>> devices;
+  std::map<std::string, std::vector<std::pair<double, Value>>> devices;
 
   void add(const Reading& reading, double value) {
     devices[reading.host() + " " + reading.device_name()].emplace_back(
-        *reading.result->burn_in_seconds / 60, render::Value{value, value, value});
+        *reading.result->burn_in_seconds / 60, Value{value, value, value});
   }
 
-  render::Html drawn(const std::string& title) const {
-    render::LineChart chart{title, "Minutes", unit};
+  Chart drawn(const std::string& title) const {
+    LineChart chart{title, "Minutes", unit};
     chart.has_markers = false;
     for (const auto& [name, points] : devices) {
-      render::Line& line = chart.lines.emplace_back(render::Line{name, 0, points});
+      Line& line = chart.lines.emplace_back(Line{name, 0, points});
       std::ranges::sort(line.points, {}, [](const auto& point) { return point.first; });
       chart.has_markers = chart.has_markers || points.size() < 10;
     }
     if (chart.lines.size() > most_devices) {
       std::ranges::sort(chart.lines, {},
-                        [](const render::Line& line) { return line.points.back().second.middle; });
+                        [](const Line& line) { return line.points.back().second.middle; });
       chart.lines.erase(chart.lines.begin() + most_devices / 2,
                         chart.lines.end() - most_devices / 2);
       chart.title += ": the lowest and highest devices";
@@ -45,7 +45,7 @@ struct TimeChart {
   }
 };
 
-render::Html burn_in_charts(const imports::Fleet& fleet) {
+std::vector<Chart> burn_in_charts(const imports::Fleet& fleet) {
   struct Sensor {
     const char* metric;
     const char* title;
@@ -71,7 +71,7 @@ render::Html burn_in_charts(const imports::Fleet& fleet) {
     };
     if (part.seconds && part.seconds->median > 0) {
       add(0, part.spec.type.empty() ? "memory" : part.spec.type + " arithmetic",
-          unit_text(part.merit()),
+          results::unit_of(part.merit()).name,
           shown(results::work_of(part) / part.seconds->median, part.merit()));
     }
     for (std::size_t k = 0; k < sensors.size(); ++k) {
@@ -80,53 +80,50 @@ render::Html burn_in_charts(const imports::Fleet& fleet) {
         add(k + 1, sensors[k].title, sensors[k].unit, value->second / sensors[k].scale);
     }
   }
-  std::vector<render::Html> figures;
+  std::vector<Chart> figures;
   figures.reserve(charts.size());
   for (const auto& [key, chart] : charts) figures.push_back(chart.drawn(std::get<2>(key)));
-  return render::gallery(figures);
+  return figures;
 }
 
 }  // namespace
 
-std::vector<results::HealthFinding> health_of(const imports::Fleet& fleet) {
-  std::vector<results::HealthFinding> findings;
+judge::Judgement health_of(const imports::Fleet& fleet) {
+  judge::Judgement all{.titles = health::titles};
   for (const results::Result& run : fleet.runs()) {
-    if (!run.health) continue;
-    for (results::HealthFinding& finding : health::health_findings(run)) {
-      if (run.nodes.size() <= 1) finding.device = run.machine.host + " " + finding.device;
-      findings.push_back(std::move(finding));
-    }
+    if (run.health)
+      std::ranges::move(health::judgement_of(run, {}, true).entries,
+                        std::back_inserter(all.entries));
   }
-  if (findings.empty()) return findings;
+  if (all.entries.empty()) return all;
   for (const auto* const files : {&fleet.damaged(), &fleet.unread()}) {
     for (const imports::Remark& file : *files)
-      findings.push_back({file.file, "file", results::HealthFinding::State::not_checked,
-                          "it was not read in full"});
+      all.entries.push_back(
+          {file.file, file.file, judge::State::no_evidence, "", "it was not read in full"});
   }
-  std::ranges::stable_sort(findings, std::greater(), &results::HealthFinding::state);
-  return findings;
+  std::ranges::stable_sort(all.entries, {}, &judge::Entry::state);
+  return all;
 }
 
-render::Html health_checks(const Subject& subject) {
-  const std::vector<results::HealthFinding> findings = health_of(subject.fleet);
-  if (findings.empty()) return {};
+Document health_checks(const Subject& subject) {
+  const judge::Judgement judgement = health_of(subject.fleet);
   std::vector<std::string> lines;
-  lines.reserve(findings.size());
-  for (const results::HealthFinding& finding : findings) {
-    lines.push_back(fmt::format(
-        "{} – {}: {}.", results::finding_state_names[static_cast<std::size_t>(finding.state)],
-        finding.device, finding.text));
-  }
+  lines.reserve(judgement.entries.size());
+  for (const judge::Entry& finding : judgement.entries)
+    lines.push_back(fmt::format("{} – {}: {}.", finding.label(), finding.group, finding.text));
   return render::section(
-             "Health",
-             health::health_verdict(findings) +
-                 " A speed here is the best sample's, while the charts and tables give medians.",
-             render::list(lines, 40)) +
-         render::section(
-             "Burn-in",
-             "Each device takes the memory test and the arithmetic in turn, so its clocks and "
-             "power alternate. A sensor that could not be read has no chart.",
-             burn_in_charts(subject.fleet));
+      "Health",
+      judgement.heading() +
+          " A speed here is the best sample's, while the charts and tables give medians.",
+      {}, {{.points = base::at_most(40, lines)}});
+}
+
+Document burn_in(const Subject& subject) {
+  return render::section(
+      "Burn-in",
+      "Each device takes the memory test and the arithmetic in turn, so its clocks and power "
+      "alternate. A sensor that could not be read has no chart.",
+      burn_in_charts(subject.fleet));
 }
 
 }  // namespace portbench::offers

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/offers/sections.hpp"
 #include "portbench/run/machine_summary.hpp"
 
@@ -96,12 +97,10 @@ std::string values_text(const std::map<std::string, std::size_t>& counts) {
   std::vector<std::pair<std::string, std::size_t>> values(counts.begin(), counts.end());
   std::ranges::stable_sort(values, std::greater(), &decltype(values)::value_type::second);
   std::vector<std::string> parts;
-  for (std::size_t k = 0; k < std::min(values.size(), most_values); ++k) {
-    parts.push_back(values[k].first.empty() ? "unknown" : values[k].first);
-    if (values.size() > 1) parts.back() += fmt::format(" ({})", values[k].second);
-  }
-  if (values.size() > most_values)
-    parts.push_back(fmt::format("and {} more", values.size() - most_values));
+  for (const auto& [value, count] : values)
+    parts.push_back((value.empty() ? "unknown" : value) +
+                    (values.size() > 1 ? fmt::format(" ({})", count) : ""));
+  parts = base::at_most(most_values, parts);
   return base::join(parts, ", ");
 }
 
@@ -123,7 +122,7 @@ std::string power_text(const Figure& figure) {
   if (!metrics.contains("watts") || !metrics.contains("gb_per_second_per_watt")) return "unknown";
   return fmt::format("{:.0f} W in {}, {} GB/s per watt", metrics.at("watts"),
                      results::describe(figure.result()),
-                     render::number_text(metrics.at("gb_per_second_per_watt")));
+                     base::number_text(metrics.at("gb_per_second_per_watt")));
 }
 
 std::string warnings_text(const Platform& platform) {
@@ -139,9 +138,9 @@ std::string warnings_text(const Platform& platform) {
 
 }  // namespace
 
-render::Html conditions(const Subject& subject) {
+Document conditions(const Subject& subject) {
   std::vector<std::string> titles{""};
-  std::vector<std::vector<render::Html>> rows;
+  Rows rows;
   for (const Platform& platform : subject.platforms) {
     if (titles.size() > most_nodes_shown) break;
     titles.push_back(platform.name);
@@ -156,19 +155,19 @@ render::Html conditions(const Subject& subject) {
     column.insert(column.end(), {{"Power", power_text(witness)},
                                  {"Warnings, in cases", warnings_text(platform)}});
     for (std::size_t k = 0; k < column.size(); ++k) {
-      if (rows.size() == k) rows.push_back({render::text(column[k].first)});
-      rows[k].push_back(render::text(column[k].second));
+      if (rows.size() == k) rows.push_back({{column[k].first}});
+      rows[k].push_back({column[k].second});
     }
   }
-  std::erase_if(rows, [](const std::vector<render::Html>& row) {
+  std::erase_if(rows, [](const std::vector<render::Cell>& row) {
     return std::all_of(row.begin() + 1, row.end(),
-                       [](const render::Html& cell) { return cell.source == "–"; });
+                       [](const render::Cell& cell) { return cell.text == "–"; });
   });
   return render::section(
       "Conditions",
       "Where devices differ, each value is shown with the number of devices that have "
       "it. A value that could not be read is shown as unknown.",
-      rows.empty() ? render::Html{} : render::table(titles, rows, "facts"));
+      {}, {render::table(titles, rows, true)});
 }
 
 }  // namespace portbench::offers

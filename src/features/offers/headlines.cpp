@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "portbench/accept/limits.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/offers/sections.hpp"
 
@@ -12,12 +11,6 @@ namespace {
 
 constexpr std::size_t most_rows = 60;
 constexpr std::size_t most_columns = 12;
-
-render::Html aside(const std::string& words, bool is_unlike = false) {
-  if (words.empty()) return {};
-  return render::element("span", render::text(words),
-                         is_unlike ? R"(class="aside unlike")" : R"(class="aside")");
-}
 
 bool is_latency(const Figure& figure) { return figure.result().latency_seconds().has_value(); }
 
@@ -48,29 +41,25 @@ class HeadlineRow {
   const Figure* best() const { return best_; }
 
   /// Where the platform lacks the case, another of its kernel stands in, and is not compared.
-  render::Html cell(const Platform& platform) const {
+  render::Cell cell(const Platform& platform) const {
     const Figure* const own = platform.find(description_);
     const Figure* const figure = own != nullptr ? own : platform.nearest_to(*best_);
     if (figure == nullptr) return {};
     const bool compares = own != nullptr && is_same_work(*own, *best_);
     const double value = is_latency(*figure) ? 1e9 / figure->rate : value_of(*figure).middle;
-    render::Html number =
-        render::text(figure->unit == best_->unit ? render::number_text(value)
-                                                 : results::rate_text(figure->rate, figure->unit));
-    if (is_contest_ && figure == best_) number = render::element("strong", number);
+    render::Cell cell{figure->unit == best_->unit ? base::number_text(value)
+                                                  : results::rate_text(figure->rate, figure->unit)};
+    if (is_contest_ && figure == best_) cell.tone = render::Tone::strong;
     const double share = figure->rate / best_->rate;
-    const bool has_share = compares && figure != best_;
-    if (is_contest_)
-      number += render::element(
-          "small",
-          render::text(has_share ? fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0) : ""));
-    if (compares)
-      number += aside(sizes_differ_ ? size_text(*figure) : "");
-    else
-      number += aside("other work: " + (own != nullptr ? size_text(*figure)
-                                                       : results::describe(figure->result())),
-                      true);
-    return number + aside(check_text(*figure));
+    if (is_contest_ && compares && figure != best_)
+      cell.text += fmt::format(" ({:.{}f}%)", 100 * share, share < 0.1 ? 1 : 0);
+    if (compares && sizes_differ_) cell.asides.push_back(size_text(*figure));
+    if (!compares)
+      cell.asides.push_back("other work: " + (own != nullptr
+                                                  ? size_text(*figure)
+                                                  : results::describe(figure->result())));
+    cell.asides.push_back(check_text(*figure));
+    return cell;
   }
 
  private:
@@ -82,43 +71,40 @@ class HeadlineRow {
 
 }  // namespace
 
-render::Html headline_table(const Subject& subject, std::vector<const Platform*> columns) {
+Document headline_table(const Subject& subject, std::vector<const Platform*> columns) {
   for (const Platform& platform : subject.platforms) {
     if (!base::contains(columns, &platform)) columns.push_back(&platform);
   }
   columns.resize(std::min(columns.size(), most_columns));
   std::vector<std::string> titles{"Case", "Unit"};
   for (const Platform* platform : columns) titles.push_back(platform->name);
-  std::vector<std::vector<render::Html>> rows;
+  Rows rows;
   for (const std::string& description : subject.headlines) {
+    if (rows.size() == most_rows) break;
     const HeadlineRow row(columns, description);
-    if (row.best() == nullptr || rows.size() == most_rows) continue;
+    if (row.best() == nullptr) continue;
     const std::string weight =
         subject.weights.empty()
             ? ""
             : fmt::format("weight {:g}", weight_of(*row.best(), subject.weights));
     rows.push_back(
-        {render::text(description) + aside(weight),
-         render::text(is_latency(*row.best()) ? "ns/load" : unit_text(row.best()->unit))});
+        {{description, {}, {weight}},
+         {is_latency(*row.best()) ? "ns/load" : results::unit_of(row.best()->unit).name}});
     for (const Platform* platform : columns) rows.back().push_back(row.cell(*platform));
   }
   if (rows.empty()) return {};
   const bool is_cut =
       rows.size() < subject.headlines.size() || columns.size() < subject.platforms.size();
-  return render::table(titles, rows, columns.size() == 1 ? "figures" : "figures shares") +
-         render::element(
-             "p",
-             render::text(
-                 std::string("Each row is one case of a kernel. It gives the median over a "
-                             "machine's devices, and its speed as a share of the best machine's. "
-                             "Rates over different sizes are compared only where both stream "
-                             "through memory, past the caches. "
-                             "An overall speed is the geometric mean of the compared rows. For a "
-                             "GPU, it leaves out the rows that time only the host. "
-                             "portbench counts bytes as STREAM does, but its figures are not "
-                             "results of the STREAM benchmark.") +
-                 (is_cut ? " Further rows or platforms are left out." : "")),
-             R"(class="note")");
+  Document table = render::table(titles, rows);
+  table.notes = {
+      {std::string("Each row is one case of a kernel. It gives the median over a machine's "
+                   "devices, and its speed as a share of the best machine's. Rates over different "
+                   "sizes are compared only where both stream through memory, past the caches. An "
+                   "overall speed is the geometric mean of the compared rows. For a GPU, it leaves "
+                   "out the rows that time only the host. portbench counts bytes as STREAM does, "
+                   "but its figures are not results of the STREAM benchmark.") +
+       (is_cut ? " Further rows or platforms are left out." : "")}};
+  return table;
 }
 
 }  // namespace portbench::offers

@@ -5,12 +5,13 @@
 #include <cmath>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::offers {
 namespace {
 
 std::string size_of_one(const results::CaseResult& result) {
-  if (result.spec.elements() > 0 && result.merit() == results::Unit::bytes_per_second &&
+  if (result.spec.elements() > 0 && result.merit() == bench::Merit::bytes_per_second &&
       result.about.array_bytes)
     return base::format_bytes(*result.about.array_bytes) + " arrays";
   if (result.spec.elements() > 0) return fmt::format("{} elements", result.spec.elements());
@@ -26,12 +27,12 @@ bool is_same_work(const Figure& a, const Figure& b) {
   if (std::abs(results::work_of(a.result()) / results::work_of(b.result()) - 1) < 0.01) return true;
   // Each device gets the size at which it reaches its peak.
   const auto finds_peak = [](const Figure& figure) {
-    return figure.unit == results::Unit::flops_per_second && figure.result().about.probe &&
+    return figure.unit == bench::Merit::flops_per_second && figure.result().about.probe &&
            figure.spec().size == "auto";
   };
   if (finds_peak(a) && finds_peak(b)) return true;
   const auto streams = [](const Figure& figure) {
-    return figure.unit == results::Unit::bytes_per_second && !figure.spec().size.empty() &&
+    return figure.unit == bench::Merit::bytes_per_second && !figure.spec().size.empty() &&
            !figure.example->fits_in_cache();
   };
   return streams(a) && streams(b);

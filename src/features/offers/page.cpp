@@ -3,16 +3,18 @@
 #include "portbench/offers/sections.hpp"
 
 namespace portbench::offers {
-std::string page(const imports::Fleet& fleet, const Prices& prices, const Weights& weights) {
+Document page(const imports::Fleet& fleet, const Prices& prices, const Weights& weights) {
   const Subject subject{fleet, weights};
-  render::Html body;
-  for (const auto part :
-       {answer, versus_ratios, health_checks, rooflines, cache_sweeps, size_sweeps, thread_scaling,
-        layouts_and_ranks, trait_costs, families, fleet_spread, portability})
-    body += part(subject);
-  if (body.source.find("<svg") == std::string::npos) body += all_cases(subject);
-  body += value_for_money(subject, prices) + conditions(subject);
-  return render::document_with("portbench report", body);
+  Document page = answer(subject);
+  for (const auto part : {versus_ratios, health_checks, burn_in, rooflines, cache_sweeps,
+                          size_sweeps, thread_scaling, layouts_and_ranks, trait_costs})
+    page.parts.push_back(part(subject));
+  std::ranges::move(families(subject), std::back_inserter(page.parts));
+  page.parts.insert(page.parts.end(), {fleet_spread(subject), portability(subject)});
+  if (std::ranges::all_of(page.parts, [](const Document& part) { return part.charts.empty(); }))
+    page.parts.push_back(all_cases(subject));
+  page.parts.insert(page.parts.end(), {value_for_money(subject, prices), conditions(subject)});
+  return page;
 }
 
 }  // namespace portbench::offers

@@ -4,14 +4,14 @@
 #include <string>
 
 #include "portbench/offers/standings.hpp"
-#include "portbench/render/markup.hpp"
+#include "portbench/render/document.hpp"
 
 namespace portbench::offers {
 
 /// Of one node, by its label, in any one currency.
 using Prices = std::map<std::string, double>;
 
-/// One page that needs no other file and runs no script.
-std::string page(const imports::Fleet& fleet, const Prices& prices, const Weights& weights = {});
+render::Document page(const imports::Fleet& fleet, const Prices& prices,
+                      const Weights& weights = {});
 
 }  // namespace portbench::offers

@@ -17,7 +17,7 @@ struct DeviceRate {
 /// One case on one platform.
 struct Figure {
   const imports::Reading* example;
-  results::Unit unit;
+  bench::Merit unit;
   double rate = 0;  ///< the median over the devices
   double low = 0;   ///< with `high`: one device's interval, or the range of several
   double high = 0;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/offers/sections.hpp"
 
 // Charts of cases that differ in one thing, on each platform.
@@ -46,19 +47,19 @@ struct Cast {
 
 /// A chart for each unit among the sets.
 template <class MakeBar>
-void add_charts(std::vector<render::Html>& charts, const Platform& platform, const Sets& sets,
+void add_charts(std::vector<Chart>& charts, const Platform& platform, const Sets& sets,
                 const MakeBar& make_bar) {
-  std::map<results::Unit, render::BarChart> by_unit;
+  std::map<bench::Merit, BarChart> by_unit;
   for (const auto& [name, figures] : sets) {
-    const results::Unit unit = figures.front()->unit;
-    render::BarChart& chart =
-        by_unit.try_emplace(unit, render::BarChart{platform.name, unit_text(unit)}).first->second;
+    const bench::Merit unit = figures.front()->unit;
+    BarChart& chart =
+        by_unit.try_emplace(unit, BarChart{platform.name, results::unit_of(unit).name})
+            .first->second;
     std::vector<const Figure*> ordered = figures;
     std::ranges::stable_partition(ordered, [](const Figure* figure) {
       return figure->result().about.is_default_impl && figure->spec().traits.empty();
     });
-    std::vector<render::Bar>& bars =
-        chart.groups.emplace_back(name, std::vector<render::Bar>()).second;
+    std::vector<Bar>& bars = chart.groups.emplace_back(name, std::vector<Bar>()).second;
     for (const Figure* figure : ordered) bars.push_back(make_bar(*figure));
   }
   for (const auto& entry : by_unit)
@@ -85,7 +86,7 @@ Sets contests_in(const Platform& platform, const std::string& family) {
   std::erase_if(sets, [&](const auto& set) {
     const Figure& first = *set.second.front();
     const bool is_alone = set.second.size() == 1;
-    if (is_alone && first.unit == results::Unit::runs_per_second) return true;
+    if (is_alone && first.unit == bench::Merit::runs_per_second) return true;
     return set.first != first.spec().kernel &&
            std::ranges::all_of(set.second, [&](const Figure* figure) {
              return charted.contains(figure) &&
@@ -95,59 +96,54 @@ Sets contests_in(const Platform& platform, const std::string& family) {
   return sets;
 }
 
-render::Html usable_fractions(const Subject& subject, const std::string& family) {
-  std::vector<std::vector<render::Html>> rows;
+Document usable_fractions(const Subject& subject, const std::string& family) {
+  Rows rows;
   for (const Platform& platform : subject.platforms) {
     for (const auto& [description, figure] : platform.figures) {
       const bench::Metrics& metrics = figure.example->result->metrics;
       if (figure.result().about.family != family || !metrics.contains("usable_fraction")) continue;
-      rows.push_back({render::text(platform.name + ": " + description),
-                      render::text(fmt::format("{:.1f}%", 100 * metrics.at("usable_fraction"))),
-                      render::text(metrics.contains("seconds_to_fail")
-                                       ? base::format_seconds(metrics.at("seconds_to_fail"))
-                                       : "")});
+      rows.push_back({{platform.name + ": " + description},
+                      {fmt::format("{:.1f}%", 100 * metrics.at("usable_fraction"))},
+                      {metrics.contains("seconds_to_fail")
+                           ? base::format_seconds(metrics.at("seconds_to_fail"))
+                           : ""}});
     }
   }
-  return rows.empty()
-             ? render::Html{}
-             : render::table({"Filled until a request fails", "Usable", "Time to fail"}, rows);
+  return render::table({"Filled until a request fails", "Usable", "Time to fail"}, rows);
 }
 
 }  // namespace
 
-render::Html trait_costs(const Subject& subject) {
-  std::vector<render::Html> charts;
+Document trait_costs(const Subject& subject) {
+  std::vector<Chart> charts;
   for (const Platform& platform : subject.platforms) {
     add_charts(charts, platform, platform.sets_along(results::traits_axis),
                [](const Figure& figure) {
                  const Names& traits = figure.spec().traits;
-                 return traits.empty() ? render::Bar{"none", 6, value_of(figure)}
-                                       : render::Bar{base::join(traits, "+"), 0, value_of(figure)};
+                 return traits.empty() ? Bar{"none", 6, value_of(figure)}
+                                       : Bar{base::join(traits, "+"), 0, value_of(figure)};
                });
   }
-  return render::section("Traits",
-                         "What each memory trait costs or buys, beside the same loop with none.",
-                         render::gallery(charts));
+  return render::section(
+      "Traits", "What each memory trait costs or buys, beside the same loop with none.", charts);
 }
 
-render::Html all_cases(const Subject& subject) {
+Document all_cases(const Subject& subject) {
   constexpr std::size_t most_cases = 40;
-  std::vector<render::Html> charts;
+  std::vector<Chart> charts;
   for (const Platform& platform : subject.platforms) {
     Sets sets;
     for (const auto& [description, figure] : platform.figures) {
       if (sets.size() < most_cases) sets[description] = {&figure};
     }
     add_charts(charts, platform, sets, [&](const Figure& figure) {
-      return render::Bar{marked(figure.spec().impl, figure), subject.style_of(platform),
-                         value_of(figure)};
+      return Bar{marked(figure.spec().impl, figure), subject.style_of(platform), value_of(figure)};
     });
   }
-  return render::section("Speed of each case", "A chart shows at most 40 cases.",
-                         render::gallery(charts));
+  return render::section("Speed of each case", "A chart shows at most 40 cases.", charts);
 }
 
-render::Html families(const Subject& subject) {
+std::vector<Document> families(const Subject& subject) {
   std::map<std::string, Cast> casts;
   Names in_order;  // of their headline cases
   for (const Platform& platform : subject.platforms) {
@@ -164,19 +160,18 @@ render::Html families(const Subject& subject) {
         in_order.push_back(figure->result().about.family);
     }
   }
-  render::Html sections;
+  std::vector<Document> sections;
   for (const std::string& family : in_order) {
     const Cast& cast = casts[family];
-    std::vector<render::Html> charts;
+    std::vector<Chart> charts;
     for (const Platform& platform : subject.platforms) {
       add_charts(charts, platform, contests_in(platform, family), [&](const Figure& figure) {
-        return render::Bar{marked(figure.spec().impl, figure), cast.style_of(figure),
-                           value_of(figure)};
+        return Bar{marked(figure.spec().impl, figure), cast.style_of(figure), value_of(figure)};
       });
     }
-    sections +=
+    sections.push_back(
         render::section(family.empty() ? "Other kernels" : "The " + family + " family", cast.note(),
-                        render::gallery(charts) + usable_fractions(subject, family));
+                        charts, {usable_fractions(subject, family)}));
   }
   return sections;
 }

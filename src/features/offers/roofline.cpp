@@ -10,7 +10,7 @@ namespace {
 
 using bench::Probe;
 
-double rate_in(const Figure& figure, results::Unit unit) {
+double rate_in(const Figure& figure, bench::Merit unit) {
   return figure.rate * figure.result().work(unit) / results::work_of(figure.result());
 }
 
@@ -28,7 +28,7 @@ void add_roofs(const Platform& platform, Roofline& roofline) {
   for (const auto& [description, figure] : platform.figures) {
     const bench::Description& about = figure.result().about;
     const bool finds_bandwidth = about.probe || about.headline;
-    if (finds_bandwidth && figure.unit == results::Unit::bytes_per_second && streams_memory(figure))
+    if (finds_bandwidth && figure.unit == bench::Merit::bytes_per_second && streams_memory(figure))
       raise(roofline.memory ? *roofline.memory : roofline.memory.emplace(), figure.rate);
     if (about.probe == Probe::arithmetic && about.flops.value_or(0) / 64 >= figure.result().bytes)
       raise(roofline.arithmetic[figure.spec().type], figure.rate);
@@ -49,8 +49,8 @@ Roofline::Point point_of(const Figure& figure, const Roofline& roofline) {
   const results::CaseResult& result = figure.result();
   Roofline::Point point{
       &figure,
-      result.work(results::Unit::flops_per_second) / result.work(results::Unit::bytes_per_second),
-      rate_in(figure, results::Unit::flops_per_second)};
+      result.work(bench::Merit::flops_per_second) / result.work(bench::Merit::bytes_per_second),
+      rate_in(figure, bench::Merit::flops_per_second)};
   const auto arithmetic = roofline.arithmetic.find(result.spec.type);
   if (!roofline.memory || arithmetic == roofline.arithmetic.end()) return point;
   const double by_memory = roofline.memory->rate * point.flops_per_byte;

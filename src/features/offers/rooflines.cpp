@@ -8,17 +8,17 @@
 namespace portbench::offers {
 namespace {
 
-std::pair<double, render::Value> at_intensity(double flops_per_byte, double flops_per_second) {
-  const double shown_rate = flops_per_second / 1e9;
+std::pair<double, Value> at_intensity(double flops_per_byte, double flops_per_second) {
+  const double shown_rate = shown(flops_per_second, bench::Merit::flops_per_second);
   return {flops_per_byte, {shown_rate, shown_rate, shown_rate}};
 }
 
 std::string roof_text(const Roof& roof, const char* unit) {
-  return fmt::format("{} {}{}", render::number_text(roof.rate / 1e9), unit,
-                     roof.is_measured ? "" : " (nominal)");
+  return base::quantity_text(roof.rate, base::unit_named(unit)) +
+         (roof.is_measured ? "" : " (nominal)");
 }
 
-std::vector<render::Line> roof_lines(const Roofline& roofline) {
+std::vector<Line> roof_lines(const Roofline& roofline) {
   constexpr std::size_t grey = 6;
   double left = roofline.points.front().flops_per_byte / 2;
   double right = roofline.points.back().flops_per_byte * 2;
@@ -29,7 +29,7 @@ std::vector<render::Line> roof_lines(const Roofline& roofline) {
     if (slope > 0) left = std::min(left, roof.rate / slope / 2);
     if (slope > 0) right = std::max(right, roof.rate / slope * 2);
   }
-  std::vector<render::Line> lines;
+  std::vector<Line> lines;
   if (roofline.memory) {
     const double end = top > 0 ? top / slope : right;
     lines.push_back({"memory, " + roof_text(*roofline.memory, "GB/s"),
@@ -43,14 +43,14 @@ std::vector<render::Line> roof_lines(const Roofline& roofline) {
                      {at_intensity(slope > 0 ? roof.rate / slope : left, roof.rate),
                       at_intensity(right, roof.rate)}});
   }
-  for (render::Line& line : lines) line.is_roof = true;
+  for (Line& line : lines) line.is_roof = true;
   return lines;
 }
 
-render::Html roofline_chart(const Platform& platform, const Roofline& roofline) {
-  render::LineChart chart{platform.name, "Flops for each byte moved", "GFLOP/s",
-                          render::Scale::Kind::logarithmic, roof_lines(roofline)};
-  chart.y_kind = render::Scale::Kind::logarithmic;
+Chart roofline_chart(const Platform& platform, const Roofline& roofline) {
+  LineChart chart{platform.name, "Flops for each byte moved", "GFLOP/s", Scale::Kind::logarithmic,
+                  roof_lines(roofline)};
+  chart.y_kind = Scale::Kind::logarithmic;
   const std::size_t roofs = chart.lines.size();
   for (const Roofline::Point& point : roofline.points) {
     const results::CaseResult& result = point.figure->result();
@@ -58,7 +58,7 @@ render::Html roofline_chart(const Platform& platform, const Roofline& roofline) 
     const std::string name =
         marked(results::describe(result, is_sweep ? results::params_axis : results::no_axis),
                *point.figure);
-    auto line = std::ranges::find(chart.lines, name, &render::Line::name);
+    auto line = std::ranges::find(chart.lines, name, &Line::name);
     if (line == chart.lines.end())
       line = chart.lines.insert(
           line, {.name = name, .style = chart.lines.size() - roofs, .is_dots = true});
@@ -67,31 +67,34 @@ render::Html roofline_chart(const Platform& platform, const Roofline& roofline) 
   return render::draw(chart);
 }
 
-render::Html roofline_table(const Platform& platform, const Roofline& roofline) {
-  std::vector<std::vector<render::Html>> rows;
+Document roofline_table(const Platform& platform, const Roofline& roofline) {
+  Rows rows;
   rows.reserve(roofline.points.size());
   for (const Roofline::Point& point : roofline.points) {
-    rows.push_back({render::text(marked(results::describe(point.figure->result()), *point.figure)),
-                    render::text(render::number_text(point.flops_per_byte)),
-                    render::text(render::number_text(point.flops_per_second / 1e9)),
-                    render::text(point.share ? fmt::format("{:.0f}%", 100 * *point.share) : "")});
+    rows.push_back(
+        {{marked(results::describe(point.figure->result()), *point.figure)},
+         {base::number_text(point.flops_per_byte)},
+         {base::number_text(shown(point.flops_per_second, bench::Merit::flops_per_second))},
+         {point.share ? fmt::format("{:.0f}%", 100 * *point.share) : ""}});
   }
-  return render::element(
-      "details", render::element("summary", render::text("The figures of " + platform.name)) +
-                     render::table({"Case", "Flops a byte", "GFLOP/s", "Of its roof"}, rows));
+  Document table = render::table({"Case", "Flops a byte", "GFLOP/s", "Of its roof"}, rows);
+  table.heading = "The figures of " + platform.name;
+  table.tone = render::Tone::faint;
+  return table;
 }
 
 }  // namespace
 
-render::Html rooflines(const Subject& subject) {
-  std::vector<render::Html> charts;
+Document rooflines(const Subject& subject) {
+  std::vector<Chart> charts;
+  std::vector<Document> tables;
   bool lacks_roof = false;
   for (const Platform& platform : subject.platforms) {
     const Roofline roofline = roofline_of(platform);
     if (roofline.points.empty()) continue;
     lacks_roof = lacks_roof || !roofline.memory || roofline.arithmetic.empty();
-    charts.push_back(render::element(
-        "div", roofline_chart(platform, roofline) + roofline_table(platform, roofline)));
+    charts.push_back(roofline_chart(platform, roofline));
+    tables.push_back(roofline_table(platform, roofline));
   }
   return render::section(
       "Roofline",
@@ -102,7 +105,7 @@ render::Html rooflines(const Subject& subject) {
           (lacks_roof ? " Some roofs were not measured; add the result of 'portbench run machine', "
                         "with the same label."
                       : ""),
-      render::gallery(charts));
+      charts, tables);
 }
 
 }  // namespace portbench::offers

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "portbench/judge/judgement.hpp"
 #include "portbench/offers/likeness.hpp"
 #include "portbench/offers/page.hpp"
 #include "portbench/offers/standings.hpp"
@@ -7,6 +8,16 @@
 
 // The parts of the page. One that the results have nothing for is empty.
 namespace portbench::offers {
+
+using render::Bar;
+using render::BarChart;
+using render::Chart;
+using render::Document;
+using render::Line;
+using render::LineChart;
+using render::Scale;
+using render::Value;
+using Rows = std::vector<std::vector<render::Cell>>;
 
 struct Subject {
   const imports::Fleet& fleet;
@@ -21,19 +32,9 @@ struct Subject {
 /// A sweep of sizes gets a line once it has this many.
 inline constexpr std::size_t least_sizes = 3;
 
-/// In GB/s, GFLOP/s, M items/s or runs/s.
-inline double shown(double rate, results::Unit unit) {
-  if (unit == results::Unit::runs_per_second) return rate;
-  return rate / (unit == results::Unit::items_per_second ? 1e6 : 1e9);
-}
+inline double shown(double rate, bench::Merit merit) { return results::unit_of(merit).of(rate); }
 
-inline std::string unit_text(results::Unit unit) {
-  if (unit == results::Unit::runs_per_second) return "runs/s";
-  if (unit == results::Unit::flops_per_second) return "GFLOP/s";
-  return unit == results::Unit::bytes_per_second ? "GB/s" : "M items/s";
-}
-
-inline render::Value value_of(const Figure& figure) {
+inline Value value_of(const Figure& figure) {
   return {shown(figure.rate, figure.unit), shown(figure.low, figure.unit),
           shown(figure.high, figure.unit)};
 }
@@ -44,45 +45,46 @@ inline std::string marked(const std::string& label, const Figure& figure) {
 }
 
 // answer.cpp
-render::Html answer(const Subject& subject);
+Document answer(const Subject& subject);
 
 // headlines.cpp
-render::Html headline_table(const Subject& subject, std::vector<const Platform*> columns);
+Document headline_table(const Subject& subject, std::vector<const Platform*> columns);
 
 // versus.cpp
-render::Html versus_ratios(const Subject& subject);
+Document versus_ratios(const Subject& subject);
 
 // burn_in.cpp
 /// The findings of all health checks, the gravest first. Each device is named with its host. A
 /// file that was not read may have held one more check, and counts as not checked.
-std::vector<results::HealthFinding> health_of(const imports::Fleet& fleet);
-render::Html health_checks(const Subject& subject);
+judge::Judgement health_of(const imports::Fleet& fleet);
+Document health_checks(const Subject& subject);
+Document burn_in(const Subject& subject);
 
 // rooflines.cpp
-render::Html rooflines(const Subject& subject);
+Document rooflines(const Subject& subject);
 
 // caches.cpp
-render::Html cache_sweeps(const Subject& subject);
+Document cache_sweeps(const Subject& subject);
 /// All the caches of each level that the threads of this figure reach.
-std::vector<render::Scale::Tick> cache_marks(const Figure& figure);
+std::vector<Scale::Tick> cache_marks(const Figure& figure);
 
 // sweeps.cpp
-render::Html size_sweeps(const Subject& subject);
-render::Html thread_scaling(const Subject& subject);
-render::Html layouts_and_ranks(const Subject& subject);
+Document size_sweeps(const Subject& subject);
+Document thread_scaling(const Subject& subject);
+Document layouts_and_ranks(const Subject& subject);
 
 // rivals.cpp
-render::Html trait_costs(const Subject& subject);
-render::Html families(const Subject& subject);
+Document trait_costs(const Subject& subject);
+std::vector<Document> families(const Subject& subject);
 /// A bar for each case, for a page that has no other chart.
-render::Html all_cases(const Subject& subject);
+Document all_cases(const Subject& subject);
 
 // purchase.cpp
-render::Html fleet_spread(const Subject& subject);
-render::Html portability(const Subject& subject);
-render::Html value_for_money(const Subject& subject, const Prices& prices);
+Document fleet_spread(const Subject& subject);
+Document portability(const Subject& subject);
+Document value_for_money(const Subject& subject, const Prices& prices);
 
 // conditions.cpp
-render::Html conditions(const Subject& subject);
+Document conditions(const Subject& subject);
 
 }  // namespace portbench::offers

@@ -19,7 +19,7 @@ std::map<std::string, std::vector<RatesByImpl>> contests_of(
   std::map<std::string, std::vector<RatesByImpl>> contests;
   for (std::size_t p = 0; p < platforms.size(); ++p) {
     for (const auto& [description, figure] : platforms[p].figures) {
-      if (figure.unit != results::Unit::bytes_per_second || figure.result().is_host_only() ||
+      if (figure.unit != bench::Merit::bytes_per_second || figure.result().is_host_only() ||
           figure.result().about.role == bench::ImplRole::floor)
         continue;
       contests.try_emplace(results::describe(figure.result(), results::impl_axis), platforms.size())
@@ -38,7 +38,7 @@ std::map<std::string, std::vector<RatesByImpl>> contests_of(
 double intensity_of(const results::CaseResult& result) {
   if (result.about.probe != bench::Probe::arithmetic || !(result.bytes > 0)) return 0;
   return static_cast<double>(result.about.flops.value_or(0)) /
-         result.work(results::Unit::bytes_per_second);
+         result.work(bench::Merit::bytes_per_second);
 }
 
 }  // namespace

@@ -10,19 +10,19 @@
 namespace portbench::offers {
 namespace {
 
-using results::Unit;
+using bench::Merit;
 
 constexpr std::size_t most_lines = 7;
-constexpr std::array units_of_work{Unit::bytes_per_second, Unit::flops_per_second,
-                                   Unit::items_per_second};
+constexpr std::array units_of_work{Merit::bytes_per_second, Merit::flops_per_second,
+                                   Merit::items_per_second};
 
 /// A line for each set with enough points. `place` gives a figure's x, or 0 to leave it out.
 template <class Place>
-std::vector<render::Line> lines_along(const Platform& platform, results::Axis axis,
-                                      std::size_t least_points, const Place& place) {
-  std::vector<render::Line> lines;
+std::vector<Line> lines_along(const Platform& platform, results::Axis axis,
+                              std::size_t least_points, const Place& place) {
+  std::vector<Line> lines;
   for (const auto& [name, figures] : platform.sets_along(axis)) {
-    std::map<double, render::Value> points;
+    std::map<double, Value> points;
     for (const Figure* figure : figures) {
       if (place(*figure) > 0) points.emplace(place(*figure), value_of(*figure));
     }
@@ -35,11 +35,11 @@ std::vector<render::Line> lines_along(const Platform& platform, results::Axis ax
 
 }  // namespace
 
-render::Html size_sweeps(const Subject& subject) {
-  std::vector<render::Html> charts;
+Document size_sweeps(const Subject& subject) {
+  std::vector<Chart> charts;
   for (const Platform& platform : subject.platforms) {
-    for (const Unit unit : units_of_work) {
-      const std::vector<render::Line> lines =
+    for (const Merit unit : units_of_work) {
+      const std::vector<Line> lines =
           lines_along(platform, results::size_axis, least_sizes, [unit](const Figure& figure) {
             const std::int64_t footprint = figure.result().about.footprint_bytes.value_or(0);
             const bool is_shown =
@@ -47,23 +47,23 @@ render::Html size_sweeps(const Subject& subject) {
             return is_shown ? static_cast<double>(footprint) : 0;
           });
       if (!lines.empty())
-        charts.push_back(render::draw(render::LineChart{
-            platform.name, "Bytes that a run touches", unit_text(unit), render::Scale::Kind::bytes,
-            lines, cache_marks(platform.figures.begin()->second)}));
+        charts.push_back(render::draw(
+            LineChart{platform.name, "Bytes that a run touches", results::unit_of(unit).name,
+                      Scale::Kind::bytes, lines, cache_marks(platform.figures.begin()->second)}));
     }
   }
   return render::section(
       "Speed against size",
       "Dashed lines mark the caches. Error bars give the median's 95% interval, or the "
       "range over several devices or runs.",
-      render::gallery(charts));
+      charts);
 }
 
-render::Html thread_scaling(const Subject& subject) {
-  std::vector<render::Html> charts;
+Document thread_scaling(const Subject& subject) {
+  std::vector<Chart> charts;
   for (const Platform& platform : subject.platforms) {
-    for (const Unit unit : units_of_work) {
-      render::LineChart chart{platform.name, "Threads", unit_text(unit)};
+    for (const Merit unit : units_of_work) {
+      LineChart chart{platform.name, "Threads", results::unit_of(unit).name};
       chart.lines = lines_along(platform, results::threads_axis, 2, [unit](const Figure& figure) {
         return figure.unit == unit ? figure.spec().threads.value_or(0) : 0;
       });
@@ -77,11 +77,11 @@ render::Html thread_scaling(const Subject& subject) {
     }
   }
   return render::section("Thread scaling", "Threads are spread over the cores, one to a core.",
-                         render::gallery(charts));
+                         charts);
 }
 
-render::Html layouts_and_ranks(const Subject& subject) {
-  std::vector<render::Html> charts;
+Document layouts_and_ranks(const Subject& subject) {
+  std::vector<Chart> charts;
   for (const Platform& platform : subject.platforms) {
     for (const auto& [name, figures] : platform.sets_along(results::shape_axes)) {
       std::set<int> ranks;
@@ -91,8 +91,8 @@ render::Html layouts_and_ranks(const Subject& subject) {
         by_layout[figure->spec().layout][figure->spec().rank.value_or(0)] =
             value_of(*figure).middle;
       }
-      render::HeatMap map{
-          fmt::format("{}: {}, in {}", platform.name, name, unit_text(figures.front()->unit))};
+      render::HeatMap map{fmt::format("{}: {}, in {}", platform.name, name,
+                                      results::unit_of(figures.front()->unit).name)};
       for (const int rank : ranks) map.columns.push_back(fmt::format("rank {}", rank));
       for (auto& [layout, values] : by_layout) {
         map.rows.emplace_back(layout, std::vector<double>());
@@ -105,7 +105,7 @@ render::Html layouts_and_ranks(const Subject& subject) {
       "Rank and layout",
       "Darker is faster, within each map. A map whose title names no implementation shows "
       "the kernel's default one.",
-      render::gallery(charts));
+      charts);
 }
 
 }  // namespace portbench::offers

@@ -4,18 +4,18 @@
 
 namespace portbench::offers {
 
-render::Html versus_ratios(const Subject& subject) {
+Document versus_ratios(const Subject& subject) {
   constexpr std::size_t most_ratios = 100;
-  std::vector<std::vector<render::Html>> rows;
+  Rows rows;
   for (const imports::Reading& reading : subject.fleet.readings()) {
     const results::CaseResult& result = *reading.result;
     if (!result.vs || !result.seconds) continue;
     const std::string value = bench::axis_value(result.spec, result.vs->axis);
     if (value == result.vs->first) continue;
-    rows.push_back({render::text(results::describe(result) + " on " + result.spec.backend),
-                    render::text(reading.host() + " " + reading.device_name()),
-                    render::text(result.vs->axis + " " + value + " over " + result.vs->first),
-                    render::text(run::versus_text(result))});
+    rows.push_back({{results::describe(result) + " on " + result.spec.backend},
+                    {reading.host() + " " + reading.device_name()},
+                    {result.vs->axis + " " + value + " over " + result.vs->first},
+                    {run::versus_text(result)}});
   }
   if (rows.empty()) return {};
   const bool is_cut = rows.size() > most_ratios;
@@ -26,7 +26,7 @@ render::Html versus_ratios(const Subject& subject) {
           "These cases were sampled in turn with the first value of an axis. Each ratio compares "
           "the times for equal work, and has a 95% confidence interval. Above 1 is slower.") +
           (is_cut ? " Further rows are left out." : ""),
-      render::table({"Case", "Device", "Compares", "Ratio"}, rows));
+      {}, {render::table({"Case", "Device", "Compares", "Ratio"}, rows)});
 }
 
 }  // namespace portbench::offers

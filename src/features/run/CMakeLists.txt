@@ -1,1 +1,1 @@
-portbench_module(run PUBLIC portbench::render portbench::results PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+portbench_module(run PUBLIC portbench::judge portbench::results PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/bench/axis.hpp"
 
 namespace portbench::run {

@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/bench/axis.hpp"
+#include "portbench/results/titles.hpp"
 #include "portbench/run/axes.hpp"
 #include "portbench/run/findings.hpp"
 #include "portbench/run/machine_summary.hpp"
@@ -20,12 +23,6 @@ namespace {
 using results::CaseResult;
 using results::Status;
 using Cases = std::vector<const CaseResult*>;
-
-std::string rate_text(const std::optional<double>& per_second, double unit) {
-  if (!per_second) return {};
-  const double rate = *per_second / unit;
-  return fmt::format("{:.{}f}", rate, rate < 9.995 ? 2 : (rate < 99.95 ? 1 : 0));
-}
 
 std::string percent_text(const std::optional<double>& share) {
   return share ? fmt::format("{:.1f}%", 100 * *share) : "";
@@ -82,12 +79,11 @@ struct Merit {
 
 Merit merit_of(const CaseResult& result) {
   if (!result.seconds || result.seconds->median <= 0) return {};
-  if (const auto latency = result.latency_seconds()) return {*latency * 1e9, "ns/load"};
-  const double rate = result.work(result.merit()) / result.seconds->median;
-  using enum bench::Merit;
-  if (result.merit() == bytes_per_second) return {rate / 1e9, "GB/s"};
-  if (result.merit() == flops_per_second) return {rate / 1e9, "GFLOP/s"};
-  return result.merit() == items_per_second ? Merit{rate / 1e6, "M items/s"} : Merit{};
+  static const base::Unit load = base::unit_named("ns/load");
+  if (const auto latency = result.latency_seconds()) return {load.of(*latency), load.name};
+  if (result.merit() == bench::Merit::runs_per_second) return {};
+  const base::Unit& unit = results::unit_of(result.merit());
+  return {unit.of(results::work_of(result) / result.seconds->median), unit.name};
 }
 
 /// A bar for each case in a sweep of three sizes or more. A kernel's sweeps on one back end share
@@ -173,7 +169,7 @@ std::vector<render::Document> family_tables(const results::Result& result, const
     table.rows.push_back(
         {.cells = {{seconds ? base::format_seconds(seconds->median) : ""},
                    {seconds && seconds->high > seconds->low ? percent_text(seconds->spread()) : ""},
-                   {merit.unit.empty() ? "" : rate_text(merit.value, 1)},
+                   {merit.unit.empty() ? "" : base::number_text(merit.value)},
                    {has_one_unit ? "" : merit.unit},
                    {bars[specs.size()]},
                    {percent_text(each->fraction_of_peak)},
@@ -240,8 +236,10 @@ std::string plateau_text(const results::Plateau& plateau) {
   const std::optional<double> latency = typical.latency_seconds();
   const std::string last = base::format_bytes(plateau.to_bytes);
   return fmt::format("{} ({})",
-                     latency ? base::format_seconds(*latency)
-                             : rate_text(typical.bytes_per_second(), 1e9) + " GB/s",
+                     latency
+                         ? base::format_seconds(*latency)
+                         : base::quantity_text(typical.bytes_per_second().value_or(0),
+                                               results::unit_of(bench::Merit::bytes_per_second)),
                      plateau.from_bytes == plateau.to_bytes
                          ? last
                          : base::format_bytes(plateau.from_bytes) + " to " + last);
@@ -261,7 +259,7 @@ render::Document case_table(const results::Result& result, bool is_verbose) {
   Cases all;
   all.reserve(result.cases.size());
   for (const CaseResult& each : result.cases) all.push_back(&each);
-  render::Document document{.facts = result_facts(result), .findings = findings_of(result)};
+  render::Document document{.facts = result_facts(result)};
   const auto ratios = results::ratios_to_best_other(result.cases);
   Footnotes footnotes;
   for (const Cases& cases :
@@ -286,7 +284,24 @@ render::Document case_table(const results::Result& result, bool is_verbose) {
                             (result.complete || result.run.is_together() || !result.run.tool.empty()
                                  ? ""
                                  : " --resume finishes it.")});
-  return document;
+  return {.parts = {std::move(document), {.heading = "Findings", .points = findings_of(result)}}};
+}
+
+judge::Judgement judgement_of(const results::Result& result, judge::State unchecked) {
+  using judge::State;
+  // In the order of Status.
+  const std::array states{State::passed, State::wrong, State::could_not_run, State::not_asked,
+                          unchecked};
+  judge::Judgement judgement{.policy = {.allow_missing = true}};
+  for (const CaseResult& each : result.cases) {
+    const bench::Case& spec = each.spec;
+    judgement.entries.push_back(
+        {spec.kernel.empty() ? spec.id.substr(0, spec.id.find('/')) : spec.kernel,
+         spec.id + (spec.device ? fmt::format(" on GPU {}", *spec.device) : ""),
+         states[static_cast<std::size_t>(each.status)], results::name_of(each.status), each.reason,
+         each.repeat, each.seconds ? each.seconds->median : 0.0});
+  }
+  return judgement;
 }
 
 }  // namespace portbench::run

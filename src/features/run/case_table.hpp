@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/render/document.hpp"
+#include "portbench/judge/judgement.hpp"
 #include "portbench/results/plateaus.hpp"
 
 namespace portbench::run {
@@ -17,5 +17,9 @@ std::string versus_text(const results::CaseResult& result);
 
 /// Its speed and its sizes: "1.23 ns (4.00 KiB to 32.0 KiB)".
 std::string plateau_text(const results::Plateau& plateau);
+
+/// An entry for each case. One that no check covers has this state.
+judge::Judgement judgement_of(const results::Result& result,
+                              judge::State unchecked = judge::State::passed);
 
 }  // namespace portbench::run

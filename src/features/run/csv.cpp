@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
 #include <cmath>
 
+#include "portbench/base/privacy.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/render/junit.hpp"
 
 namespace portbench::run {
 namespace {
@@ -24,7 +23,7 @@ class Record {
         (!content.empty() && std::string_view("=+-@").find(content[0]) != std::string_view::npos) ||
         text.starts_with('\t') || text.starts_with('\r');
     std::string field = formula ? "'" : "";
-    for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+    for (const char c : base::shareable(text)) field.append(c == '"' ? 2 : 1, c);
     put(name, field.find_first_of(",;\"\r\n\t") == std::string::npos
                   ? field
                   : fmt::format("\"{}\"", field));
@@ -124,23 +123,6 @@ std::string to_csv(const results::Result& result) {
   for (const CaseResult& each : result.cases)
     text += full_record(each, result.machine.label).line();
   return text;
-}
-
-std::string case_junit(const results::Result& result) {
-  using State = render::TestCase::State;
-  // In the order of results::Status.
-  constexpr std::array states{State::passed, State::failure, State::error, State::skipped,
-                              State::passed};
-  std::vector<render::TestCase> tests;
-  tests.reserve(result.cases.size());
-  for (const results::CaseResult& each : result.cases) {
-    const bench::Case& spec = each.spec;
-    tests.push_back({spec.kernel.empty() ? spec.id.substr(0, spec.id.find('/')) : spec.kernel,
-                     spec.id + (spec.device ? fmt::format(" on GPU {}", *spec.device) : ""),
-                     each.seconds ? each.seconds->median : 0.0,
-                     states[static_cast<std::size_t>(each.status)], each.reason, each.repeat});
-  }
-  return render::to_junit(tests);
 }
 
 std::string to_p3(const std::vector<results::Result>& all) {

@@ -16,7 +16,4 @@ std::string to_p3(const std::vector<results::Result>& all);
 /// The axes of cases that have not run.
 std::string to_csv(const std::vector<results::CaseResult>& planned);
 
-/// A test for each case, named by its id and, if it has one, its GPU.
-std::string case_junit(const results::Result& result);
-
 }  // namespace portbench::run

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/bench/axis.hpp"
 #include "portbench/results/titles.hpp"
 
@@ -28,10 +29,6 @@ double speed_of(const CaseResult& result,
 
 std::string speed_text(const CaseResult& result) {
   return results::rate_text(speed_of(result), result.merit());
-}
-
-std::string factor_text(double factor) {
-  return fmt::format("{:.{}f}", factor, factor < 10 ? 2 : (factor < 100 ? 1 : 0));
 }
 
 bool has_interval(const CaseResult& result) {
@@ -159,7 +156,7 @@ std::vector<Sentence> versus_findings(const Cases& cases) {
 
 Sentence memory_speed(const Cases& cases) {
   const auto streams = [](const CaseResult& each) {
-    return each.merit() == results::Unit::bytes_per_second && each.about.footprint_bytes &&
+    return each.merit() == bench::Merit::bytes_per_second && each.about.footprint_bytes &&
            each.about.probe != bench::Probe::link && each.about.role != bench::ImplRole::floor &&
            !each.is_host_only() && !each.has_warning("fits_in_cache") &&
            !each.has_warning("near_cache") && (each.fraction_of_peak || !each.spec.device);
@@ -176,7 +173,7 @@ Sentence memory_speed(const Cases& cases) {
 
 Sentence arithmetic_speed(const Cases& cases) {
   const CaseResult* const best = fastest_of(cases, [](const CaseResult& each) {
-    return each.merit() == results::Unit::flops_per_second && each.spec.type == "f64";
+    return each.merit() == bench::Merit::flops_per_second && each.spec.type == "f64";
   });
   if (best == nullptr) return std::nullopt;
   return fmt::format("The highest rate of f64 arithmetic is {}, in {}.", speed_text(*best),
@@ -200,7 +197,7 @@ Sentence costliest_choice(const Cases& cases) {
   if (widest.slow == nullptr) return std::nullopt;
   return fmt::format("The costliest choice is {}, with which {} takes {} times as long as with {}.",
                      choice_of(*widest.slow, culprit), subject_of(*widest.slow, culprit),
-                     factor_text(widest.factor), choice_of(*widest.fast, culprit));
+                     base::number_text(widest.factor), choice_of(*widest.fast, culprit));
 }
 
 Sentence baselines(const Cases& cases) {
@@ -224,7 +221,7 @@ Sentence baselines(const Cases& cases) {
     loss.widen(*rival, *own);
   }
   if (contests == 0) return std::nullopt;
-  const std::string all = fmt::format("{} comparison{}", contests, contests == 1 ? "" : "s");
+  const std::string all = base::counted(contests, "comparison");
   const Gap& gap = losses > 0 ? loss : lead;
   if (gap.fast == nullptr)
     return fmt::format(
@@ -233,7 +230,7 @@ Sentence baselines(const Cases& cases) {
                      losses > 0 ? fmt::format("A baseline beats the library in {} of", losses)
                                 : "No baseline beats the library in",
                      all, subject_of(*gap.fast, "impl"), gap.fast->spec.impl,
-                     factor_text(gap.factor), gap.slow->spec.impl);
+                     base::number_text(gap.factor), gap.slow->spec.impl);
 }
 
 /// A kernel that touches no memory measures only an overhead, and is left out.
@@ -241,7 +238,7 @@ Sentence backend_gain(const Cases& cases) {
   Gap widest;
   for (const Cases& set : sets_along(cases, "backend")) {
     const CaseResult& best = *fastest_of(set, [](const CaseResult&) { return true; });
-    if (best.merit() == results::Unit::runs_per_second || best.is_host_only() || best.vs ||
+    if (best.merit() == bench::Merit::runs_per_second || best.is_host_only() || best.vs ||
         !best.about.is_default_impl || best.about.footprint_bytes == 0)
       continue;
     for (const CaseResult* each : set) {
@@ -252,7 +249,7 @@ Sentence backend_gain(const Cases& cases) {
   }
   if (widest.fast == nullptr) return std::nullopt;
   return fmt::format("The back end matters most for {}, which is {} times as fast on {} as on {}.",
-                     subject_of(*widest.fast, "backend"), factor_text(widest.factor),
+                     subject_of(*widest.fast, "backend"), base::number_text(widest.factor),
                      widest.fast->spec.backend, widest.slow->spec.backend);
 }
 
@@ -272,7 +269,7 @@ std::string plain_speed(const Cases& cases) {
     return fmt::format("One load takes {}{}, in {}.", cases.size() > 1 ? "up to " : "",
                        base::format_seconds(loads(slowest)), subject_of(*slowest));
   }
-  const results::Unit unit = cases.front()->merit();
+  const bench::Merit unit = cases.front()->merit();
   const CaseResult& best =
       *fastest_of(cases, [&](const CaseResult& each) { return each.merit() == unit; });
   return fmt::format("{}{} reaches {}{}.", cases.size() > 1 ? "At best, " : "", subject_of(best),

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/results/codec.hpp"
 #include "portbench/run/axes.hpp"
 #include "portbench/run/machine_summary.hpp"

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::run {
 namespace {
@@ -17,13 +18,13 @@ std::string listed(std::vector<std::string> parts) {
 }
 
 std::string peak_text(const std::optional<double>& peak) {
-  return peak ? fmt::format("peak {:.0f} GB/s", *peak / 1e9) : "";
+  return peak ? "peak " + base::quantity_text(*peak, base::unit_named("GB/s")) : "";
 }
 
 std::string cpu_text(const machine::Cpu& cpu) {
   if (cpu.cores == 0) return cpu.model;
   return listed(
-      {cpu.model, fmt::format("{} core{}", cpu.cores, cpu.cores == 1 ? "" : "s"),
+      {cpu.model, base::counted(cpu.cores, "core"),
        cpu.hardware_threads > cpu.cores ? fmt::format("{} threads", cpu.hardware_threads) : "",
        cpu.quota_cores ? fmt::format("quota {:g}", *cpu.quota_cores) : "",
        cpu.numa_nodes > 1 ? fmt::format("{} NUMA nodes", cpu.numa_nodes) : "",

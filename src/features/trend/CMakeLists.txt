@@ -1,1 +1,1 @@
-portbench_module(trend PUBLIC portbench::import portbench::render PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+portbench_module(trend PUBLIC portbench::import portbench::judge PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -22,7 +22,6 @@ double noise_of(const Values& series) {
   Values steps;
   for (std::size_t i = 1; i < series.size(); ++i)
     steps.push_back(std::abs(series[i] - series[i - 1]));
-  constexpr double median_step_in_deviations = 0.954;
   return base::median(steps) / median_step_in_deviations;
 }
 

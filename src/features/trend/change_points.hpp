@@ -5,6 +5,9 @@
 
 namespace portbench::trend {
 
+/// The median distance between two values of normal noise.
+inline constexpr double median_step_in_deviations = 0.954;
+
 struct ChangePoint {
   std::size_t index;  ///< of the first value at the new level
   double before;      ///< the median of up to 30 values on that side

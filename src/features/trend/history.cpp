@@ -1,189 +1,302 @@
 #include "portbench/trend/history.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
-#include <algorithm>
-#include <map>
-#include <nlohmann/json.hpp>
-#include <set>
+#include <cmath>
 
-#include "portbench/base/errors.hpp"
 #include "portbench/base/input_file.hpp"
-#include "portbench/base/text.hpp"
+#include "portbench/base/output_file.hpp"
 #include "portbench/import/columns.hpp"
-#include "portbench/import/import.hpp"
+#include "portbench/import/fleet.hpp"
+#include "portbench/import/json_fields.hpp"
 #include "portbench/import/programs.hpp"
-#include "portbench/results/codec.hpp"
+#include "portbench/results/counters.hpp"
 
 namespace portbench::trend {
 namespace {
 
-using base::UsageError;
+using imports::number_at;
+using imports::text_at;
+using results::CaseResult;
 
-/// A file that does not say when it ran has this time, until `read_history` orders it.
+/// The time of a file that does not say when it ran, until its name has given it a place.
 constexpr double undated = -1;
 
-/// An iteration of Google Benchmark that outlasts its usual sample, or whose count is fixed, may be
-/// of fixed length. A slowdown then shows only in its work.
-double varying_work(const results::CaseResult& result) {
-  const bool may_be_of_fixed_length =
-      result.iterations &&
-      (result.seconds->median >= 0.5 || result.spec.id.find("/iterations:") != std::string::npos);
-  return may_be_of_fixed_length
-             ? result.work(result.merit())
-             : static_cast<double>(std::max<std::int64_t>(result.spec.elements(), 1));
+std::string hardware_of(const imports::Reading& reading) {
+  const machine::Cpu& cpu = reading.node->cpu;
+  std::vector<std::string> parts{reading.model()};
+  if (!reading.spec().device && cpu.hardware_threads > 0)
+    parts.push_back(base::counted(cpu.hardware_threads, "CPU"));
+  if (!reading.spec().device && cpu.cache_bytes)
+    parts.push_back(base::format_bytes(*cpu.cache_bytes) + " of cache");
+  std::erase(parts, "");
+  return base::join(parts, ", ");
 }
 
-History history_of(const results::Result& result, const std::string& file) {
-  const double time = imports::read_time(result.run.started).value_or(undated);
-  History history{.program = imports::program_of(result)};
-  for (const std::string& part : result.unread)
-    history.notes.push_back(base::join({file, "not read", part}, ": "));
-  if (!result.complete) history.notes.push_back(file + " holds an incomplete run");
-  if (!result.run.injected_fault.empty())
-    history.notes.push_back(file + " was made with an injected fault");
-  const std::vector<std::string> names = results::distinct_names(result.cases);
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const auto& seconds = result.cases[i].seconds;
-    if (result.cases[i].has_failed())
-      history.series.push_back({.id = names[i], .is_seconds = true, .last_failure = time});
-    if (!seconds || seconds->median <= 0) continue;
-    const Point point{time, result.commit().empty() ? file : result.commit(), seconds->median,
-                      varying_work(result.cases[i])};
-    history.series.push_back({.id = names[i], .is_seconds = true, .points = {point}});
+bool is_commit_id(const std::string& text) {
+  return text.size() >= 7 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+/// A path's numbers, each padded to one length, and the rest of it without its extension.
+std::pair<std::vector<std::string>, std::string> numbers_and_shape(std::filesystem::path path) {
+  std::vector<std::string> numbers;
+  std::string shape;
+  for (const char c : path.replace_extension().string()) {
+    const bool is_digit = c >= '0' && c <= '9';
+    if (is_digit && !shape.ends_with('#')) numbers.emplace_back();
+    if (is_digit) numbers.back() += c;
+    if (!is_digit || !shape.ends_with('#')) shape += is_digit ? '#' : c;
   }
-  return history;
+  for (std::string& number : numbers) number = fmt::format("{:0>20}", number);
+  return {numbers, shape};
 }
 
-/// The candidate's side of what `gate` or `compare` wrote.
-History history_of_verdicts(const base::Json& verdicts, const std::string& file) {
-  const auto text = [](const base::Json& object, const char* key) {
-    return object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
-  };
-  const auto number = [](const base::Json& object, const char* key) {
-    return object.contains(key) && object[key].is_number() ? object[key].get<double>() : 0;
-  };
-  const double time = imports::read_time(text(verdicts, "started")).value_or(undated);
-  const std::string commit = text(verdicts, "new_commit");
-  History history;
-  std::map<std::string, int> uses;
-  for (const base::Json& each : verdicts["cases"]) ++uses[text(each, "id")];
-  for (const base::Json& each : verdicts["cases"]) {
-    Series series{.id = text(each, "id"), .is_seconds = number(each, "new_value") == 0};
-    if (series.id.empty()) throw UsageError("each of cases should have an id");
-    if (uses[series.id] > 1) series.id += fmt::format("/device={}", number(each, "device"));
-    series.higher_is_better = each.value("higher_is_better", base::Json()) == true;
-    const double value = number(each, series.is_seconds ? "new_seconds" : "new_value");
-    if (value > 0) series.points = {{time, commit.empty() ? file : commit, value, 0}};
-    if (text(each, "verdict") == "failed") series.last_failure = time;
-    history.series.push_back(std::move(series));
+class HistoryReader {
+ public:
+  HistoryReader(const Options& options, History& history) : options_(options), history_(history) {}
+
+  void take(const imports::Input& input) {
+    using Kind = imports::Input::Kind;
+    const std::string file = input.file.string();
+    files_.push_back(file);
+    const bool is_json = imports::looks_like_json(input.text);
+    const std::string extension = base::lower_case(input.file.extension().string());
+    if (input.kind == Kind::result) return add_result(input.result);
+    if (is_json && input.text.find(R"("base_commit")") != std::string::npos)
+      return base::at_place(file, [&] { add_verdicts(base::from_text(input.text)); });
+    if (input.kind == Kind::harmless || base::kind_of_file(input.text) > base::FileKind::result)
+      return;
+    const bool is_table =
+        extension == ".csv" || extension == ".tsv" ||
+        (input.kind == Kind::damaged && !is_json && extension != ".json" && extension != ".log");
+    if (!is_table || input.text.empty()) return history_.gaps.push_back({file, input.reason()});
+    base::at_place(file, [&] { read_table(input.text, options_, files_.size() - 1, history_); });
   }
-  return history;
-}
 
-History read_one(const imports::Input& input, const HistoryColumns& given) {
-  using Kind = imports::Input::Kind;
-  const std::string file = input.file.string();
-  if (input.kind == Kind::result) return history_of(input.result, file);
-  const bool is_json = imports::looks_like_json(input.text);
-  if (is_json && input.text.find(R"("threshold")") != std::string::npos) {
-    const base::Json json = base::at_place(file, [&] { return base::from_text(input.text); });
-    if (json.contains("threshold") && json.value("cases", base::Json()).is_array())
-      return base::at_place(file, [&] { return history_of_verdicts(json, file); });
+  void finish() {
+    for (const auto& [series, telling] : counters_) {
+      const std::size_t needed =
+          series->unit.better == base::Better::higher ? 1 : series->points.size() / 2 + 1;
+      if (telling < needed) series->points.clear();
+    }
+    if (versions_.size() > 1)
+      history_.notes.push_back(
+          "Google Benchmark's version varies (" +
+          base::join({versions_.begin(), versions_.end()}, ", ") +
+          "), so the times of several threads are converted to one way of counting.");
+    if (history_.series.empty())
+      throw base::UsageError("these files hold no times" +
+                             (history_.gaps.empty() ? ""
+                                                    : "; " + history_.gaps.front().file + ": " +
+                                                          history_.gaps.front().text));
+    std::set<std::string> commits;
+    for (Occasion& each : history_.occasions) {
+      const std::string stem = std::filesystem::path(each.name).stem();
+      if (each.time == undated && each.commit.empty() && is_commit_id(stem) &&
+          !base::to_number(stem))
+        each.commit = stem;
+      commits.insert(each.commit);
+    }
+    const bool may_be_known =
+        options_.places_of && commits.size() > 1 && std::ranges::all_of(commits, is_commit_id);
+    const auto places =
+        may_be_known ? options_.places_of(commits) : std::map<std::string, std::size_t>();
+    order_undated(places);
+    place_gaps();
+    arrange(history_, places);
   }
-  if (input.kind == Kind::harmless) return {};
-  if (input.kind == Kind::unknown) return {.notes = {"not read: " + input.complaint()}};
-  if (is_json || input.text.empty() || base::lower_case(input.file.extension().string()) == ".json")
-    throw UsageError(input.complaint());
-  return base::at_place(file, [&] { return parse_history(input.text, given); });
-}
 
-/// Puts the points of a file without a date in this place of the order. Gives whether it had none.
-bool order_undated(History& history, double place) {
-  bool any = false;
-  for (Series& series : history.series) {
-    if (series.last_failure == undated) series.last_failure = place;
-    for (Point& point : series.points) {
-      if (point.time != undated) continue;
-      point.time = place;
-      any = true;
+ private:
+  Occasion* occasion(const std::string& started, const std::string& commit,
+                     const std::string& host) {
+    return &history_.occasions.emplace_back(Occasion{imports::read_time(started).value_or(undated),
+                                                     commit, files_.back(), host, "",
+                                                     files_.size() - 1});
+  }
+
+  void add_result(const results::Result& result) {
+    std::map<std::string, Occasion*> by_host;
+    const auto on = [&](const std::string& named) {
+      const std::string& host = named.empty() ? result.machine.host : named;
+      Occasion*& when = by_host[host];
+      return when != nullptr ? when : when = occasion(result.run.started, result.commit(), host);
+    };
+    for (const CaseResult& each : result.cases) {
+      if (each.status == results::Status::skipped || each.burn_in_seconds ||
+          !(each.seconds || each.has_failed()))
+        continue;
+      const auto node = std::ranges::find(result.nodes, each.host, &machine::Machine::host);
+      const imports::Reading reading{&result, node == result.nodes.end() ? &result.machine : &*node,
+                                     &each};
+      add_case(each, on(each.host),
+               {.id = each.spec.id,
+                .device = each.spec.device || each.mpi_rank ? reading.device_name() : "",
+                .hardware = hardware_of(reading),
+                .program = imports::program_of(result),
+                .unit = base::unit_named("s"),
+                .title = results::describe(each) +
+                         (each.spec.backend.empty() ? "" : " on " + each.spec.backend)});
+    }
+    std::vector<std::string> gaps = result.unread;
+    if (!result.complete) gaps.emplace_back("it holds an incomplete run");
+    if (by_host.empty()) gaps.emplace_back("it holds no times");
+    for (const std::string& text : gaps)
+      history_.gaps.push_back(
+          {files_.back(), text, by_host.empty() ? on("") : by_host.begin()->second});
+    if (!result.run.injected_fault.empty())
+      history_.notes.push_back(files_.back() + " was made with an injected fault.");
+  }
+
+  /// Times are scaled to the work of the series' first run, where the machine chose the size.
+  void add_case(const CaseResult& run, Occasion* when, const Series& blank) {
+    Series& times = history_.series_like(blank);
+    if (run.has_failed() || run.seconds->median <= 0)
+      return times.points.push_back({when, 0, run.reason.empty() ? "it has no time" : run.reason});
+    const CaseResult& first = first_runs_.try_emplace(&times, run).first->second;
+    const double work = run.spec.extents == first.spec.extents
+                            ? 1
+                            : results::work_of(first) / results::work_of(run);
+    times.points.push_back({when, run.seconds->median * work * first.summed_threads.value_or(1) /
+                                      run.summed_threads.value_or(1)});
+    if (run.iterations && run.spec.threads)
+      versions_.insert(run.library.empty() ? "before v1.8.4" : run.library);
+    const std::vector<results::Counter> earlier = results::counters_of(first);
+    for (results::Counter& counter : results::counters_of(run)) {
+      counter.unit.better = options_.directions.of(counter.name, counter.unit.better);
+      Series& series = history_.series_like({blank.id + " " + counter.name, blank.device,
+                                             blank.hardware, blank.program, false, counter.unit,
+                                             blank.title + ", " + counter.name, counter.name});
+      const auto known = std::ranges::find(earlier, counter.name, &results::Counter::name);
+      const double before = known == earlier.end() ? counter.value : known->value;
+      const bool tells =
+          results::adds_to_time(first, {counter.name, before, counter.unit}, run, counter.value);
+      counters_[&series] += tells ? 1 : 0;
+      // A rate over the CPU's time falls when more threads share the work, which is no slowdown.
+      const bool follows_time = !tells && counter.unit.better == base::Better::higher;
+      series.points.push_back(
+          {when, counter.unit.factor *
+                     (follows_time ? before * first.seconds->median / times.points.back().value
+                                   : counter.value)});
     }
   }
-  return any;
-}
 
-/// Puts the program before each name that two programs have. One that wrote a single file may be a
-/// build of another, so it does not count.
-void tell_series_apart(std::vector<History>& parts) {
-  std::map<std::string, int> files;
-  for (const History& part : parts) ++files[part.program];
-  const auto counts = [&](const History& part) {
-    return !part.program.empty() && files[part.program] > 1;
-  };
-  std::map<std::string, std::set<std::string>> owners;
-  for (const History& part : parts) {
-    for (const Series& series : part.series) {
-      if (counts(part)) owners[series.id].insert(part.program);
+  /// What `gate` or `compare` wrote. Its series hold ratios until they are arranged.
+  void add_verdicts(const base::Json& verdicts) {
+    Occasion* const when =
+        occasion(text_at(verdicts, "started"), text_at(verdicts, "new_commit"), "");
+    when->base_commit = text_at(verdicts, "base_commit");
+    if (imports::member_at(verdicts, "complete") != true ||
+        imports::list_at(verdicts, "cases").empty())
+      history_.gaps.push_back({files_.back(), "its gate did not end with a verdict", when});
+    for (const base::Json& each : imports::list_at(verdicts, "cases")) {
+      const std::string verdict = text_at(each, "verdict");
+      if (text_at(each, "id").empty()) throw base::UsageError("each of cases should have an id");
+      if (verdict == "new" || verdict == "missing") continue;
+      const auto device = number_at(each, "device");
+      Series blank{.id = text_at(each, "id"),
+                   .device = device ? fmt::format("GPU {}", *device) : "",
+                   .is_paired = true,
+                   .unit = {"×", "ratio", 1, base::Better::lower}};
+      const double ratio = number_at(each, "ratio").value_or(0);
+      const double width =
+          std::log(number_at(each, "high").value_or(1) / number_at(each, "low").value_or(1));
+      history_.series_like(blank).points.push_back(
+          {when, ratio, ratio > 0 ? "" : verdict + ": " + text_at(each, "reason"),
+           width > 0 ? std::pow(width / 5, 2) : 0});
     }
   }
-  for (History& part : parts) {
-    for (Series& series : part.series) {
-      if (counts(part) && owners[series.id].size() > 1) series.id = part.program + "/" + series.id;
+
+  /// By the numbers in their names, so that two programs' files of one night come together.
+  void order_undated(const std::map<std::string, std::size_t>& places) {
+    auto& all = history_.occasions;
+    const auto first = std::ranges::find(all, undated, &Occasion::time);
+    if (first == all.end()) return;
+    if (std::ranges::count(all, undated, &Occasion::time) < std::ssize(all))
+      throw base::UsageError(
+          first->name + " does not say when it ran, so it has no place among the files that do");
+    std::size_t fewest = SIZE_MAX;
+    std::set<std::string> shapes;
+    for (const Occasion& each : all) {
+      const auto [numbers, shape] = numbers_and_shape(each.name);
+      fewest = std::min(fewest, numbers.size());
+      shapes.insert(shape);
     }
+    const bool are_numbered = fewest > 0 && 2 * shapes.size() <= all.size();
+    std::map<std::vector<std::string>, std::vector<Occasion*>> by_number;
+    for (Occasion& each : all) {
+      if (places.empty() && !are_numbered && std::filesystem::path(each.name).stem() == each.commit)
+        throw base::UsageError(each.name +
+                               " does not say when it ran; run trend in the git repository of "
+                               "these commits, or start the names with dates");
+      const std::vector<std::string> numbers = numbers_and_shape(each.name).first;
+      each.time = static_cast<double>(places.empty() ? each.source : places.at(each.commit));
+      if (are_numbered && places.empty())
+        by_number[{numbers.end() - static_cast<std::ptrdiff_t>(fewest), numbers.end()}].push_back(
+            &each);
+    }
+    for (double place = 0; const auto& entry : by_number) {
+      for (Occasion* each : entry.second) each->time = place;
+      ++place;
+    }
+    if (places.empty())
+      history_.notes.emplace_back(
+          "The files do not say when they ran, so they are taken in the order of their names.");
   }
-}
+
+  /// A file without a result is past if the like names after it are those of later runs.
+  void place_gaps() {
+    std::map<std::string, std::map<std::vector<std::string>, double>> times;
+    for (std::size_t source = SIZE_MAX; const Occasion& each : history_.occasions) {
+      if (std::exchange(source, each.source) == each.source) continue;
+      const auto [numbers, shape] = numbers_and_shape(files_[source]);
+      times[shape][numbers] = each.time;
+    }
+    std::erase_if(times, [](const auto& alike) {
+      return !std::ranges::is_sorted(alike.second, {},
+                                     [](const auto& each) { return each.second; });
+    });
+    std::erase_if(history_.gaps, [&](const Gap& gap) {
+      const auto [numbers, shape] = numbers_and_shape(gap.file);
+      const bool is_past = gap.when == nullptr && times.contains(shape) &&
+                           numbers < times[shape].rbegin()->first &&
+                           times[shape].begin()->second < times[shape].rbegin()->second;
+      if (is_past)
+        history_.notes.push_back(
+            fmt::format("Not read, and followed by later runs: {}: {}.", gap.file, gap.text));
+      return is_past;
+    });
+  }
+
+  const Options& options_;
+  History& history_;
+  std::vector<std::string> files_;
+  std::map<const Series*, CaseResult> first_runs_;
+  std::map<Series*, std::size_t> counters_;  ///< how many of their points tell more than the time
+  std::set<std::string> versions_;
+};
 
 }  // namespace
 
-History read_history(const std::vector<std::string>& paths, const HistoryColumns& given) {
-  History all;
-  std::map<std::string, std::size_t> places;
-  std::set<std::tuple<std::size_t, double, std::string, double>> seen;  // a file may be given twice
-  std::vector<History> files;
-  std::vector<std::string> without_date;
-  imports::import_each(paths, [&](const imports::Input& input) {
-    History& one = files.emplace_back(read_one(input, given));
-    if (order_undated(one, static_cast<double>(files.size() - 1)))
-      without_date.push_back(input.file);
+std::string Occasion::date() const {
+  const bool is_date = time > 3e8 && time < 1e10;
+  return is_date ? fmt::format("{:%F}", fmt::gmtime(static_cast<std::time_t>(time))) : "";
+}
+
+Series& History::series_like(const Series& blank) {
+  Series*& known = by_key[blank.key()];
+  return *(known != nullptr ? known : known = &series.emplace_back(blank));
+}
+
+History read_history(const std::vector<std::string>& paths, const Options& options) {
+  History history;
+  HistoryReader reader(options, history);
+  imports::import_each(paths, [&](const imports::Input& input) { reader.take(input); });
+  reader.finish();
+  std::erase_if(history.series, [&](const Series& series) {
+    return base::fits_any(options.directions.ignored, series.id) ||
+           base::fits_any(options.directions.ignored, series.figure);
   });
-  tell_series_apart(files);
-  for (History& one : files) {
-    all.notes.insert(all.notes.end(), one.notes.begin(), one.notes.end());
-    decltype(seen) fresh;
-    for (Series& series : one.series) {
-      const auto [place, is_new] = places.emplace(series.id, all.series.size());
-      if (is_new)
-        all.series.push_back(
-            {series.id, series.is_seconds, series.higher_is_better, series.is_count});
-      Series& joined = all.series[place->second];
-      joined.last_failure = std::max(joined.last_failure, series.last_failure);
-      if (joined.points.empty())
-        std::tie(joined.is_seconds, joined.higher_is_better) =
-            std::tie(series.is_seconds, series.higher_is_better);
-      for (Point& point : series.points) {
-        const std::tuple key{place->second, point.time, point.commit, point.value};
-        if (seen.contains(key)) continue;
-        fresh.insert(key);
-        joined.points.push_back(std::move(point));
-      }
-    }
-    seen.merge(fresh);
-    one = {};
-  }
-  if (seen.empty())
-    throw UsageError("these files hold no times" +
-                     (all.notes.empty() ? "" : "; " + all.notes.front()));
-  const auto is_dated = [&](const auto& point) {
-    return std::get<1>(point) >= static_cast<double>(files.size());
-  };
-  if (!without_date.empty() && std::ranges::any_of(seen, is_dated))
-    throw UsageError(without_date.front() +
-                     " does not say when it ran, so it has no place among the files that do");
-  if (!without_date.empty())
-    all.notes.emplace_back(
-        "the files do not say when they ran, so they are taken in the order of their names, oldest "
-        "first");
-  return all;
+  return history;
 }
 
 }  // namespace portbench::trend

@@ -1,39 +1,47 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 
-#include "portbench/base/errors.hpp"
-#include "portbench/base/text.hpp"
 #include "portbench/import/columns.hpp"
 #include "portbench/trend/history.hpp"
 
-// Reading a history from a CSV: which column is what, and which way is worse.
+// Reading a history from a CSV. A column has a role only where its name or its unit settles that.
 namespace portbench::trend {
 namespace {
 
-using Header = std::vector<std::string>;
+using Names = std::vector<std::string>;
+using imports::Field;
 
-// In the order of preference.
-const Header time_names{"date", "timestamp", "datetime", "commit_date", "started", "time"};
-const Header commit_names{"commit",    "sha",     "revision",   "commit_sha", "commit_hash",
-                          "commit_id", "git_sha", "git_commit", "hash",       "rev"};
-const Header series_names{"name", "benchmark", "case", "test", "kernel", "metric", "series"};
+// The columns that are known by their whole names, in the order of preference.
+constexpr auto time_names =
+    "date timestamp datetime commit_date started *_date *_timestamp *_datetime *_at start_time "
+    "time";
+constexpr auto commit_names =
+    "commit sha revision commit_sha commit_hash commit_id git_sha git_commit git_hash hash rev";
+constexpr auto series_names =
+    "name benchmark benchmark_name case test test_name kernel metric series";
+constexpr auto host_names = "host hostname host_name node machine runner";
+constexpr auto device_names = "device gpu gpu_id gpu_index device_id";
+constexpr auto hardware_names = "cpu cpu_model gpu_model gpu_name hardware instance_type";
+constexpr auto status_names = "status outcome exit_code";
+constexpr auto parameter_names = "size n threads ranks procs batch batch_size size_* *_size param*";
+/// They tell how a figure was measured, or how well.
+constexpr auto method_names =
+    "repetition* rep reps trial iteration* iters samples rounds run runs attempt *_id id index pr "
+    "job pipeline *_number *_no error *_error stderr stddev *_stddev stddev_* stdev std *_std sd "
+    "variance cv mad iqr";
 
-const Header counter_words{"build", "run",   "job",    "pipeline", "pr",
-                           "id",    "index", "number", "no",       "attempt"};
-const Header count_words{"count",  "num",    "allocations", "allocs",  "errors", "warnings",
-                         "misses", "faults", "leaks",       "retries", "calls"};
+bool is_one_of(const std::string& title, const Names& patterns) {
+  return base::fits_any(patterns, base::join(base::words_in(title), "_"));
+}
 
 /// The column that the user named, or else the first of the usual ones.
-std::optional<std::size_t> find_column(const Header& header, const std::string& given,
-                                       const Header& usual) {
-  for (const std::string& name : given.empty() ? usual : Header{given}) {
+std::optional<std::size_t> find_column(const Names& header, const std::string& given,
+                                       const char* usual = "") {
+  for (const std::string& name :
+       given.empty() ? base::split(usual, ' ') : Names{base::join(base::words_in(given), "_")}) {
     const auto found = std::ranges::find_if(header, [&](const std::string& title) {
-      return title == name ||
-             (!base::words_in(name).empty() && base::words_in(title) == base::words_in(name));
+      return !title.empty() && (title == given || (!name.empty() && is_one_of(title, {name})));
     });
     if (found != header.end()) return found - header.begin();
   }
@@ -42,262 +50,316 @@ std::optional<std::size_t> find_column(const Header& header, const std::string& 
 
 class HistoryTable {
  public:
-  HistoryTable(imports::Table table, const HistoryColumns& given)
-      : table_(std::move(table)), given_(given) {
-    for (const std::string& name : given.values)
-      values_.push_back(column_named(name, "--value-column"));
-    for (const std::string& name : given.names)
-      keys_.push_back(column_named(name, "--name-column"));
-    read_rows();
-    if (given.names.empty()) find_keys();
+  HistoryTable(imports::Table table, const Options& options, History& history)
+      : table_(std::move(table)),
+        options_(options),
+        history_(history),
+        rows_(table_.columns.front().fields.size()) {
+    for (const std::string& name : options.value_columns)
+      values_.push_back(take_named(name, "--value-column"));
+    for (const std::string& name : options.name_columns)
+      keys_.push_back(take_named(name, "--name-column"));
   }
 
-  History history() {
-    const std::optional<std::size_t> units = find_column(table_.header, "", {"unit", "units"});
-    for (std::size_t c = 0; c < table_.columns.size() && given_.values.empty(); ++c) {
-      // A column without a name holds the row numbers that data frames write.
-      if (taken_.contains(c) || base::contains(keys_, c) || c == units || table_.header[c].empty())
-        continue;
-      if (counts_runs(table_.columns[c])) {
-        history_.notes.push_back(
-            fmt::format("leaving out the column '{}', which numbers the runs; name it with "
-                        "--value-column to read it",
-                        table_.header[c]));
-      } else {
-        values_.push_back(c);
-      }
+  void read(std::size_t source) {
+    read_occasions(source);
+    units_ = take("unit units");
+    status_ = take(status_names);
+    device_ = take(device_names);
+    if (const auto model = find_column(table_.header, "", hardware_names);
+        model && !holds_numbers(*model))
+      hardware_ = take(hardware_names);
+    if (options_.name_columns.empty()) find_keys();
+    if (values_.empty()) find_values();
+    std::vector<Series*> added;
+    for (const std::size_t c : values_) add_points(c, added);
+    const auto is_meant = [&](const Series* each) {
+      return each->unit.better == base::Better::unknown || each->unit.better == options_.better;
+    };
+    const bool settles_all =
+        options_.better != base::Better::unknown && std::ranges::none_of(added, is_meant);
+    for (Series* series : added) {
+      base::Better& better = series->unit.better;
+      if (settles_all || better == base::Better::unknown) better = options_.better;
+      better = options_.directions.of(series->id, options_.directions.of(series->figure, better));
     }
-    std::erase_if(values_, [&](std::size_t c) { return !holds_numbers(table_.columns[c]); });
-
-    std::map<std::string, std::vector<std::size_t>> rows_by_key;
-    Header in_order;
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      const auto [entry, is_new] = rows_by_key.try_emplace(key_of(row));
-      entry->second.push_back(row);
-      if (is_new) in_order.push_back(entry->first);
-    }
-    for (const std::string& key : in_order) {
-      for (const std::size_t c : values_)
-        add_series(key, rows_by_key[key], table_.columns[c],
-                   values_.size() == 1 ? units : std::nullopt);
-    }
-    if (history_.series.empty())
-      throw base::UsageError("it has no column of numbers beside time and commit");
-    return std::move(history_);
   }
 
  private:
-  std::size_t column_named(const std::string& name, const std::string& flag) const {
-    if (const auto found = find_column(table_.header, name, {})) return *found;
-    throw base::UsageError(fmt::format("{}: there is no column '{}'; the columns are {}", flag,
-                                       name, base::join(table_.header, ", ")));
+  std::size_t take_named(const std::string& name, const std::string& flag) {
+    const auto found = find_column(table_.header, name);
+    if (!found)
+      throw base::UsageError(fmt::format("{}: there is no column '{}'; the columns are {}", flag,
+                                         name, base::join(table_.header, ", ")));
+    taken_.insert(*found);
+    return *found;
   }
 
-  void read_rows() {
-    const std::size_t commit = *find_column(table_.header, given_.commit, commit_names);
-    const std::size_t time = *find_column(table_.header, given_.time, time_names);
-    taken_ = {commit, time};
-    std::vector<double> times;
-    if (base::contains(values_, time)) {
-      history_.notes.emplace_back(
-          "no column gives the date, so the rows are taken as oldest first");
-      for (const imports::Field& field : table_.columns[time].fields) times.push_back(field.line);
-    } else {
-      times = times_in(time);
-    }
-    for (const imports::Field& field : table_.columns[commit].fields) {
-      const std::size_t mark = field.text.find("E+");
-      if (mark != std::string::npos && field.text.find_first_not_of("0123456789.,") == mark) {
+  std::optional<std::size_t> take(const char* names) {
+    Names free = table_.header;
+    for (const std::size_t c : taken_) free[c].clear();
+    const auto found = find_column(free, "", names);
+    if (found) taken_.insert(*found);
+    return found;
+  }
+
+  std::string text_at(std::optional<std::size_t> c, std::size_t row) const {
+    return c ? table_.columns[*c].fields[row].text : "";
+  }
+
+  void read_occasions(std::size_t source) {
+    const std::size_t time = *find_column(table_.header, options_.time_column, time_names);
+    const std::vector<double> times = times_in(time);
+    taken_.insert(time);
+    const auto commit = options_.commit_column.empty()
+                            ? take(commit_names)
+                            : take_named(options_.commit_column, "--commit-column");
+    const auto host = take(host_names);
+    occasions_.resize(rows_);
+    for (std::size_t k = 0; k < rows_; ++k) {
+      // Rows with one time keep their order, which is the reverse in a table that starts with the
+      // newest.
+      const std::size_t row = times.front() > times.back() ? rows_ - 1 - k : k;
+      const std::string id = text_at(commit, row);
+      if (const std::size_t mark = id.find("E+");
+          mark != std::string::npos && id.find_first_not_of("0123456789.,") == mark)
         throw base::UsageError(
             fmt::format("line {}: a spreadsheet has turned a commit into the number {}; import "
                         "that column as text",
-                        field.line, field.text));
-      }
-      rows_.push_back({times[rows_.size()], field.text});
+                        table_.columns[time].fields[row].line, id));
+      occasions_[row] = &history_.occasions.emplace_back(
+          Occasion{times[row], id, text_at(time, row), text_at(host, row), "", source});
+      order_.push_back(row);
     }
   }
 
   std::vector<double> times_in(std::size_t time) {
     imports::Column column = table_.columns[time];
-    const std::optional<std::size_t> clock = find_column(table_.header, "time", {});
+    std::vector<double> times(rows_);
+    if (base::contains(values_, time)) {
+      history_.notes.emplace_back(
+          "No column gives the date, so the rows are taken as oldest first.");
+      std::ranges::transform(column.fields, times.begin(), &Field::line);
+      return times;
+    }
+    const std::optional<std::size_t> clock = find_column(table_.header, "time");
     if (clock && clock != time && imports::is_time_of_day(table_.columns[*clock])) {
-      for (std::size_t row = 0; row < column.fields.size(); ++row)
-        column.fields[row].text += " " + table_.columns[*clock].fields[row].text;
+      for (std::size_t row = 0; row < rows_; ++row)
+        column.fields[row].text += " " + text_at(clock, row);
       taken_.insert(*clock);
     }
-    std::vector<double> times = imports::read_times(column);
+    times = imports::read_times(column);
     // A spreadsheet's dates count the days since 1900, and are the smallest numbers that can be
     // dates.
-    constexpr double earliest_date = 30'000;
     const bool may_be_durations =
-        given_.time.empty() && clock == time && std::ranges::max(times) < earliest_date &&
-        !std::ranges::is_sorted(times) && !std::ranges::is_sorted(times, std::greater()) &&
-        std::ranges::any_of(times, [](double value) { return value != std::floor(value); });
-    if (may_be_durations) {
+        options_.time_column.empty() && clock == time && std::ranges::max(times) < 30'000 &&
+        (std::ranges::any_of(
+             times, [](double value) { return value != std::floor(value); }) ||
+         !(std::ranges::is_sorted(times) || std::ranges::is_sorted(times, std::greater())));
+    if (may_be_durations)
       throw base::UsageError(
           fmt::format("the column '{0}' may hold durations or order the rows; say which with "
                       "--value-column {0} or --time-column {0}",
                       column.name));
-    }
     return times;
   }
 
   std::string key_of(std::size_t row) const {
-    Header parts;
-    for (const std::size_t c : keys_) parts.push_back(table_.columns[c].fields[row].text);
+    Names parts;
+    for (const std::size_t c : keys_) parts.push_back(text_at(c, row));
     return base::join(parts, "/");
   }
 
-  /// How many rows differ in their commit or their key.
-  std::size_t distinct_rows() const {
-    std::set<std::pair<std::string, std::string>> distinct;
-    for (std::size_t row = 0; row < rows_.size(); ++row)
-      distinct.emplace(rows_[row].commit, key_of(row));
+  /// How many rows differ in their run, place or key, or in this column.
+  std::size_t distinct_rows(std::optional<std::size_t> c = {}) const {
+    std::set<Names> distinct;
+    for (std::size_t row = 0; row < rows_; ++row)
+      distinct.insert({occasions_[row]->label(), occasions_[row]->host, text_at(device_, row),
+                       key_of(row), text_at(c, row),
+                       base::unit_named(text_at(units_, row)).dimension});
     return distinct.size();
   }
 
-  /// A column is part of a series' name if it tells the rows of one commit apart, and has the same
-  /// few values for all commits. A measured number has new ones each time.
+  bool is_free(std::size_t c) const {
+    // A column without a name holds the row numbers that data frames write.
+    return !taken_.contains(c) && !table_.header[c].empty() &&
+           !is_one_of(table_.header[c], base::split(method_names, ' '));
+  }
+
+  /// A column of a few values that tells the rows of one run apart is a part of their names. If it
+  /// holds numbers, they could also have been measured.
   void find_keys() {
-    if (const auto name = find_column(table_.header, "", series_names);
-        name && !base::contains(values_, *name) && !taken_.contains(*name) &&
-        !is_numeric(table_.columns[*name]))
-      keys_.push_back(*name);
-    std::set<std::string_view> commits;
-    for (const Point& row : rows_) commits.insert(row.commit);
+    while (const auto name = take(series_names)) keys_.push_back(*name);
+    std::size_t before = distinct_rows();
     for (const bool numeric : {false, true}) {
-      for (std::size_t c = 0; c < table_.columns.size(); ++c) {
-        const imports::Column& column = table_.columns[c];
-        const std::size_t before = distinct_rows();
-        if (before == rows_.size()) return;
-        if (taken_.contains(c) || base::contains(keys_, c) || base::contains(values_, c) ||
-            is_numeric(column) != numeric ||
-            imports::has_word(column.name, {"unit", "units", "repetition", "rep", "trial",
-                                            "iteration", "run", "attempt"}))
+      for (std::size_t c = 0; c < table_.columns.size() && before < rows_; ++c) {
+        const std::string& name = table_.header[c];
+        if (!is_free(c) || holds_numbers(c) != numeric ||
+            (numeric && base::unit_in_name(name).better != base::Better::unknown))
           continue;
         std::set<std::string_view> texts;
-        for (const imports::Field& field : column.fields) texts.insert(field.text);
-        const bool recurs = numeric ? 2 * texts.size() * commits.size() <= 3 * rows_.size() &&
-                                          c + 1 < table_.columns.size()
-                                    : 2 * texts.size() <= rows_.size();
-        if (!recurs) continue;
+        for (const Field& field : table_.columns[c].fields) texts.insert(field.text);
+        const std::size_t after = distinct_rows(c);
+        if (after == before || 2 * texts.size() > rows_) continue;
+        if (numeric && !is_one_of(name, base::split(parameter_names, ' '))) {
+          if (!values_.empty() || !has_other_numbers(c)) continue;
+          throw base::UsageError(
+              fmt::format("the column '{}' may name the rows of a run, or hold a figure; say which "
+                          "with --name-column or --value-column",
+                          name));
+        }
         keys_.push_back(c);
-        if (2 * distinct_rows() < 3 * before) keys_.pop_back();
+        taken_.insert(c);
+        before = after;
       }
     }
   }
 
-  static bool is_numeric(const imports::Column& column) {
-    const auto starts_with_digit = [](const imports::Field& field) {
-      return !field.text.empty() && field.text.find_first_of("0123456789") == 0;
-    };
-    return 2 * std::ranges::count_if(column.fields, starts_with_digit) >= std::ssize(column.fields);
-  }
-
-  bool holds_numbers(const imports::Column& column) {
-    std::ptrdiff_t filled = 0;
-    std::ptrdiff_t numbers = 0;
-    for (const imports::Field& field : column.fields) {
-      filled += imports::is_blank(field) ? 0 : 1;
-      numbers +=
-          imports::read_quantities({column.name, {field}}, table_.separator).values.front() ? 1 : 0;
+  bool has_other_numbers(std::size_t own) const {
+    for (std::size_t c = 0; c < table_.columns.size(); ++c) {
+      if (c != own && is_free(c) && holds_numbers(c)) return true;
     }
-    if (numbers > 0 && 2 * numbers >= filled) return true;
-    history_.notes.push_back(
-        fmt::format("leaving out the column '{}', which holds no numbers", column.name));
     return false;
   }
 
-  /// By its name, as `build` or `run_id`, and by whole numbers that never fall as time goes on.
-  bool counts_runs(const imports::Column& column) const {
-    const Header words = base::words_in(column.name);
-    if (!std::ranges::all_of(
-            words, [](const std::string& word) { return base::contains(counter_words, word); }))
-      return false;
-    std::multimap<double, double> by_time;
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      const std::optional<double> number = base::to_number(column.fields[row].text);
-      if (!number || *number != std::floor(*number)) return false;
-      by_time.emplace(rows_[row].time, *number);
+  /// NaN counts as a number here, since a series that always failed must not be left out.
+  bool holds_numbers(std::size_t c) const {
+    std::ptrdiff_t balance = 0;
+    bool any = false;
+    for (const Field& field : table_.columns[c].fields) {
+      const bool is_number =
+          is_failure(field) ||
+          imports::read_quantities({"", {field}}, table_.separator).front().value;
+      any = any || is_number;
+      balance += is_number ? 1 : (imports::is_blank(field) ? 0 : -1);
     }
-    std::vector<std::pair<double, double>> pairs(by_time.begin(), by_time.end());
-    std::ranges::sort(pairs);
-    return std::ranges::is_sorted(pairs, {}, &std::pair<double, double>::second) ||
-           words != Header{"build"};  // which could also be the seconds that a build takes
+    return any &&
+           (balance >= 0 || base::unit_in_name(table_.header[c]).better != base::Better::unknown);
   }
 
-  void add_series(const std::string& key, const std::vector<std::size_t>& rows,
-                  const imports::Column& all, std::optional<std::size_t> units) {
-    imports::Column column{all.name};
-    for (const std::size_t row : rows) {
-      imports::Field& field = column.fields.emplace_back(all.fields[row]);
-      if (units && field.text.find_first_of("0123456789") != std::string::npos)
-        field.text += " " + table_.columns[*units].fields[row].text;
+  static bool is_failure(const Field& field) {
+    return base::contains(Names{"nan", "-nan", "inf"}, base::lower_case(field.text));
+  }
+
+  /// `build` may number the runs, or be the time that a build takes.
+  bool counts_builds(std::size_t c) const {
+    std::vector<double> numbers;
+    for (const std::size_t row : order_)
+      numbers.push_back(base::to_number(text_at(c, row)).value_or(0.5));
+    return is_one_of(table_.header[c], {"build"}) && std::ranges::is_sorted(numbers) &&
+           std::ranges::all_of(numbers, [](double each) { return each == std::floor(each); });
+  }
+
+  void find_values() {
+    Names others;
+    for (std::size_t c = 0; c < table_.columns.size(); ++c) {
+      if (is_free(c) && holds_numbers(c) && !counts_builds(c))
+        values_.push_back(c);
+      else if (!taken_.contains(c) && !table_.header[c].empty())
+        others.push_back(table_.header[c]);
     }
-    const imports::Quantities numbers = imports::read_quantities(column, table_.separator);
-    const bool names_itself =
-        !key.empty() && base::contains(Header{"value", "result"}, base::lower_case(all.name));
-    const std::string& title = names_itself ? key : all.name;
-    const std::optional<imports::Dimension> dimension = imports::dimension_of_unit(numbers.unit);
-    Series series{.id = key.empty() ? all.name : key + (values_.size() > 1 ? " " + all.name : ""),
-                  .higher_is_better =
-                      given_.higher_is_better || (dimension ? dimension == imports::Dimension::rate
-                                                            : imports::names_a_rate(title)),
-                  .is_count = !dimension && imports::has_word(title, count_words)};
-    std::size_t others = 0;
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-      if (!numbers.values[k]) continue;
-      const double value =
-          series.is_count && numbers.values[k] == 0 ? zero_count : *numbers.values[k];
-      const Point& row = rows_[rows[k]];
-      if (value > 0) {
-        series.points.push_back({row.time, row.commit, value});
-      } else {
-        ++others;
-        series.last_failure = std::max<std::optional<double>>(series.last_failure, row.time);
+    if (values_.empty())
+      throw base::UsageError(
+          "it has no column of numbers that were measured; name one with --value-column");
+    if (!others.empty())
+      history_.notes.push_back(
+          "These columns are left out, unless --value-column or --name-column names them: " +
+          base::join(others, ", ") + ".");
+  }
+
+  /// The unit stands after the number, or else in the column's name, the column of units or the
+  /// row's name.
+  base::Unit unit_at(std::size_t c, std::size_t row, const std::string& after,
+                     const base::Unit& of_column) const {
+    if (!after.empty()) return base::unit_named(after);
+    if (!of_column.dimension.empty()) return of_column;
+    const bool may_take_unit = values_.size() == 1 || of_column.better == base::Better::unknown;
+    if (may_take_unit && !text_at(units_, row).empty())
+      return base::unit_named(text_at(units_, row));
+    if (keys_.empty() || !is_one_of(table_.header[c], {"value", "result"})) return of_column;
+    const base::Unit named = base::unit_in_name(text_at(keys_.back(), row));
+    return !named.dimension.empty() || is_one_of(table_.header[keys_.back()], {"metric"})
+               ? named
+               : of_column;
+  }
+
+  void add_points(std::size_t c, std::vector<Series*>& added) {
+    const imports::Column& column = table_.columns[c];
+    const std::vector<imports::Quantity> figures =
+        imports::read_quantities(column, table_.separator);
+    const base::Unit of_column = base::unit_in_name(column.name);
+    std::map<std::string, base::Unit> units;  // the first, by the series' id
+    for (const bool with_values : {true, false}) {
+      for (const std::size_t row : order_) {
+        const Field& field = column.fields[row];
+        const std::string status = base::lower_case(text_at(status_, row));
+        const bool has_failed =
+            !base::contains(
+                base::split("0 ok pass passed success succeeded completed done true", ' '),
+                status) &&
+            !status.empty();
+        if (figures[row].value.has_value() != with_values ||
+            !(with_values || has_failed || is_failure(field)))
+          continue;
+        const std::string key = key_of(row);
+        const std::string id =
+            key.empty() ? column.name : key + (values_.size() > 1 ? " " + column.name : "");
+        base::Unit unit = unit_at(c, row, figures[row].unit, of_column);
+        const base::Unit& known = units.try_emplace(id, unit).first->second;
+        if (!(figures[row].value > 0) && unit.name.empty()) unit = known;
+        if (unit.dimension != known.dimension && (!units_ || !figures[row].unit.empty()))
+          throw base::UsageError(
+              fmt::format("line {}: the column '{}' mixes the units '{}' and '{}'", field.line,
+                          column.name, known.name, unit.name));
+        Series& series = history_.series_like({.id = id,
+                                               .device = text_at(device_, row),
+                                               .hardware = text_at(hardware_, row),
+                                               .unit = unit,
+                                               .figure = column.name});
+        series.unit = unit;
+        if (series.points.empty() || series.points.back().when->source != occasions_[row]->source)
+          added.push_back(&series);
+        const std::string failure =
+            has_failed ? "its status is " + status
+                       : (figures[row].value >= 0 ? "" : "its value is " + field.text);
+        series.points.push_back(
+            {occasions_[row], figures[row].value.value_or(0) * unit.factor, failure});
       }
     }
-    if (series.points.empty()) {
-      history_.notes.push_back(
-          fmt::format("leaving out '{}', which holds no number above 0", series.id));
-      return;
-    }
-    if (others > 0)
-      history_.notes.push_back(
-          fmt::format("leaving out {} values of '{}' that are not above 0", others, series.id));
-    // Rows with one time keep their order, which is the reverse in a table that starts with the
-    // newest.
-    if (rows_.front().time > rows_.back().time) std::ranges::reverse(series.points);
-    history_.series.push_back(std::move(series));
   }
 
   imports::Table table_;
-  const HistoryColumns& given_;
-  std::vector<Point> rows_;      ///< without values
-  std::set<std::size_t> taken_;  ///< the columns of the time and the commit
+  const Options& options_;
+  History& history_;
+  std::size_t rows_;
+  std::vector<Occasion*> occasions_;  ///< of each row
+  std::vector<std::size_t> order_;    ///< of the rows, as they were written
+  std::set<std::size_t> taken_;       ///< the columns that have a role
   std::vector<std::size_t> keys_;
   std::vector<std::size_t> values_;
-  History history_;
+  std::optional<std::size_t> units_, status_, device_, hardware_;
 };
 
 }  // namespace
 
-History parse_history(std::string_view text, const HistoryColumns& given) {
-  if (base::trim(text).empty()) throw base::UsageError("the file is empty");
+void read_table(std::string_view text, const Options& options, std::size_t source,
+                History& history) {
+  const auto is_time = [&](const Names& header) {
+    return find_column(header, options.time_column, time_names).has_value();
+  };
   std::optional<imports::Table> table = imports::read_table(
       text,
-      [&](const Header& header) {
-        return find_column(header, given.time, time_names) &&
-               find_column(header, given.commit, commit_names);
+      [&](const Names& header) {
+        return header.size() > 1 && !header.front().starts_with("# ") &&
+               std::ranges::count(header, "") + 1 < std::ssize(header) && is_time(header);
       },
-      [&](const std::string& first) { return !find_column({first}, given.time, time_names); });
-  if (!table) {
-    throw base::UsageError(fmt::format(
-        "it is no result file, and no CSV with the columns {} and {}; name others with "
-        "--time-column and --commit-column",
-        given.time.empty() ? "time" : given.time, given.commit.empty() ? "commit" : given.commit));
-  }
-  return HistoryTable(std::move(*table), given).history();
+      [&](const std::string& first) { return !is_time({first}); });
+  if (!table)
+    throw base::UsageError(
+        fmt::format("it is no result file, and no CSV with the column {}; name the one that orders "
+                    "its rows with --time-column",
+                    options.time_column.empty() ? "date or time" : options.time_column));
+  HistoryTable(std::move(*table), options, history).read(source);
 }
 
 }  // namespace portbench::trend

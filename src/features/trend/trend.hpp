@@ -1,41 +1,43 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "portbench/trend/change_points.hpp"
+#include "portbench/judge/judgement.hpp"
 #include "portbench/trend/history.hpp"
+#include "portbench/trend/slowdowns.hpp"
 
 namespace portbench::trend {
 
 struct Trend {
-  Series series;  ///< oldest first
+  Series series;     ///< without the points that failed
+  std::string name;  ///< its id, with as much of its host and device as tells it from the others
   std::vector<ChangePoint> changes;
+  std::optional<Slowdown> slowdown;  ///< in the series' own values
+  judge::Entry entry;
 
-  bool is_worse(const ChangePoint& change) const {
-    return series.higher_is_better ? change.after < change.before : change.after > change.before;
-  }
-
-  /// Above 1 if it is worse.
-  double slowdown_of(const ChangePoint& change) const {
-    return series.higher_is_better ? change.before / change.after : change.after / change.before;
-  }
-
-  /// Of all the changes in its last 30 runs together.
-  double recent_slowdown() const;
-
-  /// Of the series' runs, how many there have been since the change, its own included.
-  std::size_t age_of(const ChangePoint& change) const {
-    return series.points.size() - change.index;
-  }
-
-  /// Within the last `runs`, and not mended since.
-  bool has_slowed(std::size_t runs, double threshold) const;
-  bool has_failed() const { return series.last_failure > series.points.back().time; }
+  /// "slower", "faster", or "changed" if its direction is not known.
+  const char* word_for(const ChangePoint& change) const;
+  /// That in which a reader wants this value.
+  base::Unit unit_for(double value) const;
+  /// "slower at c09: 1.00 ms to 1.50 ms (+50.0%), on 2026-03-09".
+  std::string text_of(const ChangePoint& change) const;
+  /// "node07 GPU 2".
+  std::string place() const;
 };
 
-/// Worst first: a failed latest run, then by the recent slowdown, then by the last change. Series
-/// without a value are left out.
-std::vector<Trend> find_trends(std::vector<Series> all, double threshold);
+struct Trends {
+  std::vector<Trend> all;  ///< worst first
+  double threshold;
+  judge::Judgement judgement;
+  std::vector<std::string> notes;
+};
+
+/// Judges each series by its last `recent` runs. The trends point into `history`. Throws UsageError
+/// if the exit code depends on a direction that is not known.
+Trends find_trends(const History& history, double threshold, std::size_t recent,
+                   judge::Policy policy);
+
+render::Document trend_table(const Trends& trends);
+/// With a chart for each series.
+render::Document trend_page(const Trends& trends);
+base::Json trend_json(const Trends& trends);
 
 }  // namespace portbench::trend

@@ -1,33 +1,17 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
-#include <set>
 
 #include "portbench/base/statistics.hpp"
 #include "portbench/render/charts.hpp"
-#include "portbench/trend/trend_report.hpp"
+#include "portbench/trend/trend.hpp"
 
 namespace portbench::trend {
 namespace {
 
 /// A chart is about this many pixels wide. Each column keeps its lowest and its highest run.
 constexpr std::size_t history_columns = 170;
-
-struct ShownUnit {
-  const char* name;
-  double factor;
-};
-
-ShownUnit shown_unit_of(const Series& series) {
-  if (!series.is_seconds)
-    return {series.higher_is_better ? "higher is better" : "lower is better", 1};
-  constexpr std::array<ShownUnit, 4> units{{{"s", 1}, {"ms", 1e3}, {"us", 1e6}, {"ns", 1e9}}};
-  return *std::find_if(units.begin(), units.end() - 1, [&](const ShownUnit& unit) {
-    return series.points.back().value * unit.factor >= 1;
-  });
-}
 
 /// The end of a file's name tells it from the others, and the start of a commit's id.
 std::string commit_label(const std::string& commit) {
@@ -36,18 +20,25 @@ std::string commit_label(const std::string& commit) {
   return render::text_width(name) <= 12 ? name : "";
 }
 
-render::Html history_chart(const Trend& trend) {
+std::string title_of(const Trend& trend) {
+  return trend.series.title + (trend.place().empty() ? "" : ", ") + trend.place();
+}
+
+render::Chart history_chart(const Trend& trend) {
   const std::vector<Point>& points = trend.series.points;
-  const ShownUnit unit = shown_unit_of(trend.series);
-  render::LineChart chart{.title = trend.series.id,
-                          .x_title = "Runs, oldest first",
-                          .y_title = unit.name,
+  const base::Unit unit = trend.unit_for(points.back().value);
+  constexpr std::array directions{"no known direction", "lower is better", "higher is better"};
+  const std::string name = trend.series.is_paired ? "Time over the first base's" : unit.name;
+  render::LineChart chart{.title = title_of(trend),
+                          .x_title = "Runs, in the order of their commits",
+                          .y_title = name + (name.empty() ? "" : ", ") +
+                                     directions[static_cast<std::size_t>(trend.series.unit.better)],
                           .lines = {{.name = "runs", .is_faint = true}, {.name = "level"}},
                           .y_kind = render::Scale::Kind::linear,
                           .has_markers = points.size() == 1};
-  const auto add = [&](render::Line& line, double place, double value) {
-    const double shown = value * unit.factor;
-    line.points.emplace_back(place + 1, render::Value{shown, shown, shown});
+  const auto add = [&](render::Line& line, std::size_t place, double value) {
+    line.points.emplace_back(place + 1,
+                             render::Value{unit.of(value), unit.of(value), unit.of(value)});
   };
   const std::size_t columns = std::min(history_columns, points.size());
   for (std::size_t column = 0; column < columns; ++column) {
@@ -55,80 +46,59 @@ render::Html history_chart(const Trend& trend) {
         points.data() + column * points.size() / columns,
         points.data() + (column + 1) * points.size() / columns, {}, &Point::value);
     for (const Point* point : std::set{lowest, highest})
-      add(chart.lines[0], static_cast<double>(point - points.data()), point->value);
+      add(chart.lines[0], point - points.data(), point->value);
   }
-  std::size_t begin = 0;
-  for (std::size_t k = 0; k <= trend.changes.size(); ++k) {
+  for (std::size_t k = 0, begin = 0; k <= trend.changes.size(); ++k) {
     const std::size_t end = k < trend.changes.size() ? trend.changes[k].index : points.size();
     std::vector<double> values;
     for (std::size_t run = begin; run < end; ++run) values.push_back(points[run].value);
-    const double level = base::median(values);
-    add(chart.lines[1], static_cast<double>(begin), level);
-    add(chart.lines[1], static_cast<double>(std::min(end, points.size() - 1)), level);
+    for (const std::size_t place : {begin, std::min(end, points.size() - 1)})
+      add(chart.lines[1], place, base::median(values));
     if (end < points.size())
-      chart.marks.push_back({static_cast<double>(end + 1), commit_label(points[end].commit)});
+      chart.marks.push_back(
+          {static_cast<double>(end + 1), commit_label(points[end].when->label())});
     begin = end;
   }
-  for (std::size_t run = 1; run <= points.size() && points.size() < 5; ++run)
-    chart.x_ticks.push_back({static_cast<double>(run), std::to_string(run)});
-
-  std::vector<std::string> changes;
-  if (trend.has_failed()) changes.emplace_back("failed in its latest run");
-  for (auto change = trend.changes.rbegin(); change != trend.changes.rend(); ++change)
-    changes.push_back(
-        fmt::format("{}, {} runs ago", change_text(trend, *change), trend.age_of(*change)));
-  return render::element("div", render::draw(chart) + render::list(changes, 8),
-                         R"(class="series")");
+  for (const std::size_t run : std::set{std::size_t{0}, points.size() / 2, points.size() - 1}) {
+    const std::string date = points[run].when->date();
+    chart.x_ticks.push_back(
+        {static_cast<double>(run + 1), date.empty() ? std::to_string(run + 1) : date});
+  }
+  render::Chart drawn = render::draw(chart);
+  if (!trend.entry.text.empty()) drawn.notes.push_back(trend.entry.text);
+  for (auto change = trend.changes.rbegin(); change != trend.changes.rend(); ++change) {
+    if (trend.text_of(*change) != trend.entry.text) drawn.notes.push_back(trend.text_of(*change));
+  }
+  drawn.notes = base::at_most(8, drawn.notes);
+  if (!trend.series.hardware.empty()) drawn.notes.push_back("measured on " + trend.series.hardware);
+  return drawn;
 }
 
 }  // namespace
 
-std::string history_page(const std::vector<Trend>& trends, double threshold) {
+render::Document trend_page(const Trends& trends) {
+  constexpr std::size_t most_charts = 1000;
   std::vector<std::string> alarms;
-  std::array<render::Html, 3> charts;  // lately worse, changed at some time, steady
-  for (const Trend& trend : trends) {
-    const bool is_worse = trend.has_failed() || trend.recent_slowdown() > 1 + threshold;
-    if (trend.has_failed()) {
-      alarms.push_back(trend.series.id + " failed in its latest run");
-    } else if (is_worse) {
-      const auto worse = std::find_if(trend.changes.rbegin(), trend.changes.rend(),
-                                      [&](const auto& change) { return trend.is_worse(change); });
-      alarms.push_back(
-          trend.series.id + " is " +
-          change_text(trend, worse == trend.changes.rend() ? trend.changes.back() : *worse));
-    }
-    charts[is_worse ? 0 : (trend.changes.empty() ? 2 : 1)] += history_chart(trend);
+  std::array<std::vector<render::Chart>, 3> charts;  // lately worse, changed at some time, steady
+  for (const Trend& trend : trends.all) {
+    const bool is_worse = trend.entry.state <= judge::State::doubtful;
+    if (is_worse) alarms.push_back(title_of(trend) + ": " + trend.entry.text);
+    std::vector<render::Chart>& own = charts[is_worse ? 0 : (trend.changes.empty() ? 2 : 1)];
+    if (!trend.series.points.empty())
+      own.push_back(own.size() < most_charts ? history_chart(trend) : render::Chart{});
   }
-  const std::string title =
-      alarms.empty()
-          ? fmt::format("No recent slowdown was found in {} series", trends.size())
-          : fmt::format("{} of {} series got worse lately", alarms.size(), trends.size());
-  const auto all = [](const render::Html& some) {
-    return some.empty() ? some : render::element("div", some, R"(class="gallery")");
-  };
-  const render::Html method = render::element(
-      "p",
-      render::text(fmt::format("A change is a step of over {:g}% that lasts for at least two runs. "
-                               "A dashed line marks the first commit at the new level.",
-                               100 * threshold)),
-      R"(class="note")");
-  return render::document_with(
-      "portbench history",
-      render::element("header",
-                      render::element("p", render::text("portbench history"), R"(class="kicker")") +
-                          render::element("h1", render::text(title)) +
-                          (alarms.empty() ? render::Html{}
-                                          : render::element("div", render::list(alarms, 10),
-                                                            R"(class="status bad")")) +
-                          method) +
-          render::section(
-              "Recently worse",
-              "These failed in their latest run, or got slower within their last 30 runs. The "
-              "worst comes first.",
-              all(charts[0])) +
-          render::section("Other changes", "These changed earlier, got faster, or have recovered.",
-                          all(charts[1])) +
-          render::section("Steady", "No change was found in these.", all(charts[2])));
+  return {.introduction = "A dashed line marks the first commit at a new level.",
+          .parts = {{.points = base::at_most(20, alarms), .tone = render::Tone::bad},
+                    render::section(
+                        "Findings",
+                        "These failed, are missing, or may have got slower. The worst comes first.",
+                        charts[0], {}, most_charts),
+                    render::section("Other changes",
+                                    "These changed earlier, got faster, or have recovered.",
+                                    charts[1], {}, most_charts),
+                    render::section("Steady", "No change was found in these.", charts[2], {},
+                                    most_charts)},
+          .points = base::at_most(50, trends.notes)};
 }
 
 }  // namespace portbench::trend

@@ -1,44 +1,20 @@
-#include "portbench/trend/trend_report.hpp"
-
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "portbench/base/statistics.hpp"
-#include "portbench/base/text.hpp"
-#include "portbench/results/codec.hpp"
+#include "portbench/trend/trend.hpp"
 
 namespace portbench::trend {
 namespace {
 
-constexpr std::size_t sparkline_width = 32;
-
-const char* verdict_of(const Trend& trend, const ChangePoint& change) {
-  return trend.is_worse(change) ? "slower" : "faster";
-}
-
-std::string value_text(const Trend& trend, double value) {
-  if (trend.series.is_count && value == zero_count) return "0";
-  return trend.series.is_seconds ? base::format_seconds(value) : fmt::format("{:.5g}", value);
-}
-
-}  // namespace
-
-std::string change_text(const Trend& trend, const ChangePoint& change) {
-  const std::string before = value_text(trend, change.before);
-  const std::string after = value_text(trend, change.after);
-  const std::string share = fmt::format(" ({:+.1f}%)", 100 * (change.after / change.before - 1));
-  return fmt::format("{} at {}: {} to {}{}", verdict_of(trend, change),
-                     trend.series.points[change.index].commit, before, after,
-                     before == "0" || after == "0" ? "" : share);
-}
-
-std::string sparkline(const std::vector<double>& values, std::size_t width, double least_range) {
+/// Each block is the median of its values. A series that moves by less than `least_range` of its
+/// lowest value does not fill the height.
+std::string sparkline(const std::vector<double>& values, double least_range) {
   constexpr std::array blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  const auto cells = static_cast<std::ptrdiff_t>(std::min(width, values.size()));
+  const auto cells = static_cast<std::ptrdiff_t>(std::min<std::size_t>(32, values.size()));
   std::vector<double> heights(cells);
   for (std::ptrdiff_t cell = 0; cell < cells; ++cell) {
     heights[cell] = base::median({values.begin() + cell * std::ssize(values) / cells,
@@ -52,48 +28,75 @@ std::string sparkline(const std::vector<double>& values, std::size_t width, doub
   return line;
 }
 
-render::Document trend_table(const std::vector<Trend>& trends, double threshold) {
-  render::Document document{.columns = {{"history"}, {"runs", true}, {"latest", true}, {"series"}}};
-  std::size_t changes = 0;
-  for (const Trend& trend : trends) {
-    const std::vector<Point>& points = trend.series.points;
-    std::vector<double> values(points.size());
-    std::ranges::transform(points, values.begin(), &Point::value);
-    document.rows.push_back({{{sparkline(values, sparkline_width, 2 * threshold)},
-                              {std::to_string(points.size())},
-                              {value_text(trend, values.back())},
-                              {trend.series.id}}});
-    for (const ChangePoint& change : trend.changes) {
-      document.rows.push_back(
-          {{{},
-            {},
-            {},
-            {change_text(trend, change),
-             trend.is_worse(change) ? render::Tone::bad : render::Tone::good}}});
-      ++changes;
+}  // namespace
+
+render::Document trend_table(const Trends& trends) {
+  constexpr std::size_t most_rows = 200;
+  render::Document document{.facts = {{"Command", "portbench trend"}},
+                            .columns = {{"history"}, {"runs", true}, {"latest", true}, {"series"}}};
+  const auto add_line = [&](const std::string& text, render::Tone tone) {
+    document.rows.push_back({{{}, {}, {}, {text, tone}}});
+  };
+  std::size_t left_out = 0;
+  for (const Trend& trend : trends.all) {
+    if (document.rows.size() >= most_rows && trend.changes.empty() &&
+        trend.entry.state >= judge::State::noisy) {
+      ++left_out;
+      continue;
     }
+    std::vector<double> values(trend.series.points.size());
+    std::ranges::transform(trend.series.points, values.begin(), &Point::value);
+    document.rows.push_back(
+        {{{values.empty() ? "" : sparkline(values, 2 * trends.threshold)},
+          {std::to_string(values.size())},
+          {values.empty() ? "" : base::quantity_text(values.back(), trend.unit_for(values.back()))},
+          {trend.series.id + (trend.place().empty() ? "" : " on ") + trend.place()}}});
+    for (const ChangePoint& change : trend.changes) {
+      const std::string text = trend.text_of(change);
+      if (text != trend.entry.text)
+        add_line(text, text.starts_with("faster") ? render::Tone::good : render::Tone::plain);
+    }
+    if (!trend.entry.text.empty()) add_line(trend.entry.text, trend.entry.tone());
   }
-  document.notes.push_back(
-      {fmt::format("{} change{} of over {:g}% in {} series. A change needs two runs on each side.",
-                   changes, changes == 1 ? "" : "s", 100 * threshold, trends.size())});
+  if (left_out > 0)
+    document.notes.push_back(
+        {fmt::format("{} more series without a change are left out.", left_out)});
+  for (const std::string& note : base::at_most(50, trends.notes)) document.notes.push_back({note});
   return document;
 }
 
-std::string trend_json(const std::vector<Trend>& trends) {
-  base::Json changes = base::Json::array();
-  for (const Trend& trend : trends) {
-    for (const ChangePoint& change : trend.changes) {
-      changes.push_back({{"id", trend.series.id},
-                         {"commit", trend.series.points[change.index].commit},
-                         {"ratio", change.after / change.before},
-                         {"verdict", verdict_of(trend, change)},
-                         {"before", change.before},
-                         {"after", change.after},
-                         {"previous_commit", trend.series.points[change.index - 1].commit},
-                         {"runs_since", trend.age_of(change)}});
-    }
+base::Json trend_json(const Trends& trends) {
+  using base::or_null;
+  base::Json json{
+      {"changes", base::Json::array()}, {"series", base::Json::array()}, {"notes", trends.notes}};
+  for (const Trend& trend : trends.all) {
+    const Series& series = trend.series;
+    const auto json_of = [&](const ChangePoint& change) -> base::Json {
+      const Occasion& when = *series.points[change.index].when;
+      return {{"id", trend.name},
+              {"commit", when.label()},
+              {"ratio", change.after / change.before},
+              {"verdict", trend.word_for(change)},
+              {"before", series.unit.of(change.before)},
+              {"after", series.unit.of(change.after)},
+              {"previous_commit", series.points[change.index - 1].when->label()},
+              {"runs_since", series.points.size() - change.index},
+              {"date", or_null(when.date())},
+              {"host", or_null(when.host)},
+              {"device", or_null(series.device)}};
+    };
+    for (const ChangePoint& change : trend.changes) json["changes"].push_back(json_of(change));
+    json["series"].push_back(
+        {{"id", trend.name},
+         {"host", or_null(series.host)},
+         {"device", or_null(series.device)},
+         {"unit", series.unit.name},
+         {"runs", series.points.size()},
+         {"verdict", trend.entry.label()},
+         {"reason", or_null(trend.entry.text)},
+         {"slowdown", trend.slowdown ? json_of(*trend.slowdown) : base::Json()}});
   }
-  return base::to_text({{"changes", changes}}, 2) + "\n";
+  return json;
 }
 
 }  // namespace portbench::trend

@@ -89,11 +89,23 @@ render::Document validation_table(const results::Result& result) {
   if (const auto& faults = result.self_test) {
     document.notes.push_back({fmt::format("The checks caught {} of {} planted faults.",
                                           faults->caught, faults->planted)});
-  } else {
-    document.notes.push_back({run::verdict_counts(result)});
   }
-  if (!result.complete) document.notes.push_back({"The validation is incomplete."});
   return document;
+}
+
+judge::Judgement judgement_of(const results::Result& result, judge::Policy policy) {
+  judge::Judgement judgement = run::judgement_of(result, judge::State::no_evidence);
+  judgement.policy = policy;
+  judgement.titles = {"Valid", "Cannot tell", "Not enough evidence", "Not valid"};
+  const machine::Machine& machine = result.machine;
+  const auto wants_gpus = [](const results::Sweep& sweep) { return !sweep.contains("backend"); };
+  const bool has_gpu = machine.gpus_on_bus > 0 || !machine.gpus.empty();
+  if (has_gpu && result.build.compilers.contains("cuda") &&
+      std::ranges::any_of(result.run.sweeps, wants_gpus) && !machine.obstacle_for_gpu(0).empty())
+    judgement.entries.push_back(
+        {judge::input_group, "the GPU", judge::State::could_not_run, "",
+         machine.obstacle_for_gpu(0) + "; --backend serial,openmp checks the CPU alone"});
+  return judgement;
 }
 
 }  // namespace portbench::validate

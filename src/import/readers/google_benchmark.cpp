@@ -10,8 +10,8 @@
 #include "portbench/base/errors.hpp"
 #include "portbench/base/input_file.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/import/readers/gathering.hpp"
-#include "portbench/import/readers/json_fields.hpp"
+#include "portbench/import/json_fields.hpp"
+#include "portbench/import/reader.hpp"
 
 namespace portbench::imports {
 namespace {
@@ -19,14 +19,14 @@ namespace {
 using base::UsageError;
 
 std::optional<double> seconds_at(const Json& row, const char* key) {
-  static const std::map<std::string, double> units{
-      {"", 1e-9}, {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
-  const auto unit = units.find(text_at(row, "time_unit"));
-  if (unit == units.end()) throw UsageError("time_unit should be ns, us, ms or s");
+  const base::Unit unit =
+      base::unit_named(row.contains("time_unit") ? text_at(row, "time_unit") : "ns");
+  if (unit.dimension != "s" || unit.factor > 1)
+    throw UsageError("time_unit should be ns, us, ms or s");
   if (!text_at(row, key).empty())
     throw UsageError(std::string(key) + " should be a number, not text");
   const std::optional<double> time = number_at(row, key);
-  return time >= 0 ? std::optional(*time * unit->second) : std::nullopt;
+  return time >= 0 ? std::optional(*time * unit.factor) : std::nullopt;
 }
 
 /// The rows of one benchmark.
@@ -83,7 +83,7 @@ std::vector<Benchmark> gather(const Json& rows) {
   std::vector<Benchmark> benchmarks;
   std::map<std::tuple<std::string, std::optional<double>, std::optional<double>>, std::size_t>
       places;
-  std::map<std::string, int> uses;  // two families may register one name
+
   for (const Json& row : rows) {
     const auto [name, aggregate] = name_and_aggregate(row, names);
     if (aggregate == "BigO" || aggregate == "RMS") continue;
@@ -95,8 +95,7 @@ std::vector<Benchmark> gather(const Json& rows) {
       place->second = benchmarks.size();
       is_new = true;
     }
-    if (is_new)
-      benchmarks.push_back({++uses[name] > 1 ? fmt::format("{} ({})", name, uses[name]) : name});
+    if (is_new) benchmarks.push_back({name});
     Benchmark& benchmark = benchmarks[place->second];
     if (aggregate.empty()) benchmark.repetitions.push_back(&row);
     if (!aggregate.empty()) benchmark.aggregates[aggregate] = &row;
@@ -108,8 +107,7 @@ std::vector<Benchmark> gather(const Json& rows) {
 void add_counters(const std::vector<const Json*>& rows, CaseResult& result) {
   static const std::set<std::string, std::less<>> known{"family_index", "per_family_instance_index",
                                                         "repetitions",  "repetition_index",
-                                                        "threads",      "real_time",
-                                                        "cpu_time"};
+                                                        "threads",      "real_time"};
   const bool by_real_time = result.spec.id.find("/real_time") != std::string::npos ||
                             result.spec.id.find("/manual_time") != std::string::npos;
   std::map<std::string, std::vector<double>> values;
@@ -117,6 +115,10 @@ void add_counters(const std::vector<const Json*>& rows, CaseResult& result) {
     const double seconds = seconds_at(*row, by_real_time ? "real_time" : "cpu_time").value_or(0);
     for (const auto& [name, value] : row->items()) {
       if (!value.is_number() || known.contains(name)) continue;
+      if (name == "cpu_time") {
+        values[name].push_back(seconds_at(*row, "cpu_time").value_or(0));
+        continue;
+      }
       const bool is_work = name == "bytes_per_second" || name == "items_per_second";
       values[name].push_back(value.get<double>() * (is_work ? seconds : 1));
     }
@@ -127,6 +129,8 @@ void add_counters(const std::vector<const Json*>& rows, CaseResult& result) {
     const auto counter = result.metrics.extract(name);
     return counter ? count_of<std::int64_t>(counter.mapped()) : std::nullopt;
   };
+  if (const auto cpu = result.metrics.extract("cpu_time"); cpu && cpu.mapped() > 0)
+    result.cpu_seconds = cpu.mapped();
   result.bytes = take("bytes_per_second");
   result.items = take("items_per_second");
   result.iterations = take("iterations");
@@ -190,6 +194,9 @@ void read_context(const Json& context, Result& result) {
   result.run.commit = commit_in(context);
   if (context.contains("library_build_type"))
     result.build.flags["library"] = text_at(context, "library_build_type");
+  if (context.contains("library_version"))
+    result.build.libraries[std::string(google_benchmark_tool)] =
+        text_at(context, "library_version");
   result.run.injected_fault = text_at(context, "injected_fault");
   result.complete = member_at(context, "complete") != false;
   if (const auto failed = number_at(context, "failed_cases"); failed > 0)
@@ -212,9 +219,17 @@ Json context_of(const Result& result) {
   return context;
 }
 
-}  // namespace
+/// Version 1.9.0 stopped dividing the real time by the threads.
+bool sums_threads(const std::string& version) {
+  const std::vector<std::string> parts =
+      base::split(version.substr(version.starts_with('v') ? 1 : 0), '.');
+  return parts.size() > 1 && std::pair(base::to_number(parts[0]), base::to_number(parts[1])) >=
+                                 std::pair(std::optional(1.0), std::optional(9.0));
+}
 
-Result from_google_benchmark(const Json& json) {
+/// A case for each benchmark, whose samples are the repetitions' real times.
+std::optional<Result> from_google_benchmark(const Json& json) {
+  if (!json.contains("benchmarks")) return std::nullopt;
   Gathering gathering;
   Result& result = gathering.result;
   result.run.tool = google_benchmark_tool;
@@ -222,12 +237,20 @@ Result from_google_benchmark(const Json& json) {
     read_context(context, result);
   for (const Benchmark& benchmark : gather(json["benchmarks"])) {
     CaseResult each = base::at_place(benchmark.name, [&] { return case_of(benchmark); });
+    each.spec.id = gathering.new_id(benchmark.name);
     each.host = result.machine.host;
+    each.library = text_at(member_at(json, "context"), "library_version");
+    if (sums_threads(each.library)) each.summed_threads = each.spec.threads;
     gathering.add(std::move(each));
   }
   gathering.machine_of(result.machine.host) = result.machine;
   return std::move(gathering).finish();
 }
+
+}  // namespace
+
+const Reader google_benchmark_reader{
+    "Google Benchmark", {R"("context")", R"("benchmarks")"}, from_google_benchmark};
 
 std::string to_google_benchmark(const Result& result, bool row_for_each_sample) {
   const std::vector<std::string> names = results::distinct_names(result.cases);

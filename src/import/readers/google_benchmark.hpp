@@ -8,10 +8,6 @@ namespace portbench::imports {
 
 inline constexpr std::string_view google_benchmark_tool = "Google Benchmark";
 
-/// A case for each benchmark, `unchecked`, whose samples are the repetitions' real times. Throws
-/// UsageError.
-Result from_google_benchmark(const Json& json);
-
 /// Only cases that have a time. Its own `compare.py` wants a row for each sample, and dashboards
 /// want one for each case.
 std::string to_google_benchmark(const Result& result, bool row_for_each_sample);

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
-
+#include <fmt/ranges.h>
 #include <map>
+#include <set>
 
-#include "portbench/import/readers/gathering.hpp"
-#include "portbench/import/readers/json_fields.hpp"
-#include "portbench/import/readers/json_tools.hpp"
+#include "portbench/import/json_fields.hpp"
+#include "portbench/import/reader.hpp"
 
 // What hyperfine's --export-json writes: lists of times before version 2, and then measurements.
 namespace portbench::imports {
@@ -43,21 +43,42 @@ CaseResult command_case(const Json& command, const std::string& id) {
   return result;
 }
 
-}  // namespace
+std::string name_of_command(const Json& command) {
+  std::string name = text_at(command, text_at(command, "name").empty() ? "command" : "name");
+  if (name.empty()) throw base::UsageError("each of results should have a command");
+  return name;
+}
 
-Result from_hyperfine(const Json& json) {
+/// Commands of one name go by the parameters in which they differ.
+std::optional<Result> from_hyperfine(const Json& json) {
+  if (!lists(json, "results", "command")) return std::nullopt;
   Gathering gathering;
   gathering.result.run.tool = "hyperfine";
   gathering.result.run.started = text_at(member_at(json, "metadata"), "start_time");
-  std::map<std::string, int> uses;
-  for (const Json& command : list_at(json, "results")) {
-    std::string name = text_at(command, "name");
-    if (name.empty()) name = text_at(command, "command");
-    if (name.empty()) throw base::UsageError("each of results should have a command");
-    const int use = ++uses[name];
-    gathering.add(command_case(command, use > 1 ? fmt::format("{} ({})", name, use) : name));
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> values;
+  for (const Json& command : json["results"]) {
+    for (const auto& [key, value] : member_at(command, "parameters").items())
+      values[{name_of_command(command), key}].insert(base::to_text(value));
+  }
+  for (const Json& command : json["results"]) {
+    const std::string name = name_of_command(command);
+    std::set<std::string> parameters;
+    for (const auto& [key, value] : member_at(command, "parameters").items()) {
+      const Json& plain = value.contains("value") ? value["value"] : value;
+      if (values[{name, key}].size() > 1)
+        parameters.insert(key + "=" +
+                          (plain.is_string() ? plain.get<std::string>() : base::to_text(plain)));
+    }
+    gathering.add(command_case(
+        command, gathering.new_id(parameters.empty() ? name
+                                                     : fmt::format("{} ({})", name,
+                                                                   fmt::join(parameters, ", ")))));
   }
   return std::move(gathering).finish();
 }
+
+}  // namespace
+
+const Reader hyperfine_reader{"hyperfine", {R"("results")"}, from_hyperfine};
 
 }  // namespace portbench::imports

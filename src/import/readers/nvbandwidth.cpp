@@ -5,7 +5,7 @@
 #include <map>
 
 #include "portbench/base/text.hpp"
-#include "portbench/import/readers/json_fields.hpp"
+#include "portbench/import/json_fields.hpp"
 
 namespace portbench::imports {
 namespace {
@@ -160,7 +160,8 @@ void NvbandwidthRun::add_cases(Gathering& gathering) const {
   }
 }
 
-Result from_nvbandwidth(const Json& json) {
+std::optional<Result> from_nvbandwidth(const Json& json) {
+  if (!json.contains("nvbandwidth")) return std::nullopt;
   const Json& root = json["nvbandwidth"];
   NvbandwidthRun run{.driver = text_at(root, "Driver Version")};
   if (const auto version = number_at(root, "CUDA Runtime Version"))
@@ -182,5 +183,11 @@ Result from_nvbandwidth(const Json& json) {
   run.add_cases(gathering);
   return std::move(gathering).finish();
 }
+
+const Reader nvbandwidth_reader{"nvbandwidth",
+                                {R"("nvbandwidth")", "nvbandwidth vers", "(column)"},
+                                from_nvbandwidth,
+                                open_log<NvbandwidthLog>,
+                                {"nvbandwidth Version", "memcpy CE "}};
 
 }  // namespace portbench::imports

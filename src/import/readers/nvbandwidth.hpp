@@ -3,9 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/import/readers/gathering.hpp"
-#include "portbench/import/readers/log_lines.hpp"
-#include "portbench/results/codec.hpp"
+#include "portbench/import/reader.hpp"
 
 // NVIDIA's nvbandwidth, whose tests each print matrices with a column for each GPU.
 namespace portbench::imports {
@@ -44,20 +42,20 @@ struct NvbandwidthRun {
   void add_cases(Gathering& gathering) const;
 };
 
-Result from_nvbandwidth(const Json& json);
+std::optional<Result> from_nvbandwidth(const Json& json);
 
 /// The runs in the lines of one origin.
-class NvbandwidthLog {
+class NvbandwidthLog final : public LogReader {
  public:
-  /// Gives whether the line means something to it.
-  bool take(const LogLine& line);
-  /// Adds the cases, and gives whether there was a run.
-  bool finish(const Origin& origin, Gathering& gathering);
+  explicit NvbandwidthLog(Gathering& gathering) : gathering_(gathering) {}
+  bool take(const LogLine& line) override;
+  bool finish(const Origin& origin) override;
 
  private:
   bool take_fact(const LogLine& line);
   bool take_matrix_line(const LogLine& line);
 
+  Gathering& gathering_;
   std::vector<NvbandwidthRun> runs_;
   std::string lone_word_;  ///< on the line before, where the host's name stands
   bool is_in_matrix_ = false;

@@ -79,10 +79,10 @@ bool NvbandwidthLog::take(const LogLine& line) {
   return true;
 }
 
-bool NvbandwidthLog::finish(const Origin& origin, Gathering& gathering) {
+bool NvbandwidthLog::finish(const Origin& origin) {
   for (NvbandwidthRun& run : runs_) {
     if (run.host.empty()) run.host = origin.host;
-    run.add_cases(gathering);
+    run.add_cases(gathering_);
   }
   return !runs_.empty();
 }

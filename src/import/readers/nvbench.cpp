@@ -1,11 +1,9 @@
 #include <fmt/format.h>
-
 #include <map>
 
 #include "portbench/base/text.hpp"
-#include "portbench/import/readers/gathering.hpp"
-#include "portbench/import/readers/json_fields.hpp"
-#include "portbench/import/readers/json_tools.hpp"
+#include "portbench/import/json_fields.hpp"
+#include "portbench/import/reader.hpp"
 
 // What nvbench's --json writes. Before version 1 of that format, its lists were objects by name.
 namespace portbench::imports {
@@ -109,16 +107,15 @@ machine::Gpu gpu_in(const Json& device) {
   return gpu;
 }
 
-}  // namespace
-
-Result from_nvbench(const Json& json) {
+std::optional<Result> from_nvbench(const Json& json) {
+  if (!lists(json, "benchmarks", "states")) return std::nullopt;
   Gathering gathering;
   gathering.result.run.tool = "nvbench";
   for (const Json& word : list_at(member_at(json, "meta"), "argv")) {
     if (word.is_string()) gathering.result.run.command.push_back(word.get<std::string>());
   }
   for (const Json& device : list_at(json, "devices")) gathering.add_gpu("", gpu_in(device));
-  std::map<std::pair<std::string, std::optional<int>>, int> uses;
+
   for (const Json& benchmark : list_at(json, "benchmarks")) {
     const std::string name = text_at(benchmark, "name");
     const Json& states = member_at(benchmark, "states");
@@ -129,12 +126,15 @@ Result from_nvbench(const Json& json) {
           states.is_object() ? key
                              : text_at(state, state.contains("name") ? "name" : "description");
       CaseResult result = state_case(name, title, state);
-      if (const int use = ++uses[{result.spec.id, result.spec.device}]; use > 1)
-        result.spec.id += fmt::format(" ({})", use);
+      result.spec.id = gathering.new_id(result.spec.id, result.spec.device);
       gathering.add(std::move(result));
     }
   }
   return std::move(gathering).finish();
 }
+
+}  // namespace
+
+const Reader nvbench_reader{"nvbench", {R"("benchmarks")"}, from_nvbench};
 
 }  // namespace portbench::imports

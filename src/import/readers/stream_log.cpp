@@ -153,4 +153,13 @@ bool StreamLog::finish(const Origin& origin) {
   return any;
 }
 
+const Reader stream_reader{
+    "STREAM, BabelStream",
+    {"babelstream", "gpu-stream", "$revision", "min time", "min (sec)", "sizeof",
+     "validation failed", "failed validation", "using cuda device", "cuda driver:"},
+    nullptr,
+    open_log<StreamLog>,
+    {"Implementation: ", "Function ", "function,num_times", "Using CUDA device",
+     "Array size: ", "This system uses "}};
+
 }  // namespace portbench::imports

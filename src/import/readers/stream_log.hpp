@@ -2,21 +2,22 @@
 
 #include <deque>
 
+#include "portbench/import/reader.hpp"
 #include "portbench/import/readers/stream_run.hpp"
 
 namespace portbench::imports {
 
 /// The runs of STREAM and BabelStream in the lines of one origin.
-class StreamLog {
+class StreamLog final : public LogReader {
  public:
   explicit StreamLog(Gathering& gathering) : gathering_(gathering) {}
 
-  /// Gives whether the line means something to it.
-  bool take(const LogLine& line);
+  bool take(const LogLine& line) override;
   /// What a job's script has said of the GPU holds for the ranks that it starts.
-  void inherit_hint(const StreamLog& script) { hint_ = script.hint_; }
-  /// Adds the cases, and gives whether there was a run.
-  bool finish(const Origin& origin);
+  void inherit(const LogReader& script) override {
+    hint_ = static_cast<const StreamLog&>(script).hint_;
+  }
+  bool finish(const Origin& origin) override;
 
  private:
   // Each is in the file of its tool.

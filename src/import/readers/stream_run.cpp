@@ -123,11 +123,10 @@ CaseResult blank_case(const StreamRun& run, const Origin& origin, Gathering& gat
 
 bool is_stream_kernel(const std::string& name) { return results::stream_kernels.contains(name); }
 
-double bytes_in_unit(std::string_view unit) {
-  const std::size_t power = std::string_view("kmgt").find(unit.empty() ? ' ' : unit.front());
-  const bool is_binary = unit.size() > 1 && unit[1] == 'i';
-  if (power == std::string_view::npos || !unit.substr(is_binary ? 2 : 1).starts_with('b')) return 0;
-  return std::pow(is_binary ? 1024.0 : 1000.0, static_cast<double>(power + 1));
+double bytes_in_unit(std::string_view text) {
+  const std::vector<std::string> words = base::words_in(text);
+  const base::Unit unit = base::unit_named(words.empty() ? "" : words.front());
+  return unit.dimension == "B" && unit.factor > 1 ? unit.factor : 0;
 }
 
 // A table that starts with a later kernel was selected or abridged on purpose.

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "portbench/import/readers/gathering.hpp"
-#include "portbench/import/readers/log_lines.hpp"
+#include "portbench/import/gathering.hpp"
+#include "portbench/import/log_lines.hpp"
 #include "portbench/results/stream_kernels.hpp"
 
 // What STREAM and BabelStream have in common: a run prints some facts, and then a table.
