@@ -5,16 +5,14 @@
 #include <filesystem>
 #include <set>
 
-#include "portbench/base/input_file.hpp"
 #include "portbench/base/json_document.hpp"
-#include "portbench/base/text.hpp"
 #include "portbench/plan/keys.hpp"
 
 namespace portbench::plan {
 namespace {
 
-using base::UsageError;
-using Kind = base::JsonNode::Kind;
+using base::JsonNode;
+using Kind = JsonNode::Kind;
 
 constexpr std::int64_t max_config_bytes = 1 << 20;
 
@@ -25,16 +23,16 @@ class ConfigReader {
  public:
   explicit ConfigReader(std::string source) : source_(std::move(source)) {}
 
-  Sweeps read(const base::JsonNode& document) {
+  Sweeps read(const JsonNode& document) {
     const Entries shared = read_entries(document, "");
     if (sweeps_ == nullptr) return {shared};
     if (sweeps_->kind != Kind::array) return {overridden(shared, read_entries(*sweeps_, "sweeps"))};
     if (sweeps_->children.empty()) fail(*sweeps_, "sweeps", "the list is empty");
     Sweeps sweeps;
     std::size_t values = 0;
-    for (const base::JsonNode& sweep : sweeps_->children) {
-      sweeps.push_back(
-          overridden(shared, read_entries(sweep, fmt::format("sweeps[{}]", sweeps.size()))));
+    for (const JsonNode& sweep : sweeps_->children) {
+      const std::string path = fmt::format("sweeps[{}]", sweeps.size());
+      sweeps.push_back(overridden(shared, read_entries(sweep, path)));
       for (const auto& entry : sweeps.back()) values += entry.second.size();
       if (values > max_config_bytes)
         fail(sweep, "sweeps", "the plan is over the limit of 100,000 cases");
@@ -43,20 +41,19 @@ class ConfigReader {
   }
 
  private:
-  std::string place(const base::JsonNode& node, const std::string& path) const {
+  std::string place(const JsonNode& node, const std::string& path) const {
     return fmt::format("{}:{}{}{}", source_, node.line, path.empty() ? "" : ": ", path);
   }
 
-  [[noreturn]] void fail(const base::JsonNode& node, const std::string& path,
+  [[noreturn]] void fail(const JsonNode& node, const std::string& path,
                          const std::string& problem) const {
-    throw UsageError(place(node, path) + ": " + problem);
+    throw base::UsageError(place(node, path) + ": " + problem);
   }
 
-  void require_object_with_distinct_keys(const base::JsonNode& node,
-                                         const std::string& path) const {
+  void require_distinct_keys(const JsonNode& node, const std::string& path) const {
     if (node.kind != Kind::object) fail(node, path, "expected an object in { }");
     std::set<std::string> seen;
-    for (const base::JsonNode& member : node.children) {
+    for (const JsonNode& member : node.children) {
       if (!seen.insert(base::lower_case(base::trim(member.key))).second) {
         fail(member, path,
              fmt::format("the key '{}' is repeated; give its values as one list", member.key));
@@ -64,16 +61,15 @@ class ConfigReader {
     }
   }
 
-  Entries read_entries(const base::JsonNode& object, const std::string& path) {
-    require_object_with_distinct_keys(object, path);
+  Entries read_entries(const JsonNode& object, const std::string& path) {
+    require_distinct_keys(object, path);
     std::vector<std::string> known = notes;
     known.emplace_back("sweeps");
     for (const Key& key : keys()) known.emplace_back(key.name);
 
     Entries entries;
-    for (const base::JsonNode& member : object.children) {
-      const std::string name = Value{member.key, place(member, path)}.read(
-          [&](const std::string& typed) { return base::choose("key", typed, known); });
+    for (const JsonNode& member : object.children) {
+      const std::string name = Value{member.key, place(member, path)}.choose("key", known);
       if (base::contains(notes, name)) continue;
       const std::string inner = path.empty() ? name : fmt::format("{}.{}", path, name);
       const Key* const key = find_key(name);
@@ -91,27 +87,26 @@ class ConfigReader {
     return entries;
   }
 
-  void read_params(const base::JsonNode& object, const std::string& path, Entries& entries) const {
-    require_object_with_distinct_keys(object, path);
-    for (const base::JsonNode& member : object.children) {
+  void read_params(const JsonNode& object, const std::string& path, Entries& entries) const {
+    require_distinct_keys(object, path);
+    for (const JsonNode& member : object.children) {
       const std::string name = base::lower_case(base::trim(member.key));
       entries[std::string(param_prefix) + name] =
           read_values(member, fmt::format("{}.{}", path, name), true);
     }
   }
 
-  std::vector<Value> read_values(const base::JsonNode& node, const std::string& path,
-                                 bool many) const {
+  std::vector<Value> read_values(const JsonNode& node, const std::string& path, bool many) const {
     if (node.kind != Kind::array) return {read_value(node, path)};
     if (node.children.empty()) fail(node, path, "the list is empty");
     if (!many && node.children.size() > 1) fail(node, path, "expected one value, not a list");
     std::vector<Value> values;
     values.reserve(node.children.size());
-    for (const base::JsonNode& item : node.children) values.push_back(read_value(item, path));
+    for (const JsonNode& item : node.children) values.push_back(read_value(item, path));
     return values;
   }
 
-  Value read_value(const base::JsonNode& node, const std::string& path) const {
+  Value read_value(const JsonNode& node, const std::string& path) const {
     if (node.kind != Kind::string && node.kind != Kind::number) {
       fail(node, path, "expected a number or a string in quotes");
     }
@@ -119,7 +114,7 @@ class ConfigReader {
   }
 
   std::string source_;
-  const base::JsonNode* sweeps_ = nullptr;
+  const JsonNode* sweeps_ = nullptr;
 };
 
 }  // namespace
@@ -129,8 +124,8 @@ Sweeps parse_config(const std::string& text, const std::string& source) {
 }
 
 std::string builtin_description(const std::string& name) {
-  const base::JsonNode config = base::parse_json_document(builtin_configs().at(name), name);
-  const auto found = std::ranges::find(config.children, "description", &base::JsonNode::key);
+  const JsonNode config = base::parse_json_document(builtin_configs().at(name), name);
+  const auto found = std::ranges::find(config.children, "description", &JsonNode::key);
   return found == config.children.end() ? "" : found->text;
 }
 
@@ -145,8 +140,8 @@ Sweeps load_config(const std::string& name) {
   std::vector<std::string> names;
   for (const auto& config : builtin_configs()) names.push_back(config.first);
   const std::string typed = (path.extension() == ".json" ? path.stem() : path.filename()).string();
-  const std::string chosen = Value{typed, "there is no file " + name}.read(
-      [&](const std::string& text) { return base::choose("built-in config", text, names); });
+  const std::string chosen =
+      Value{typed, "there is no file " + name}.choose("built-in config", names);
   return parse_config(builtin_configs().at(chosen), chosen);
 }
 

@@ -1,6 +1,5 @@
 #include "portbench/plan/covering.hpp"
 
-#include <algorithm>
 #include <numeric>
 #include <random>
 

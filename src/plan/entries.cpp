@@ -1,6 +1,5 @@
 #include "portbench/plan/entries.hpp"
 
-#include "portbench/base/text.hpp"
 #include "portbench/plan/config_file.hpp"
 #include "portbench/plan/keys.hpp"
 
@@ -17,9 +16,8 @@ void append_list(std::vector<Value>& values, std::string_view list, const std::s
 
 void append_param(Entries& entries, const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
-  if (equals == std::string::npos) {
+  if (equals == std::string::npos)
     throw base::UsageError("--param: '" + assignment + "' should read NAME=VALUES");
-  }
   const std::string name = base::lower_case(base::trim(assignment.substr(0, equals)));
   append_list(entries[std::string(param_prefix) + name], assignment.substr(equals + 1),
               "--param " + name);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "portbench/base/input_file.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::plan {
 
@@ -17,6 +18,9 @@ struct Value {
   template <class Read>
   auto read(const Read& read) const {
     return base::at_place(place, [&] { return read(text); });
+  }
+  std::string choose(std::string_view what, const std::vector<std::string>& choices) const {
+    return base::at_place(place, [&] { return base::choose(what, text, choices); });
   }
 };
 
@@ -41,5 +45,10 @@ Sweeps read_sweeps(const std::string& config, const Entries& flags, const std::s
 
 /// Null if the key is absent.
 const Value* single_value(const Entries& entries, const std::string& key);
+
+template <class T>
+void add_once(std::vector<T>& values, const T& value) {
+  if (!base::contains(values, value)) values.push_back(value);
+}
 
 }  // namespace portbench::plan

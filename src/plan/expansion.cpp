@@ -1,20 +1,19 @@
 #include "portbench/plan/expansion.hpp"
 
-#include "portbench/base/text.hpp"
+#include <fmt/format.h>
+
 #include "portbench/plan/plan.hpp"
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::plan {
 namespace {
 
-using bench::Case;
-
 template <class T>
 std::vector<T> or_default(const std::vector<T>& asked, T fallback) {
   return asked.empty() ? std::vector<T>{std::move(fallback)} : asked;
 }
 
-std::string preferred(const std::vector<std::string>& offered, const std::string& usual) {
+std::string preferred(const Names& offered, const std::string& usual) {
   return base::contains(offered, usual) ? usual : offered.front();
 }
 
@@ -29,6 +28,11 @@ void multiply(std::vector<Variant>& variants, const Values& values, const Set& s
   variants = std::move(product);
 }
 
+template <class Values, class Member>
+void multiply(std::vector<Variant>& variants, const Values& values, Member Case::* member) {
+  multiply(variants, values, [member](Case& spec, const auto& value) { spec.*member = value; });
+}
+
 std::vector<int> threads_of(const Selection& selection, const machine::Cpu& cpu) {
   std::vector<int> counts;
   for (const int asked : selection.threads) {
@@ -40,7 +44,7 @@ std::vector<int> threads_of(const Selection& selection, const machine::Cpu& cpu)
 }
 
 void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selection,
-                        const bench::KernelSpec& kernel, const machine::Machine& machine) {
+                        const KernelSpec& kernel, const Machine& machine) {
   if (!selection.extents.empty()) {
     for (Variant& variant : variants) variant.by_extents = true;
     multiply(variants, selection.extents, [](Case& spec, const Extents& extents) {
@@ -50,8 +54,7 @@ void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selecti
     });
     return;
   }
-  multiply(variants, ranks_of(selection, kernel, {kernel.ranks.front()}),
-           [](Case& spec, int rank) { spec.rank = rank; });
+  multiply(variants, ranks_of(selection, kernel, {kernel.ranks.front()}), &Case::rank);
   const bool sweeps_caches = selection.sizes.empty() && bench::probes_caches(kernel.probe);
   const std::vector<Size> sizes = sweeps_caches
                                       ? cache_sweep(variants.front().spec, kernel, machine)
@@ -59,10 +62,8 @@ void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selecti
   multiply(variants, sizes, [&](Case& spec, const Size& size) {
     if (spec.rank == 0) return;  // one element whatever the size; the plan drops the repeats
     std::optional<std::int64_t> budget;
-    if (selection.memory_per_core_bytes && !spec.device) {
-      budget =
-          bench::checked_product(*selection.memory_per_core_bytes, machine.cpu.default_threads());
-    }
+    if (const auto per_core = selection.memory_per_core_bytes; per_core && !spec.device)
+      budget = bench::checked_product(*per_core, machine.cpu.default_threads());
     spec.size = size.text();
     spec.extents = resolve_size(size, spec, kernel, memory_of(spec, machine), budget);
   });
@@ -71,41 +72,37 @@ void multiply_by_shapes(std::vector<Variant>& variants, const Selection& selecti
 
 }  // namespace
 
-std::vector<int> ranks_of(const Selection& selection, const bench::KernelSpec& kernel,
+std::vector<int> ranks_of(const Selection& selection, const KernelSpec& kernel,
                           const std::vector<int>& otherwise) {
   return selection.ranks.empty() || kernel.ranks.size() == 1 ? otherwise : selection.ranks;
 }
 
-std::string mismatch(const bench::KernelSpec& kernel, const Case& wanted) {
+std::string mismatch(const KernelSpec& kernel, const Case& wanted) {
   const auto impl = std::ranges::find(kernel.impls, wanted.impl, &bench::Implementation::name);
   if (impl == kernel.impls.end()) return kernel.name + " has no " + wanted.impl + " implementation";
   if (!impl->runs_on(wanted.backend))
     return wanted.impl + " runs only on " + base::join(impl->backends, " and ");
-  if (!wanted.type.empty() && !base::contains(kernel.types, wanted.type)) {
+  if (!wanted.type.empty() && !base::contains(kernel.types, wanted.type))
     return kernel.name + " takes " + base::join(kernel.types, ", ") + ", not " + wanted.type;
-  }
   return {};
 }
 
-std::string obstacle(const bench::KernelSpec& kernel, const Case& wanted) {
-  if (wanted.rank && !base::contains(kernel.ranks, *wanted.rank)) {
+std::string obstacle(const KernelSpec& kernel, const Case& wanted) {
+  if (wanted.rank && !base::contains(kernel.ranks, *wanted.rank))
     return kernel.name + " has no rank " + std::to_string(*wanted.rank);
-  }
   if (!std::equal(kernel.fixed_extents.rbegin(), kernel.fixed_extents.rend(),
                   wanted.extents.rbegin())) {
     return kernel.name + " needs extents that end in " + extents_text(kernel.fixed_extents);
   }
-  if (!wanted.layout.empty() && !base::contains(kernel.layouts, wanted.layout)) {
+  if (!wanted.layout.empty() && !base::contains(kernel.layouts, wanted.layout))
     return kernel.name + " has no " + wanted.layout + " layout";
-  }
   return kernel.obstacle ? kernel.obstacle(wanted) : "";
 }
 
-std::vector<std::string> nodes_or(const std::vector<std::string>& values,
-                                  const bench::KernelSpec& kernel, const bench::Parameter& param,
-                                  const machine::Machine& machine) {
+Names nodes_or(const Names& values, const KernelSpec& kernel, const bench::Parameter& param,
+               const Machine& machine) {
   if (kernel.probe != bench::Probe::numa || machine.cpu.nodes.empty()) return values;
-  std::vector<std::string> numbers;
+  Names numbers;
   for (const machine::NumaNode& node : machine.cpu.nodes) {
     if (param.name == bench::cpu_node_param ? node.cores > 0 : node.memory_bytes > 0)
       numbers.push_back(std::to_string(node.number));
@@ -113,20 +110,18 @@ std::vector<std::string> nodes_or(const std::vector<std::string>& values,
   return numbers.empty() ? values : numbers;
 }
 
-std::string absent_node(const bench::KernelSpec& kernel, const Case& wanted,
-                        const machine::Machine& machine) {
+std::string absent_node(const KernelSpec& kernel, const Case& wanted, const Machine& machine) {
   for (const bench::Parameter& param : kernel.params) {
     const std::string& asked = wanted.params.at(param.name);
-    const std::vector<std::string> usable = nodes_or({asked}, kernel, param, machine);
+    const Names usable = nodes_or({asked}, kernel, param, machine);
     if (!base::contains(usable, asked))
-      return base::join({"there is no usable NUMA node ", asked, "; ", param.name, " takes ",
-                         base::join(usable, ", "), " here"},
-                        "");
+      return fmt::format("there is no usable NUMA node {}; {} takes {} here", asked, param.name,
+                         base::join(usable, ", "));
   }
   return {};
 }
 
-std::string unknown_parameter(const bench::KernelSpec& kernel, const Case& wanted) {
+std::string unknown_parameter(const KernelSpec& kernel, const Case& wanted) {
   for (const auto& [name, value] : wanted.params) {
     const auto param = std::ranges::find(kernel.params, name, &bench::Parameter::name);
     if (param == kernel.params.end()) return kernel.name + " has no parameter " + name;
@@ -135,7 +130,7 @@ std::string unknown_parameter(const bench::KernelSpec& kernel, const Case& wante
         count >= static_cast<double>(param->lowest) && count <= static_cast<double>(param->highest);
     const bool orders = param->is_order && bench::is_order_of_digits(value);
     if (!counts && !orders && !base::contains(param->choices, value))
-      return base::join({kernel.name, " has no ", name, "=", value}, "");
+      return fmt::format("{} has no {}={}", kernel.name, name, value);
   }
   return {};
 }
@@ -144,14 +139,14 @@ void require_within_case_limit(std::size_t cases) {
   if (cases > max_cases) throw base::UsageError("the plan is over the limit of 100,000 cases");
 }
 
-std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& catalog,
-                           const machine::Machine& machine) {
-  std::vector<std::string> names = selection.backends.named;
+std::vector<Site> sites_of(const Selection& selection, const Catalog& catalog,
+                           const Machine& machine) {
+  Names names = selection.backends.named;
   for (const bench::BackendSpec& backend : catalog.backends()) {
     const bool is_wanted =
         selection.backends.all || (selection.gpu_backends && backend.is_gpu) ||
         (selection.parallel_backends && (backend.is_gpu || backend.takes_threads));
-    if (is_wanted && !base::contains(names, backend.name)) names.push_back(backend.name);
+    if (is_wanted) add_once(names, backend.name);
   }
   std::vector<Site> sites;
   for (const std::string& name : names) {
@@ -159,14 +154,11 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
     const bool named = base::contains(selection.backends.named, name);
     if (backend.is_gpu) {
       for (const int device : devices_of(selection, machine)) {
-        const std::string why = machine.obstacle_for_gpu(device);
+        std::string why = machine.obstacle_for_gpu(device);
+        if (!why.empty()) why = fmt::format("{}: {}", name, why);
         const bool device_named =
             !machine.gpus.empty() && base::contains(selection.devices.named, device);
-        sites.push_back({&backend,
-                         {},
-                         device,
-                         named || device_named,
-                         why.empty() ? why : base::join({name, why}, ": ")});
+        sites.push_back({&backend, {}, device, named || device_named, why});
       }
     } else if (backend.takes_threads && !selection.threads.empty()) {
       for (const int threads : threads_of(selection, machine.cpu))
@@ -178,19 +170,14 @@ std::vector<Site> sites_of(const Selection& selection, const bench::Catalog& cat
   return sites;
 }
 
-std::vector<Variant> variants_of(const Selection& selection, const bench::KernelSpec& kernel,
-                                 const Site& site, const machine::Machine& machine) {
-  std::vector<Variant> variants{{{.kernel = kernel.name,
-                                  .backend = site.backend->name,
-                                  .threads = site.threads,
-                                  .device = site.device}}};
-  if (!kernel.types.empty()) {
-    multiply(variants, or_default(selection.types, preferred(kernel.types, "f64")),
-             [](Case& spec, const std::string& type) { spec.type = type; });
-  }
+std::vector<Variant> variants_of(const Selection& selection, const KernelSpec& kernel,
+                                 const Site& site, const Machine& machine) {
+  std::vector<Variant> variants{{site.case_of(kernel.name)}};
+  if (!kernel.types.empty())
+    multiply(variants, or_default(selection.types, preferred(kernel.types, "f64")), &Case::type);
   if (!kernel.layouts.empty()) {
     multiply(variants, or_default(selection.layouts, preferred(kernel.layouts, "right")),
-             [](Case& spec, const std::string& layout) { spec.layout = layout; });
+             &Case::layout);
   }
   for (const bench::Parameter& param : kernel.params) {
     const auto asked = selection.params.find(param.name);
@@ -204,14 +191,9 @@ std::vector<Variant> variants_of(const Selection& selection, const bench::Kernel
     multiply(variants, or_default<std::string>(selection.caches, "warm"),
              [](Case& spec, const std::string& cache) { spec.cold_cache = cache == "cold"; });
   }
-  if (!kernel.layouts.empty()) {
-    multiply(variants, or_default(selection.offsets, {}),
-             [](Case& spec, const std::vector<int>& offsets) { spec.offsets = offsets; });
-  }
-  if (kernel.takes_traits) {
-    multiply(variants, or_default(selection.traits, {}),
-             [](Case& spec, const std::vector<std::string>& traits) { spec.traits = traits; });
-  }
+  if (!kernel.layouts.empty())
+    multiply(variants, or_default(selection.offsets, {}), &Case::offsets);
+  if (kernel.takes_traits) multiply(variants, or_default(selection.traits, {}), &Case::traits);
   return variants;
 }
 

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "portbench/bench/catalog.hpp"
-#include "portbench/machine/machine.hpp"
+#include "portbench/plan/names.hpp"
 #include "portbench/plan/request.hpp"
 
 namespace portbench::plan {
@@ -19,7 +18,7 @@ struct PlannedCase {
     fail,  ///< it was asked for by name, and its back end is unavailable
   };
 
-  bench::Case spec;
+  Case spec;
   bench::Traffic traffic;
   bench::Description about;
   Fate fate = Fate::run;
@@ -29,7 +28,7 @@ struct PlannedCase {
 
   struct Versus {
     std::string axis;
-    bench::Case first;  ///< the case that differs from this one only by having the first value
+    Case first;  ///< the case that differs from this one only by having the first value
   };
   std::optional<Versus> versus;  ///< set by `--vs`
 };
@@ -70,8 +69,8 @@ struct Alignment {
 
 /// Checks a request and expands it. Throws UsageError for bad input or a selection that matches
 /// nothing, and RunError if all of it needs a back end that is unavailable.
-Plan make_plan(const Request& request, const bench::Catalog& catalog,
-               const machine::Machine& machine, Alignment alignment = {});
+Plan make_plan(const Request& request, const Catalog& catalog, const Machine& machine,
+               Alignment alignment = {});
 
 struct Validation {
   bool deep = false;
@@ -80,8 +79,8 @@ struct Validation {
 
 /// The same for checking without timing. Without a kernel in the request, the named checks come
 /// too.
-Plan make_validation_plan(const Request& request, const bench::Catalog& catalog,
-                          const machine::Machine& machine, Validation depth);
+Plan make_validation_plan(const Request& request, const Catalog& catalog, const Machine& machine,
+                          Validation depth);
 
 inline bench::Fault fault_of(const Group& group, const Settings& settings) {
   return group.planted.kind != bench::Fault::Kind::none ? group.planted : settings.fault;

@@ -4,17 +4,18 @@
 #include <set>
 
 #include "portbench/base/numbers.hpp"
-#include "portbench/base/text.hpp"
 
 namespace portbench::plan {
 namespace {
 
-using Names = std::vector<std::string>;
-
 constexpr int most_threads = 4096;
 
-void add_name(Names& names, const std::string& name) {
-  if (!base::contains(names, name)) names.push_back(name);
+int parse_int(const std::string& text, int lowest, int highest) {
+  return static_cast<int>(base::parse_count(text, lowest, highest));
+}
+
+int parse_threads(const std::string& text) {
+  return base::lower_case(text) == "sweep" ? thread_sweep : parse_int(text, 1, most_threads);
 }
 
 /// Reads each value of a key into any number of items, and keeps the first of each.
@@ -52,27 +53,18 @@ Choice<std::string> read_choice(const Entries& entries, const std::string& key,
   return choice;
 }
 
-std::vector<int> read_counts(const Entries& entries, const std::string& key, int lowest,
-                             int highest) {
-  return read_each(entries, key, [&](const std::string& text) {
-    return static_cast<int>(base::parse_count(text, lowest, highest));
-  });
-}
-
-std::vector<const bench::KernelSpec*> read_kernels(const Entries& entries,
-                                                   const bench::Catalog& catalog) {
+std::vector<const KernelSpec*> read_kernels(const Entries& entries, const Catalog& catalog) {
   Names choices{"all"};
   for (const auto& kernel : catalog.kernels()) {
-    add_name(choices, kernel.family);
-    add_name(choices, kernel.name);
+    add_once(choices, kernel.family);
+    add_once(choices, kernel.name);
   }
   Names asked = read_names(entries, "kernel", "kernel", choices);
   if (asked.empty()) asked = {"all"};
-  std::vector<const bench::KernelSpec*> kernels;
+  std::vector<const KernelSpec*> kernels;
   for (const std::string& name : asked) {
     for (const auto& kernel : catalog.kernels()) {
-      const bool wanted = name == "all" || name == kernel.family || name == kernel.name;
-      if (wanted && !base::contains(kernels, &kernel)) kernels.push_back(&kernel);
+      if (name == "all" || name == kernel.family || name == kernel.name) add_once(kernels, &kernel);
     }
   }
   return kernels;
@@ -94,7 +86,7 @@ Names parse_traits(const std::string& text) {
 std::vector<int> parse_offsets(const std::string& text) {
   std::vector<int> offsets;
   for (const std::string& part : base::split(text, ':'))
-    offsets.push_back(static_cast<int>(base::parse_count(part, 0, 4096)));
+    offsets.push_back(parse_int(part, 0, 4096));
   if (std::ranges::max(offsets) == 0) offsets.clear();
   return offsets;
 }
@@ -102,8 +94,7 @@ std::vector<int> parse_offsets(const std::string& text) {
 Choice<int> read_devices(const Entries& entries) {
   constexpr int every = -1;
   Choice<int> devices{read_each(entries, "device", [](const std::string& text) {
-    return base::lower_case(text) == "all" ? int{every}
-                                           : static_cast<int>(base::parse_count(text, 0, 1023));
+    return base::lower_case(text) == "all" ? int{every} : parse_int(text, 0, 1023);
   })};
   devices.all = std::erase(devices.named, every) > 0;
   return devices;
@@ -128,20 +119,20 @@ std::string parse_param(const bench::Parameter& param, const std::string& text) 
                                           param.lowest, param.highest));
 }
 
-void read_params(const Entries& entries, const bench::Catalog& catalog, Selection& selection) {
+void read_params(const Entries& entries, const Catalog& catalog, Selection& selection) {
   std::map<std::string, const bench::Parameter*> declared;
   Names names;
   for (const auto& kernel : catalog.kernels()) {
     for (const auto& param : kernel.params) {
-      add_name(names, param.name);
+      add_once(names, param.name);
       if (base::contains(selection.kernels, &kernel) || !declared.contains(param.name))
         declared[param.name] = &param;
     }
   }
   for (const auto& [key, values] : entries) {
     if (!key.starts_with(param_prefix)) continue;
-    const std::string name = Value{key.substr(param_prefix.size()), values.front().place}.read(
-        [&](const std::string& text) { return base::choose("parameter", text, names); });
+    const std::string name =
+        Value{key.substr(param_prefix.size()), values.front().place}.choose("parameter", names);
     const bench::Parameter& param = *declared.at(name);
     selection.params[name] =
         read_each(entries, key, [&](const std::string& text) { return parse_param(param, text); });
@@ -150,7 +141,7 @@ void read_params(const Entries& entries, const bench::Catalog& catalog, Selectio
 
 }  // namespace
 
-Selection read_selection(const Entries& entries, const bench::Catalog& catalog) {
+Selection read_selection(const Entries& entries, const Catalog& catalog) {
   if (entries.contains("extents") && (entries.contains("rank") || entries.contains("size"))) {
     throw base::UsageError(entries.at("extents").front().place +
                            ": extents stand in place of rank and size; give one or the other");
@@ -159,7 +150,7 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
   for (const auto& backend : catalog.backends()) backends.push_back(backend.name);
   Names impls;
   for (const auto& kernel : catalog.kernels()) {
-    for (const auto& impl : kernel.impls) add_name(impls, impl.name);
+    for (const auto& impl : kernel.impls) add_once(impls, impl.name);
   }
   for (const Value& asked : entries.contains("impl") ? entries.at("impl") : std::vector<Value>{}) {
     const auto absent = catalog.absent_impls().find(base::lower_case(asked.text));
@@ -167,24 +158,19 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
       throw base::RunError(absent->second);
   }
   Names checks;
-  for (const auto& check : catalog.checks()) add_name(checks, check.name);
+  for (const auto& check : catalog.checks()) add_once(checks, check.name);
   Selection selection{
       .backends = read_choice(entries, "backend", "back end", backends),
       .kernels = read_kernels(entries, catalog),
       .impls = read_choice(entries, "impl", "implementation", impls),
       .types = read_names(entries, "type", "type", bench::type_names),
       .layouts = read_names(entries, "layout", "layout", bench::case_layout_names),
-      .ranks = read_counts(entries, "rank", 0, highest_rank),
+      .ranks =
+          read_each(entries, "rank", [](auto& text) { return parse_int(text, 0, highest_rank); }),
       .traits = read_each(entries, "traits", parse_traits),
       .sizes = read_many(entries, "size", parse_sizes),
       .extents = read_each(entries, "extents", parse_extents),
-      .threads =
-          read_each(entries, "threads",
-                    [](const std::string& text) {
-                      return base::lower_case(text) == "sweep"
-                                 ? thread_sweep
-                                 : static_cast<int>(base::parse_count(text, 1, most_threads));
-                    }),
+      .threads = read_each(entries, "threads", parse_threads),
       .devices = read_devices(entries),
       .caches = read_names(entries, "cache", "cache state", {"warm", "cold"}),
       .offsets = read_each(entries, "offset", parse_offsets),
@@ -195,18 +181,17 @@ Selection read_selection(const Entries& entries, const bench::Catalog& catalog) 
   selection.gpu_backends = std::erase(selection.backends.named, "gpu") > 0;
   selection.parallel_backends = std::erase(selection.backends.named, "parallel") > 0;
   read_params(entries, catalog, selection);
-  if (const Value* value = single_value(entries, "memory_per_core")) {
+  if (const Value* value = single_value(entries, "memory_per_core"))
     selection.memory_per_core_bytes = value->read(base::parse_bytes);
-  }
   return selection;
 }
 
-std::vector<int> devices_of(const Selection& selection, const machine::Machine& machine,
+std::vector<int> devices_of(const Selection& selection, const Machine& machine,
                             bool all_by_default) {
   std::vector<int> devices = selection.devices.named;
   const bool all = selection.devices.all || (all_by_default && devices.empty());
   for (const machine::Gpu& gpu : machine.gpus) {
-    if (all && !base::contains(devices, gpu.index)) devices.push_back(gpu.index);
+    if (all) add_once(devices, gpu.index);
   }
   return devices.empty() ? std::vector{0} : devices;
 }

@@ -6,10 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "portbench/bench/catalog.hpp"
-#include "portbench/machine/machine.hpp"
 #include "portbench/plan/entries.hpp"
-#include "portbench/plan/extents.hpp"
+#include "portbench/plan/names.hpp"
 #include "portbench/plan/size.hpp"
 
 namespace portbench::plan {
@@ -27,30 +25,30 @@ struct Choice {
 /// One sweep's axes, checked and without repeats. An empty list means the kernel's default.
 struct Selection {
   Choice<std::string> backends;
-  std::vector<const bench::KernelSpec*> kernels;
+  std::vector<const KernelSpec*> kernels;
   Choice<std::string> impls;
-  std::vector<std::string> types;
-  std::vector<std::string> layouts;
+  Names types;
+  Names layouts;
   std::vector<int> ranks;
-  std::vector<std::vector<std::string>> traits;
+  std::vector<Names> traits;
   std::vector<Size> sizes;
   std::vector<Extents> extents;
   std::vector<int> threads;
   Choice<int> devices;
-  std::vector<std::string> caches;
+  Names caches;
   std::vector<std::vector<int>> offsets;
-  std::vector<std::string> values;
+  Names values;
   Choice<std::string> checks;
-  std::map<std::string, std::vector<std::string>> params;
+  std::map<std::string, Names> params;
   std::optional<std::int64_t> memory_per_core_bytes;
   bool gpu_backends = false;       ///< as `all`, without the CPU's
   bool parallel_backends = false;  ///< as `all`, without those that run on one thread
 };
 
-Selection read_selection(const Entries& entries, const bench::Catalog& catalog);
+Selection read_selection(const Entries& entries, const Catalog& catalog);
 
 /// The GPUs that it names. If it names none: all that there are, or only the first.
-std::vector<int> devices_of(const Selection& selection, const machine::Machine& machine,
+std::vector<int> devices_of(const Selection& selection, const Machine& machine,
                             bool all_by_default = false);
 
 }  // namespace portbench::plan

@@ -1,7 +1,5 @@
 #include "portbench/plan/settings.hpp"
 
-#include <algorithm>
-
 #include "portbench/base/numbers.hpp"
 
 namespace portbench::plan {
@@ -16,15 +14,12 @@ std::int64_t count_in(const Value& value, std::int64_t lowest, std::int64_t high
 
 Sampling read_sampling(const Entries& entries) {
   Sampling sampling;
-  if (const Value* value = single_value(entries, "samples")) {
+  if (const Value* value = single_value(entries, "samples"))
     sampling.samples = static_cast<int>(count_in(*value, 1, 1'000'000));
-  }
-  if (const Value* value = single_value(entries, "processes")) {
+  if (const Value* value = single_value(entries, "processes"))
     sampling.processes = static_cast<int>(count_in(*value, 1, 1000));
-  }
-  if (const Value* value = single_value(entries, "max_time")) {
+  if (const Value* value = single_value(entries, "max_time"))
     sampling.max_seconds = value->read(base::parse_seconds);
-  }
   if (const Value* value = single_value(entries, "energy")) {
     sampling.energy_seconds = value->read(base::parse_seconds);
     if (sampling.energy_seconds < 1)
@@ -41,18 +36,16 @@ Sampling read_sampling(const Entries& entries) {
 
 Settings read_settings(const Entries& entries) {
   Settings settings;
-  if (const Value* value = single_value(entries, "seed")) {
-    settings.seed = static_cast<std::uint64_t>(count_in(*value, 0, INT64_MAX));
-  }
+  if (const Value* value = single_value(entries, "seed"))
+    settings.seed = count_in(*value, 0, INT64_MAX);
   if (const Value* value = single_value(entries, "peak")) {
     settings.peak_bytes_per_second =
         value->read([](const std::string& text) { return base::parse_quantity(text, "GB/s"); });
   }
   if (const Value* value = single_value(entries, "label")) settings.label = value->text;
   if (const Value* value = single_value(entries, "commit")) settings.commit = value->text;
-  if (const Value* value = single_value(entries, "inject_fault")) {
+  if (const Value* value = single_value(entries, "inject_fault"))
     settings.fault = value->read(bench::Fault::parse);
-  }
   return settings;
 }
 

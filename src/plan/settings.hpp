@@ -16,8 +16,8 @@ struct Sampling {
   double max_seconds = 1;
   double timeout_seconds = 301;
   int processes = 1;
-  std::optional<double>
-      energy_seconds;          ///< otherwise a case that samples for a second gets a window
+  /// Without it, a case that samples for a second gets a window.
+  std::optional<double> energy_seconds;
   bool reads_sensors = false;  ///< clocks, temperature, power and error counts join the metrics
   /// For a part of a burn-in: samples go on until the case has taken this long, with its set-up.
   std::optional<double> load_seconds;

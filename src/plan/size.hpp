@@ -24,4 +24,16 @@ struct Size {
 /// One size, or the several of a sweep such as `1KiB:1GiB:x4`. Throws UsageError.
 std::vector<Size> parse_sizes(std::string_view text);
 
+using Extents = std::vector<std::int64_t>;
+
+inline constexpr int highest_rank = 7;
+
+/// `2x3x4`. Throws UsageError.
+Extents parse_extents(std::string_view text);
+std::string extents_text(const Extents& extents);
+
+/// Extents of about equal length whose product is `elements` or a little more. From 2^20 elements
+/// on, no two are equal, so that swapped indices show, and the excess is under 5%.
+Extents choose_extents(std::int64_t elements, int rank);
+
 }  // namespace portbench::plan

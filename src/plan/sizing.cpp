@@ -16,7 +16,7 @@ constexpr std::int64_t least_gpu_elements = std::int64_t{1} << 28U;
 /// The largest size, up to `most`, whose traffic `fits`; at least 1. A kernel's arrays may grow
 /// with any power of its size, so this searches.
 template <class Fits>
-std::int64_t largest_size(std::int64_t most, bench::Case trial, const bench::KernelSpec& kernel,
+std::int64_t largest_size(std::int64_t most, Case trial, const KernelSpec& kernel,
                           const Fits& fits) {
   const auto size_fits = [&](std::int64_t size) {
     try {
@@ -40,15 +40,15 @@ std::int64_t largest_size(std::int64_t most, bench::Case trial, const bench::Ker
 }
 
 /// The largest size, up to `most`, at which the case takes no more than `bytes` of memory.
-std::int64_t elements_within(std::int64_t bytes, std::int64_t most, const bench::Case& wanted,
-                             const bench::KernelSpec& kernel) {
+std::int64_t elements_within(std::int64_t bytes, std::int64_t most, const Case& wanted,
+                             const KernelSpec& kernel) {
   return largest_size(most, wanted, kernel, [&](const bench::Traffic& traffic) {
     return traffic.footprint_bytes <= bytes;
   });
 }
 
-std::int64_t automatic_elements(const bench::Case& wanted, const bench::KernelSpec& kernel,
-                                const Memory& memory, std::optional<std::int64_t> budget_bytes) {
+std::int64_t automatic_elements(const Case& wanted, const KernelSpec& kernel, const Memory& memory,
+                                std::optional<std::int64_t> budget_bytes) {
   const int width = bench::element_bytes(wanted.type);
   const std::int64_t array_bytes = std::max(
       cache_multiple * memory.cache_bytes.value_or(assumed_cache_bytes), least_array_bytes);
@@ -62,7 +62,7 @@ std::int64_t automatic_elements(const bench::Case& wanted, const bench::KernelSp
 
 }  // namespace
 
-Extents extents_for(std::int64_t elements, int rank, const bench::KernelSpec& kernel) {
+Extents extents_for(std::int64_t elements, int rank, const KernelSpec& kernel) {
   const Extents& fixed = kernel.fixed_extents;
   for (const std::int64_t extent : fixed)
     elements = elements / extent + (elements % extent != 0 ? 1 : 0);
@@ -71,8 +71,7 @@ Extents extents_for(std::int64_t elements, int rank, const bench::KernelSpec& ke
   return extents;
 }
 
-std::int64_t size_for_array(std::int64_t elements, const bench::Case& wanted,
-                            const bench::KernelSpec& kernel) {
+std::int64_t size_for_array(std::int64_t elements, const Case& wanted, const KernelSpec& kernel) {
   const std::int64_t bytes = elements * bench::element_bytes(wanted.type);
   const auto size_up_to = [&](std::int64_t limit) {
     return largest_size(elements, wanted, kernel, [&](const bench::Traffic& traffic) {
@@ -83,7 +82,7 @@ std::int64_t size_for_array(std::int64_t elements, const bench::Case& wanted,
   return size_up_to(2 * bytes) == elements ? elements : size_up_to(bytes) + 1;
 }
 
-Memory memory_of(const bench::Case& wanted, const machine::Machine& machine) {
+Memory memory_of(const Case& wanted, const Machine& machine) {
   if (wanted.device) {
     const machine::Gpu* const gpu = machine.find_gpu(*wanted.device);
     if (gpu == nullptr) return {.on_gpu = true};
@@ -92,17 +91,17 @@ Memory memory_of(const bench::Case& wanted, const machine::Machine& machine) {
   return {machine.cpu.memory_bytes, machine.cpu.cache_bytes, machine.cpu.peak_bytes_per_second};
 }
 
-std::vector<machine::CacheLevel> reachable_caches(const bench::Case& wanted, int threads,
-                                                  const machine::Machine& machine) {
+std::vector<machine::CacheLevel> reachable_caches(const Case& wanted, int threads,
+                                                  const Machine& machine) {
   const machine::Gpu* const gpu = machine.find_gpu(wanted.device.value_or(-1));
   if (wanted.device && gpu == nullptr) return {};
   return machine::reachable_caches(machine.cpu, gpu, threads);
 }
 
-std::vector<Size> cache_sweep(const bench::Case& wanted, const bench::KernelSpec& kernel,
-                              const machine::Machine& machine) {
+std::vector<Size> cache_sweep(const Case& wanted, const KernelSpec& kernel,
+                              const Machine& machine) {
   constexpr std::int64_t first = 4096;
-  bench::Case smallest = wanted;
+  Case smallest = wanted;
   smallest.extents = {first};
   const int threads = kernel.traffic(smallest).needs_one_thread ? 1 : INT32_MAX;
   std::int64_t cache = assumed_cache_bytes;
@@ -115,7 +114,7 @@ std::vector<Size> cache_sweep(const bench::Case& wanted, const bench::KernelSpec
   return sizes;
 }
 
-Extents resolve_size(const Size& size, const bench::Case& wanted, const bench::KernelSpec& kernel,
+Extents resolve_size(const Size& size, const Case& wanted, const KernelSpec& kernel,
                      const Memory& memory, std::optional<std::int64_t> budget_bytes) {
   std::int64_t elements = size.count;
   if (size.kind == Size::Kind::bytes) {

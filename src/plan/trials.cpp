@@ -1,19 +1,55 @@
 #include "portbench/plan/trials.hpp"
 
-#include <algorithm>
+#include <cmath>
+#include <random>
 
-#include "portbench/base/text.hpp"
-#include "portbench/plan/awkward_shapes.hpp"
 #include "portbench/plan/covering.hpp"
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::plan {
 namespace {
 
-using bench::Case;
-using Names = std::vector<std::string>;
-
 constexpr int deep_rounds = 5;
+constexpr std::size_t awkward_shape_count = 9;
+
+/// `first` and `last` at the ends, and short extents between them.
+Extents between(std::int64_t first, std::int64_t last, int rank, bool thin) {
+  Extents extents{1, 2, 1, 3, 1, 2, 1};
+  extents.resize(rank);
+  if (thin) extents.assign(rank, 1);
+  extents.front() = first;
+  extents.back() = rank == 1 ? first * last : last;
+  return extents;
+}
+
+/// Shape number `kind` at a rank: empty, one element, unequal, thin at either end, around the
+/// widths of warps and tiles, large enough for every thread's long loop, or drawn from the seed.
+Extents awkward_shape(std::size_t kind, int rank, std::uint64_t seed) {
+  if (rank == 0) return {};
+  Extents extents{3, 2, 5, 4, 7, 6, 8};
+  extents.resize(rank);
+  if (kind == 0) extents[rank / 2] = 0;
+  if (kind == 0 || kind == 2) return extents;
+  if (kind == 1) return between(1, 1, rank, true);
+  if (kind == 3) return between(1, 10'007, rank, true);
+  if (kind == 4) return between(4099, 3, rank, true);
+  if (kind == 5) return between(65, 31, rank, false);
+  if (kind == 6) return between(17, 129, rank, false);
+  if (kind == 7) return choose_extents(270'011, rank);
+  std::mt19937_64 random(seed + rank);
+  const auto longest = static_cast<std::uint64_t>(2 * std::pow(20'000.0, 1.0 / rank));
+  for (std::int64_t& extent : extents) extent = static_cast<std::int64_t>(1 + random() % longest);
+  return extents;
+}
+
+/// Lengths around the widths of vectors, warps, blocks and the pieces of a sum.
+std::vector<std::int64_t> edge_lengths() {
+  std::vector<std::int64_t> lengths{0, 1, 2};
+  for (const std::int64_t width : {4, 8, 16, 32, 64, 256, 1024, 2048, 4096, 8192, 16384}) {
+    lengths.insert(lengths.end(), {width - 1, width, width + 1});
+  }
+  return lengths;
+}
 
 /// The values of one axis, as changes to a case.
 using Axis = std::vector<std::function<void(Case&)>>;
@@ -26,6 +62,11 @@ Axis axis_of(const std::vector<T>& asked, const std::vector<T>& otherwise, const
   return axis;
 }
 
+template <class T, class Member>
+Axis axis_of(const std::vector<T>& asked, const std::vector<T>& otherwise, Member Case::* member) {
+  return axis_of(asked, otherwise, [member](Case& spec, const T& value) { spec.*member = value; });
+}
+
 class Trials {
  public:
   explicit Trials(const TrialScope& scope)
@@ -35,8 +76,9 @@ class Trials {
   /// and parameters other than the defaults.
   std::vector<Axis> axes(std::uint64_t seed, bool gentle) const {
     std::vector<Axis> axes;
-    if (!kernel_.types.empty()) axes.push_back(types());
-    if (!kernel_.layouts.empty()) axes.push_back(layouts());
+    if (!kernel_.types.empty()) axes.push_back(axis_of(asked_.types, kernel_.types, &Case::type));
+    if (!kernel_.layouts.empty())
+      axes.push_back(axis_of(asked_.layouts, kernel_.layouts, &Case::layout));
     for (const bench::Parameter& param : kernel_.params) {
       const Names asked =
           asked_.params.contains(param.name) ? asked_.params.at(param.name) : Names{};
@@ -116,13 +158,7 @@ class Trials {
   std::vector<Variant> variants;
 
  private:
-  Case base() const {
-    const Site& site = scope_.site;
-    return {.kernel = kernel_.name,
-            .backend = site.backend->name,
-            .threads = site.threads,
-            .device = site.device};
-  }
+  Case base() const { return scope_.site.case_of(kernel_.name); }
 
   Variant& add(Case spec) {
     spec.size = extents_text(spec.extents);
@@ -147,16 +183,6 @@ class Trials {
     return base::contains(ranks_of(asked_, kernel_, kernel_.ranks), rank);
   }
 
-  Axis types() const {
-    return axis_of(asked_.types, kernel_.types,
-                   [](Case& spec, const std::string& type) { spec.type = type; });
-  }
-
-  Axis layouts() const {
-    return axis_of(asked_.layouts, kernel_.layouts,
-                   [](Case& spec, const std::string& layout) { spec.layout = layout; });
-  }
-
   Axis traits(bool gentle) const {
     std::vector<Names> sets{{}};
     if (!gentle) {
@@ -164,15 +190,14 @@ class Trials {
       sets.push_back({"restrict", "aligned"});
       sets.push_back({"unmanaged", "atomic"});
     }
-    return axis_of(asked_.traits, sets, [](Case& spec, const Names& set) { spec.traits = set; });
+    return axis_of(asked_.traits, sets, &Case::traits);
   }
 
   /// Aligned; all misaligned alike; each misaligned in its own way.
   Axis offsets(std::size_t kinds) const {
     std::vector<std::vector<int>> all{{}, {1}, {3, 0, 2}};
     all.resize(kinds);
-    return axis_of(asked_.offsets, all,
-                   [](Case& spec, const std::vector<int>& starts) { spec.offsets = starts; });
+    return axis_of(asked_.offsets, all, &Case::offsets);
   }
 
   /// Two axes: the rank, and the shape at that rank.
@@ -180,8 +205,7 @@ class Trials {
     std::vector<int> ranks = kernel_.ranks;
     if (gentle)
       std::erase_if(ranks, [&](int rank) { return rank != kernel_.ranks.front() && rank != 3; });
-    axes.push_back(axis_of<int>({}, ranks_of(asked_, kernel_, ranks),
-                                [](Case& spec, int rank) { spec.rank = rank; }));
+    axes.push_back(axis_of<int>({}, ranks_of(asked_, kernel_, ranks), &Case::rank));
     if (!asked_.extents.empty()) {
       axes.back().resize(1);
       axes.push_back(axis_of(asked_.extents, {}, [](Case& spec, const Extents& extents) {
@@ -208,7 +232,7 @@ class Trials {
 
   const TrialScope& scope_;
   const Selection& asked_;
-  const bench::KernelSpec& kernel_;
+  const KernelSpec& kernel_;
 };
 
 }  // namespace
@@ -224,34 +248,30 @@ std::vector<Variant> validation_trials(const TrialScope& scope, bool deep) {
 
   // Past the cache, loops write with streaming stores. Only a deep run pays for the largest caches.
   const auto past_cache = [&](const Case& spec) {
-    const std::int64_t cache =
-        memory_of(spec, scope.machine).cache_bytes.value_or(assumed_cache_bytes);
-    return (deep ? cache : std::min(cache, assumed_cache_bytes)) / bench::element_bytes(spec.type) +
-           3;
+    std::int64_t cache = memory_of(spec, scope.machine).cache_bytes.value_or(assumed_cache_bytes);
+    if (!deep) cache = std::min(cache, assumed_cache_bytes);
+    return cache / bench::element_bytes(spec.type) + 3;
   };
   trials.add_large(past_cache, {2}, "right", true);
   if (deep) {
-    trials.add_large([](const Case&) { return (std::int64_t{1} << 31U) + 1001; }, {1}, "right",
-                     false);
-    trials.add_large([](const Case&) { return (std::int64_t{1} << 32U) + 1001; }, {2}, "stride",
-                     false);
+    trials.add_large([](const Case&) { return (1LL << 31U) + 1001; }, {1}, "right", false);
+    trials.add_large([](const Case&) { return (1LL << 32U) + 1001; }, {2}, "stride", false);
   }
   return std::move(trials.variants);
 }
 
 std::vector<Variant> self_test_trials(const TrialScope& scope) {
-  using FaultKind = bench::Fault::Kind;
+  using Kind = bench::Fault::Kind;
   Trials trials(scope);
   trials.cover(trials.axes(scope.seed, true), scope.seed);
-  std::vector kinds{FaultKind::none, FaultKind::element, FaultKind::nan,
-                    FaultKind::tail, FaultKind::noop,    FaultKind::overrun};
+  std::vector kinds{Kind::none, Kind::element, Kind::nan, Kind::tail, Kind::noop, Kind::overrun};
   kinds.insert(kinds.end(), scope.kernel.own_faults.begin(), scope.kernel.own_faults.end());
   std::vector<Variant> variants;
   for (const Variant& variant : trials.variants) {
-    for (const FaultKind kind : kinds) {
+    for (const Kind kind : kinds) {
       const bool has_elements = !variant.spec.rank || variant.spec.elements() > 0;
-      const bool has_pairs = kind != FaultKind::overlap || variant.spec.elements() > 1;
-      if ((has_elements && has_pairs) || kind == FaultKind::none)
+      const bool has_pairs = kind != Kind::overlap || variant.spec.elements() > 1;
+      if ((has_elements && has_pairs) || kind == Kind::none)
         variants.emplace_back(variant).planted = {kind};
     }
   }

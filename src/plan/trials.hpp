@@ -11,9 +11,9 @@ namespace portbench::plan {
 
 struct TrialScope {
   const Selection& selection;
-  const bench::KernelSpec& kernel;
+  const KernelSpec& kernel;
   const Site& site;
-  const machine::Machine& machine;
+  const Machine& machine;
   std::uint64_t seed;
 };
 

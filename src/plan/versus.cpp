@@ -2,22 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
-#include "portbench/base/text.hpp"
 #include "portbench/bench/axis.hpp"
 
 namespace portbench::plan {
 namespace {
 
 std::string read_axis(const Value& typed, const Plan& plan) {
-  std::vector<std::string> names = bench::axis_names;
+  Names names = bench::axis_names;
   for (const Group& group : plan.groups) {
-    for (const auto& param : group.cases.front().spec.params) {
-      if (!base::contains(names, param.first)) names.push_back(param.first);
-    }
+    for (const auto& param : group.cases.front().spec.params) add_once(names, param.first);
   }
-  return typed.read([&](const std::string& text) { return base::choose("axis", text, names); });
+  return typed.choose("axis", names);
 }
 
 std::string flag_with_two_values(const std::string& axis) {
@@ -57,7 +52,7 @@ void gather_groups(Plan& plan, const std::string& axis) {
     std::size_t place = parties.size();
     if (std::ranges::any_of(group.cases,
                             [](const auto& each) { return each.versus.has_value(); })) {
-      const bench::Case problem =
+      const Case problem =
           bench::without_axis(bench::without_axis(group.cases.front().spec, axis), "impl");
       place = places.try_emplace({bench::axes_key(problem), group.sampling}, place).first->second;
       group.party = place;

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "portbench/plan/extents.hpp"
+#include "portbench/plan/size.hpp"
 #include "support/fixtures.hpp"
 
 namespace portbench::test {
