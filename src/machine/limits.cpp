@@ -1,11 +1,8 @@
 #include "portbench/machine/limits.hpp"
 
 #include <algorithm>
-#include <fstream>
-#include <limits>
+#include <set>
 #include <sstream>
-#include <string>
-#include <vector>
 
 #include "portbench/base/text.hpp"
 #include "portbench/machine/system_files.hpp"
@@ -75,12 +72,54 @@ void apply_quota(const fs::path& folder, Limits& limits) {
 Limits read_limits(const fs::path& root) {
   const auto meminfo_bytes = [&](const std::string& key) {
     const auto kibibytes = keyed_number(root / "proc/meminfo", key);
-    return kibibytes ? *kibibytes * 1024 : std::numeric_limits<std::int64_t>::max();
+    return kibibytes ? *kibibytes * 1024 : INT64_MAX;
   };
   Limits limits{meminfo_bytes("MemTotal:"), meminfo_bytes("MemAvailable:")};
   for (const fs::path& folder : cgroup_folders(root, "memory")) apply_memory_limit(folder, limits);
   for (const fs::path& folder : cgroup_folders(root, "cpu")) apply_quota(folder, limits);
   return limits;
+}
+
+std::string read_governor(const fs::path& root) {
+  std::set<std::string> governors;
+  for (const auto& policy : entries_of(root / "sys/devices/system/cpu/cpufreq"))
+    governors.insert(first_word(policy / "scaling_governor"));
+  governors.erase("");
+  return base::join({governors.begin(), governors.end()}, ", ");
+}
+
+std::string read_huge_pages(const fs::path& root) {
+  std::ifstream modes(root / "sys/kernel/mm/transparent_hugepage/enabled");
+  for (std::string mode; modes >> mode;) {
+    if (mode.starts_with('[')) return mode.substr(1, mode.size() - 2);
+  }
+  return {};
+}
+
+std::optional<double> read_base_hertz(const fs::path& root) {
+  const fs::path cpu = root / "sys/devices/system/cpu/cpu0";
+  for (const auto& [file, unit] : {std::pair{"cpufreq/base_frequency", 1e3},
+                                   {"acpi_cppc/nominal_freq", 1e6},
+                                   {"cpufreq/bios_limit", 1e3}}) {
+    if (const auto number = lone_number(cpu / file); number > 0)
+      return static_cast<double>(*number) * unit;
+  }
+  if (fs::exists(cpu / "cpufreq")) return std::nullopt;  // cpuinfo's would be a moment's
+  std::ifstream info(root / "proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (!line.starts_with("cpu MHz")) continue;
+    const auto megahertz = base::to_number(base::split(line, ':').back());
+    return megahertz > 0 ? std::optional(*megahertz * 1e6) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+int count_nvidia_gpus(const fs::path& root) {
+  return static_cast<int>(
+      std::ranges::count_if(entries_of(root / "sys/bus/pci/devices"), [](const auto& device) {
+        return first_word(device / "vendor") == "0x10de" &&
+               first_word(device / "class").starts_with("0x03");
+      }));
 }
 
 }  // namespace portbench::machine

@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 
+// Linux's limits, and its settings that bear on speed. A setting is empty where it cannot be read.
+// `root` holds `proc` and `sys`.
 namespace portbench::machine {
 
 /// What the kernel and this process's cgroups, version 1 or 2, allow.
@@ -15,7 +18,19 @@ struct Limits {
   std::optional<std::int64_t> memory_limit_bytes;  ///< a cgroup's, if it is below the machine's
 };
 
-/// `root` holds `proc` and `sys`.
 Limits read_limits(const std::filesystem::path& root = "/");
+
+/// Of all CPUs; several are joined with commas.
+std::string read_governor(const std::filesystem::path& root = "/");
+
+/// The mode of transparent huge pages: `always`, `madvise` or `never`.
+std::string read_huge_pages(const std::filesystem::path& root = "/");
+
+/// The clock that the processor holds on all cores. Without cpufreq, as in a virtual machine, it is
+/// the one that /proc/cpuinfo gives.
+std::optional<double> read_base_hertz(const std::filesystem::path& root = "/");
+
+/// NVIDIA's GPUs on the PCI bus, whether a driver serves them or not.
+int count_nvidia_gpus(const std::filesystem::path& root = "/");
 
 }  // namespace portbench::machine

@@ -1,12 +1,12 @@
 #include "portbench/machine/machine.hpp"
 
+#include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 
 #include "portbench/machine/limits.hpp"
 #include "portbench/machine/nvml.hpp"
-#include "portbench/machine/system_settings.hpp"
 #include "portbench/machine/topology.hpp"
 #include "portbench/portable/backend/cuda/devices.hpp"
 #include "portbench/portable/backend/host/processor.hpp"
@@ -20,8 +20,7 @@ Gpu describe_gpu(const CudaDevice& device, int driver_version) {
       .name = device.name,
       .uuid = device.uuid,
       .architecture = "sm_" + std::to_string(device.capability),
-      .driver =
-          std::to_string(driver_version / 1000) + "." + std::to_string(driver_version % 1000 / 10),
+      .driver = fmt::format("{}.{}", driver_version / 1000, driver_version % 1000 / 10),
       .multiprocessors = device.multiprocessors,
       .memory_bytes = device.memory_bytes,
       .cache_bytes = device.cache_bytes,
@@ -33,17 +32,8 @@ Gpu describe_gpu(const CudaDevice& device, int driver_version) {
   if (device.f32_over_f64 > 0) gpu.f32_over_f64 = device.f32_over_f64;
   if (device.core_clock_hertz > 0) gpu.core_hertz = device.core_clock_hertz;
   gpu.l1_bytes = device.shared_bytes;
-  const std::optional<Nvml> nvml = Nvml::open(gpu.uuid);
-  mark_if_mig(gpu, nvml && nvml->is_in_mig_mode());
-  if (nvml) {
-    gpu.driver_release = Nvml::driver_version();
-    if (const auto hertz = nvml->most_core_hertz()) gpu.core_hertz = hertz;
-    gpu.memory_hertz = nvml->most_memory_hertz();
-    gpu.power_limit_watts = nvml->power_limit_watts();
-    gpu.default_power_limit_watts = nvml->default_power_limit_watts();
-    gpu.link = nvml->link();
-    gpu.best_link = nvml->best_link();
-  }
+  mark_if_mig(gpu, false);
+  if (const std::optional<Nvml> nvml = Nvml::open(gpu.uuid)) nvml->describe(gpu);
   return gpu;
 }
 
@@ -67,8 +57,7 @@ const Gpu* Machine::find_gpu(int index) const {
 std::string Machine::obstacle_for_gpu(int index) const {
   if (gpus.empty()) return gpu_obstacle;
   if (const Gpu* gpu = find_gpu(index)) return gpu->obstacle;
-  return "there is no GPU " + std::to_string(index) + "; --device takes 0 to " +
-         std::to_string(gpus.size() - 1) + " here";
+  return fmt::format("there is no GPU {}; --device takes 0 to {} here", index, gpus.size() - 1);
 }
 
 std::vector<CacheLevel> reachable_caches(const Cpu& cpu, const Gpu* gpu, int threads) {
@@ -102,9 +91,8 @@ Machine describe_machine() {
 
   const CudaSurvey survey = survey_cuda();
   machine.gpu_obstacle = survey.obstacle;
-  for (const CudaDevice& device : survey.devices) {
+  for (const CudaDevice& device : survey.devices)
     machine.gpus.push_back(describe_gpu(device, survey.driver_version));
-  }
   return machine;
 }
 

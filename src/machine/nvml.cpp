@@ -15,6 +15,12 @@ namespace {
 constexpr int core_clock = 1;
 constexpr int memory_clock = 2;
 constexpr int since_loading = 0;
+constexpr int of_the_die = 0;
+
+// Parts of NVML's mask of clock events.
+constexpr std::uint64_t power_events = 0x4;
+constexpr std::uint64_t heat_events = 0x60;
+constexpr std::uint64_t hardware_events = 0x88;
 
 const bench::SharedLibrary* library() {
   static const auto loaded = []() -> std::optional<bench::SharedLibrary> {
@@ -46,6 +52,22 @@ std::optional<int> read_count(const char* name, void* device) {
   return count > 0 ? std::optional(static_cast<int>(*count)) : std::nullopt;
 }
 
+/// 1 if a bad row or page waits for a reset to be replaced, 2 if none is left for that, else 0.
+std::optional<double> memory_repair(void* device) {
+  std::array<unsigned, 2> rows{};
+  unsigned is_pending = 0;
+  unsigned has_failed = 0;
+  if (!call("nvmlDeviceGetRemappedRows", device, rows.data(), &rows[1], &is_pending, &has_failed) &&
+      !call("nvmlDeviceGetRetiredPagesPendingStatus", device, &is_pending))
+    return std::nullopt;
+  return has_failed != 0 ? 2 : (is_pending != 0 ? 1 : 0);
+}
+
+PcieLink current_link(void* device) {
+  return {read_count("nvmlDeviceGetCurrPcieLinkGeneration", device),
+          read_count("nvmlDeviceGetCurrPcieLinkWidth", device)};
+}
+
 }  // namespace
 
 std::optional<Nvml> Nvml::open(const std::string& uuid) {
@@ -54,77 +76,53 @@ std::optional<Nvml> Nvml::open(const std::string& uuid) {
                                                                   : std::nullopt;
 }
 
-std::string Nvml::driver_version() {
-  std::array<char, 81> text{};
-  return call("nvmlSystemGetDriverVersion", text.data(), 80U) ? text.data() : "";
+void Nvml::describe(Gpu& gpu) const {
+  unsigned mig_mode = 0;
+  unsigned pending = 0;
+  mark_if_mig(gpu, call("nvmlDeviceGetMigMode", device_, &mig_mode, &pending) && mig_mode == 1);
+  std::array<char, 81> release{};
+  if (call("nvmlSystemGetDriverVersion", release.data(), 80U)) gpu.driver_release = release.data();
+  if (const auto hertz = read<unsigned>("nvmlDeviceGetMaxClockInfo", 1e6, device_, core_clock))
+    gpu.core_hertz = hertz;
+  gpu.memory_hertz = read<unsigned>("nvmlDeviceGetMaxClockInfo", 1e6, device_, memory_clock);
+  gpu.power_limit_watts = read<unsigned>("nvmlDeviceGetEnforcedPowerLimit", 1e-3, device_);
+  gpu.default_power_limit_watts =
+      read<unsigned>("nvmlDeviceGetPowerManagementDefaultLimit", 1e-3, device_);
+  gpu.link = current_link(device_);
+  gpu.best_link = {read_count("nvmlDeviceGetMaxPcieLinkGeneration", device_),
+                   read_count("nvmlDeviceGetMaxPcieLinkWidth", device_)};
 }
 
-std::optional<double> Nvml::most_core_hertz() const {
-  return read<unsigned>("nvmlDeviceGetMaxClockInfo", 1e6, device_, core_clock);
+SensorValues Nvml::read_link() const {
+  const PcieLink link = current_link(device_);
+  return known_values({{"pcie_generation", link.generation}, {"pcie_width", link.width}});
 }
 
-std::optional<double> Nvml::most_memory_hertz() const {
-  return read<unsigned>("nvmlDeviceGetMaxClockInfo", 1e6, device_, memory_clock);
+SensorValues Nvml::read_sensors() const {
+  const auto errors = [&](int kind) {
+    return read<unsigned long long>("nvmlDeviceGetTotalEccErrors", 1, device_, kind, since_loading);
+  };
+  SensorValues values = read_link();
+  values.merge(known_values(
+      {{"core_hertz", core_hertz()},
+       {"memory_hertz", read<unsigned>("nvmlDeviceGetClockInfo", 1e6, device_, memory_clock)},
+       {"celsius", read<unsigned>("nvmlDeviceGetTemperature", 1, device_, of_the_die)},
+       {"watts", read<unsigned>("nvmlDeviceGetPowerUsage", 1e-3, device_)},
+       {"ecc_corrected", errors(0)},
+       {"ecc_uncorrected", errors(1)},
+       {"memory_repair", memory_repair(device_)}}));
+  if (const auto events = clock_events()) values.merge(holds_in(*events));
+  return values;
 }
 
 std::optional<double> Nvml::core_hertz() const {
   return read<unsigned>("nvmlDeviceGetClockInfo", 1e6, device_, core_clock);
 }
 
-std::optional<double> Nvml::power_limit_watts() const {
-  return read<unsigned>("nvmlDeviceGetEnforcedPowerLimit", 1e-3, device_);
-}
-
-std::optional<double> Nvml::memory_hertz() const {
-  return read<unsigned>("nvmlDeviceGetClockInfo", 1e6, device_, memory_clock);
-}
-
-std::optional<double> Nvml::default_power_limit_watts() const {
-  return read<unsigned>("nvmlDeviceGetPowerManagementDefaultLimit", 1e-3, device_);
-}
-
-std::optional<double> Nvml::watts() const {
-  return read<unsigned>("nvmlDeviceGetPowerUsage", 1e-3, device_);
-}
-
-std::optional<double> Nvml::celsius() const {
-  constexpr int of_the_die = 0;
-  return read<unsigned>("nvmlDeviceGetTemperature", 1, device_, of_the_die);
-}
-
 std::optional<double> Nvml::free_bytes() const {
   std::array<unsigned long long, 3> total_free_used{};
   if (!call("nvmlDeviceGetMemoryInfo", device_, total_free_used.data())) return std::nullopt;
   return static_cast<double>(total_free_used[1]);
-}
-
-PcieLink Nvml::link() const {
-  return {read_count("nvmlDeviceGetCurrPcieLinkGeneration", device_),
-          read_count("nvmlDeviceGetCurrPcieLinkWidth", device_)};
-}
-
-PcieLink Nvml::best_link() const {
-  return {read_count("nvmlDeviceGetMaxPcieLinkGeneration", device_),
-          read_count("nvmlDeviceGetMaxPcieLinkWidth", device_)};
-}
-
-std::optional<double> Nvml::corrected_errors() const {
-  return read<unsigned long long>("nvmlDeviceGetTotalEccErrors", 1, device_, 0, since_loading);
-}
-
-std::optional<double> Nvml::uncorrected_errors() const {
-  return read<unsigned long long>("nvmlDeviceGetTotalEccErrors", 1, device_, 1, since_loading);
-}
-
-std::optional<double> Nvml::memory_repair() const {
-  std::array<unsigned, 2> rows{};
-  unsigned is_pending = 0;
-  unsigned has_failed = 0;
-  if (!call("nvmlDeviceGetRemappedRows", device_, rows.data(), &rows[1], &is_pending,
-            &has_failed) &&
-      !call("nvmlDeviceGetRetiredPagesPendingStatus", device_, &is_pending))
-    return std::nullopt;
-  return has_failed != 0 ? 2 : (is_pending != 0 ? 1 : 0);
 }
 
 std::optional<double> Nvml::joules() const {
@@ -138,10 +136,11 @@ std::optional<std::uint64_t> Nvml::clock_events() const {
   return is_known ? std::optional<std::uint64_t>(bits) : std::nullopt;
 }
 
-bool Nvml::is_in_mig_mode() const {
-  unsigned current = 0;
-  unsigned pending = 0;
-  return call("nvmlDeviceGetMigMode", device_, &current, &pending) && current == 1;
+SensorValues holds_in(std::uint64_t clock_events) {
+  const auto flag = [&](std::uint64_t mask) { return (clock_events & mask) != 0 ? 1.0 : 0.0; };
+  return {{"held_by_power", flag(power_events)},
+          {"held_by_heat", flag(heat_events)},
+          {"held_by_hardware", flag(hardware_events)}};
 }
 
 std::vector<std::string> throttle_reasons_in(std::uint64_t bits) {

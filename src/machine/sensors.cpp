@@ -27,10 +27,6 @@ std::optional<double> total_in(const Files& folders, const char* file) {
   return std::accumulate(numbers.begin(), numbers.end(), 0.0);
 }
 
-void put(SensorValues& values, const char* name, std::optional<double> value) {
-  if (value) values[name] = *value;
-}
-
 class CpuSensors {
  public:
   explicit CpuSensors(const std::filesystem::path& root)
@@ -51,7 +47,8 @@ class CpuSensors {
   }
 
   SensorValues operator()() {
-    SensorValues values;
+    SensorValues values = known_values({{"ecc_corrected", total_in(controllers_, "ce_count")},
+                                        {"ecc_uncorrected", total_in(controllers_, "ue_count")}});
     if (auto kilohertz = numbers_in(clocks_, "scaling_cur_freq"); !kilohertz.empty()) {
       std::ranges::sort(kilohertz);
       values["core_hertz"] = 1e3 * kilohertz[kilohertz.size() / 2];
@@ -62,8 +59,6 @@ class CpuSensors {
       if (!first_throttles_) first_throttles_ = count;
       values["held_by_heat"] = count > first_throttles_ ? 1 : 0;
     }
-    put(values, "ecc_corrected", total_in(controllers_, "ce_count"));
-    put(values, "ecc_uncorrected", total_in(controllers_, "ue_count"));
 
     const std::optional<double> microjoules = total_in(packages_, "energy_uj");
     const auto now = std::chrono::steady_clock::now();
@@ -89,36 +84,12 @@ class CpuSensors {
 
 }  // namespace
 
-SensorValues holds_in(std::uint64_t clock_events) {
-  const auto flag = [&](std::uint64_t mask) { return (clock_events & mask) != 0 ? 1.0 : 0.0; };
-  return {{"held_by_power", flag(power_events)},
-          {"held_by_heat", flag(heat_events)},
-          {"held_by_hardware", flag(hardware_events)}};
-}
-
-Sensors link_sensors(const Nvml& gpu) {
-  return [gpu] {
-    SensorValues values;
-    const PcieLink link = gpu.link();
-    put(values, "pcie_generation", link.generation);
-    put(values, "pcie_width", link.width);
-    return values;
-  };
-}
-
-Sensors gpu_sensors(const Nvml& gpu) {
-  return [gpu] {
-    SensorValues values = link_sensors(gpu)();
-    put(values, "core_hertz", gpu.core_hertz());
-    put(values, "memory_hertz", gpu.memory_hertz());
-    put(values, "celsius", gpu.celsius());
-    put(values, "watts", gpu.watts());
-    put(values, "ecc_corrected", gpu.corrected_errors());
-    put(values, "ecc_uncorrected", gpu.uncorrected_errors());
-    put(values, "memory_repair", gpu.memory_repair());
-    if (const auto events = gpu.clock_events()) values.merge(holds_in(*events));
-    return values;
-  };
+SensorValues known_values(const std::map<std::string, std::optional<double>>& readings) {
+  SensorValues values;
+  for (const auto& [name, value] : readings) {
+    if (value) values[name] = *value;
+  }
+  return values;
 }
 
 Sensors cpu_sensors(const std::filesystem::path& root) { return CpuSensors(root); }

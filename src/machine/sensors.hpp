@@ -3,27 +3,21 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
-
-#include "portbench/machine/nvml.hpp"
 
 namespace portbench::machine {
 
 /// What a device tells of its state, by name. What cannot be read is left out.
 ///
 /// `core_hertz`, `memory_hertz`, `celsius` and `watts` hold now, and `held_by_heat` is 1 if heat
-/// slows it down. `ecc_corrected` and
-/// `ecc_uncorrected` count errors since the driver was loaded. A GPU also has `held_by_power`,
-/// `held_by_hardware`, `pcie_generation`, `pcie_width`, and `memory_repair`, which is 1 if a repair
-/// waits for a reset and 2 if one failed.
+/// slows it down. `ecc_corrected` and `ecc_uncorrected` count errors since the driver was loaded. A
+/// GPU also has `held_by_power`, `held_by_hardware`, `pcie_generation`, `pcie_width`, and
+/// `memory_repair`, which is 1 if a repair waits for a reset and 2 if one failed.
 using SensorValues = std::map<std::string, double>;
 using Sensors = std::function<SensorValues()>;
 
-Sensors gpu_sensors(const Nvml& gpu);
-/// The values whose names start with `held_by`, from NVML's mask.
-SensorValues holds_in(std::uint64_t clock_events);
-/// Only its PCIe link.
-Sensors link_sensors(const Nvml& gpu);
+SensorValues known_values(const std::map<std::string, std::optional<double>>& readings);
 
 /// From cpufreq, hwmon, RAPL and EDAC, for all sockets. The watts are those since the last call.
 /// `root` holds `sys`.

@@ -32,9 +32,17 @@ std::vector<hwloc_obj_t> numa_nodes_of(const Topology& topology) {
   return nodes;
 }
 
+int core_depth(const Topology& topology) {
+  return hwloc_get_type_or_below_depth(topology.get(), HWLOC_OBJ_CORE);
+}
+
+int count_cores(const Topology& topology) {
+  return static_cast<int>(hwloc_get_nbobjs_by_depth(topology.get(), core_depth(topology)));
+}
+
 /// The CPUs of each core in `usable` that lies within `cpus`.
 std::vector<std::string> places_within(const Topology& usable, hwloc_const_cpuset_t cpus) {
-  const int depth = hwloc_get_type_or_below_depth(usable.get(), HWLOC_OBJ_CORE);
+  const int depth = core_depth(usable);
   std::vector<std::string> places;
   hwloc_obj_t core = nullptr;
   while ((core = hwloc_get_next_obj_inside_cpuset_by_depth(usable.get(), cpus, depth, core)) !=
@@ -95,8 +103,7 @@ Cpu describe_topology() {
     if (const char* model = hwloc_obj_get_info_by_name(object, "CPUModel")) cpu.model = model;
   }
   cpu.nodes = describe_nodes(whole, topology);
-  cpu.machine_cores = hwloc_get_nbobjs_by_depth(
-      whole.get(), hwloc_get_type_or_below_depth(whole.get(), HWLOC_OBJ_CORE));
+  cpu.machine_cores = count_cores(whole);
   cpu.is_simulated = hwloc_topology_is_thissystem(whole.get()) == 0;
   cpu.sockets = count(HWLOC_OBJ_PACKAGE);
   for (const auto type :
@@ -116,20 +123,16 @@ Cpu describe_topology() {
 }
 
 CoreShare keep_share_of_cores(int place, int sharers) {
-  const auto cores_of = [](const Topology& topology) {
-    return hwloc_get_type_or_below_depth(topology.get(), HWLOC_OBJ_CORE);
-  };
   const Topology whole = load_topology();
   const Topology given = usable_part_of(whole);
-  const CoreShare share{static_cast<int>(hwloc_get_nbobjs_by_depth(given.get(), cores_of(given))),
-                        static_cast<int>(hwloc_get_nbobjs_by_depth(whole.get(), cores_of(whole)))};
+  const CoreShare share{count_cores(given), count_cores(whole)};
   // Equal shares, so that the ranks' figures compare.
   const int each = std::max(share.given / sharers, 1);
   const int first = place * share.given / sharers;
   const Bitmap mask(hwloc_bitmap_alloc(), hwloc_bitmap_free);
   for (int core = first; core < first + each; ++core)
     hwloc_bitmap_or(mask.get(), mask.get(),
-                    hwloc_get_obj_by_depth(given.get(), cores_of(given), core)->cpuset);
+                    hwloc_get_obj_by_depth(given.get(), core_depth(given), core)->cpuset);
   if (hwloc_set_cpubind(whole.get(), mask.get(), HWLOC_CPUBIND_THREAD) != 0)
     throw base::RunError("cannot bind this rank to its cores");
   return share;

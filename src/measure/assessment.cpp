@@ -1,11 +1,8 @@
 #include "portbench/measure/assessment.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <set>
-
-#include "portbench/base/text.hpp"
 #include "portbench/base/units.hpp"
 #include "portbench/plan/sizing.hpp"
 
@@ -19,12 +16,17 @@ constexpr double bursty_ratio = 1.2;
 /// With this many flops for each byte, a case's speed is not that of any memory.
 constexpr std::int64_t compute_bound_intensity = 64;
 
-std::vector<machine::CacheLevel> caches_of(const results::CaseResult& result,
-                                           const machine::Machine& machine) {
+template <class... Values>
+void warn(CaseResult& result, const char* code, fmt::format_string<Values...> message,
+          Values&&... values) {
+  result.warnings.push_back({code, fmt::format(message, std::forward<Values>(values)...)});
+}
+
+std::vector<machine::CacheLevel> caches_of(const CaseResult& result, const Machine& machine) {
   return plan::reachable_caches(result.spec, result.spec.threads.value_or(1), machine);
 }
 
-std::string level_that_holds(const results::CaseResult& result, const machine::Machine& machine) {
+std::string level_that_holds(const CaseResult& result, const Machine& machine) {
   const std::vector<machine::CacheLevel> caches = caches_of(result, machine);
   for (const machine::CacheLevel& cache : caches) {
     if (result.about.footprint_bytes <= cache.bytes) return fmt::format("L{}", cache.level);
@@ -33,7 +35,7 @@ std::string level_that_holds(const results::CaseResult& result, const machine::M
 }
 
 /// A GPU lowers its link when it is idle, so only the state under load counts.
-void assess_link(results::CaseResult& result, const machine::Gpu& gpu) {
+void assess_link(CaseResult& result, const machine::Gpu& gpu) {
   std::vector<std::string> shortfalls;
   const auto compare = [&](const char* metric, const char* unit, std::optional<int> best) {
     const auto seen = result.metrics.find(metric);
@@ -43,11 +45,10 @@ void assess_link(results::CaseResult& result, const machine::Gpu& gpu) {
   compare("pcie_width", "x", gpu.best_link.width);
   compare("pcie_generation", "Gen ", gpu.best_link.generation);
   if (!shortfalls.empty())
-    result.warnings.push_back({"slow_link", "PCIe runs at " + base::join(shortfalls, " and ")});
+    warn(result, "slow_link", "PCIe runs at {}", base::join(shortfalls, " and "));
 }
 
-void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
-                   const machine::Machine& machine) {
+void assess_memory(CaseResult& result, const bench::Traffic& traffic, const Machine& machine) {
   const auto rate = result.bytes_per_second();
   if (!rate || (traffic.crosses_bus && result.spec.device)) return;
   if (result.about.flops.value_or(0) / compute_bound_intensity >= result.bytes) return;
@@ -56,36 +57,31 @@ void assess_memory(results::CaseResult& result, const bench::Traffic& traffic,
   const std::int64_t cache = caches.empty() ? 0 : caches.back().bytes;
   const std::int64_t touched = result.about.footprint_bytes.value_or(0);
   if (touched <= cache) {
-    result.warnings.push_back(
-        {"fits_in_cache",
-         fmt::format("the data fit in the {} cache, so this is not the memory's speed",
-                     base::format_bytes(cache))});
+    warn(result, "fits_in_cache", "the data fit in the {} cache, so this is not the memory's speed",
+         base::format_bytes(cache));
     return;
   }
   if (touched < plan::cache_multiple * cache && !result.spec.cold_cache) {
-    result.warnings.push_back(
-        {"near_cache",
-         fmt::format(
-             "the data are under {} times the {} cache, so the memory may look faster than it is",
-             plan::cache_multiple, base::format_bytes(cache))});
+    warn(result, "near_cache",
+         "the data are under {} times the {} cache, so the memory may look faster than it is",
+         plan::cache_multiple, base::format_bytes(cache));
   }
   if (memory.peak_bytes_per_second) result.fraction_of_peak = *rate / *memory.peak_bytes_per_second;
 }
 
 /// Our sums convert each f32 element and add in f64, which a GPU with little f64 hardware cannot
 /// do as fast as its memory delivers.
-void assess_arithmetic(results::CaseResult& result, const machine::Gpu& gpu) {
-  const bench::Case& spec = result.spec;
+void assess_arithmetic(CaseResult& result, const machine::Gpu& gpu) {
+  const Case& spec = result.spec;
   const bool sums = spec.kernel == "dot" || spec.kernel == "dot_self" || spec.kernel == "chain";
   if (!sums || spec.type != "f32" || spec.impl == "cublas" || gpu.f32_over_f64 < 32) return;
-  result.warnings.push_back(
-      {"slow_f64",
-       fmt::format("this sum adds in f64, at 1/{} of this GPU's f32 rate, so arithmetic "
-                   "may limit it before the memory does",
-                   *gpu.f32_over_f64)});
+  warn(result, "slow_f64",
+       "this sum adds in f64, at 1/{} of this GPU's f32 rate, so arithmetic may limit it before "
+       "the memory does",
+       *gpu.f32_over_f64);
 }
 
-void assess_threads(results::CaseResult& result, const machine::Cpu& cpu) {
+void assess_threads(CaseResult& result, const machine::Cpu& cpu) {
   if (!result.spec.threads) return;
   const int threads = *result.spec.threads;
   double room =
@@ -96,25 +92,20 @@ void assess_threads(results::CaseResult& result, const machine::Cpu& cpu) {
   };
   if (!places.empty() && std::ranges::all_of(places, one_cpu))
     room = std::min(room, static_cast<double>(places.size()));
-  if (threads > room) {
-    result.warnings.push_back(
-        {"oversubscribed",
-         fmt::format("{} threads share {:g} CPUs; lower --threads", threads, room)});
-  }
+  if (threads > room)
+    warn(result, "oversubscribed", "{} threads share {:g} CPUs; lower --threads", threads, room);
 }
 
 }  // namespace
 
-void add_throttling(results::CaseResult& result, const DeviceRecord& record) {
+void add_throttling(CaseResult& result, const DeviceRecord& record) {
   if (record.throttle_reasons.empty()) return;
-  result.warnings.push_back(
-      {"throttled",
-       "the GPU was held back by " +
-           base::join({record.throttle_reasons.begin(), record.throttle_reasons.end()}, " and ")});
+  warn(result, "throttled", "the GPU was held back by {}",
+       fmt::join(record.throttle_reasons, " and "));
   if (record.lowest_core_hertz) result.metrics["lowest_core_hertz"] = *record.lowest_core_hertz;
 }
 
-void add_power(results::CaseResult& result, double watts, double run_seconds) {
+void add_power(CaseResult& result, double watts, double run_seconds) {
   result.metrics["watts"] = watts;
   result.metrics["joules"] = watts * run_seconds;
   if (result.bytes > 0)
@@ -122,45 +113,40 @@ void add_power(results::CaseResult& result, double watts, double run_seconds) {
         static_cast<double>(*result.bytes) / 1e9 / (watts * run_seconds);
 }
 
-void assess(results::CaseResult& result, const bench::Traffic& traffic, const bench::Fault& fault,
-            const machine::Machine& machine) {
+void assess(CaseResult& result, const bench::Traffic& traffic, const bench::Fault& fault,
+            const Machine& machine) {
   result.host = machine.host;
   if (const machine::Gpu* gpu = machine.find_gpu(result.spec.device.value_or(-1))) {
     result.gpu_uuid = gpu->uuid;
-    if (gpu->is_mig)
-      result.warnings.push_back({"mig", "it ran on a MIG instance, which is only part of a GPU"});
+    if (gpu->is_mig) warn(result, "mig", "it ran on a MIG instance, which is only part of a GPU");
     if (result.seconds) assess_arithmetic(result, *gpu);
     if (result.about.probe == bench::Probe::link) assess_link(result, *gpu);
   }
-  if (fault.kind != bench::Fault::Kind::none && result.status != results::Status::skipped) {
+  if (fault.kind != bench::Fault::Kind::none && result.status != Status::skipped) {
     result.injected_fault = fault.text();
-    result.warnings.push_back({"injected_fault", "made with --inject-fault " + fault.text()});
+    warn(result, "injected_fault", "made with --inject-fault {}", fault.text());
   }
   if (!result.seconds) return;
   if (bench::probes_caches(result.about.probe))
     result.cache_level = level_that_holds(result, machine);
-  if (result.about.probe == bench::Probe::numa && machine.cpu.is_simulated) {
-    result.warnings.push_back(
-        {"simulated",
-         "hwloc was given another machine's topology, so nothing was bound to a node"});
-  }
+  if (result.about.probe == bench::Probe::numa && machine.cpu.is_simulated)
+    warn(result, "simulated",
+         "hwloc was given another machine's topology, so nothing was bound to a node");
   if (result.is_host_only()) {
-    result.warnings.push_back(
-        {"host_only", "the host does all the timed work, so this is not the GPU's speed"});
+    warn(result, "host_only", "the host does all the timed work, so this is not the GPU's speed");
   } else {
     assess_memory(result, traffic, machine);
   }
   assess_threads(result, machine.cpu);
-  if (result.seconds->spread() > noisy_spread) {
-    result.warnings.push_back(
-        {"noisy", "the median is uncertain by over 5%; stop other work or raise --max-time"});
-  }
+  if (result.seconds->spread() > noisy_spread)
+    warn(result, "noisy",
+         "the median is uncertain by over 5%; stop other work or raise --max-time");
   const double mean = result.seconds->mean().value_or(0);
   if (mean > bursty_ratio * result.seconds->median) {
     result.metrics["mean_seconds"] = mean;
-    result.warnings.push_back({"bursts",
-                               "the mean time is over 20% above the median that is shown, so a few "
-                               "runs take far longer than the rest; --verbose shows mean_seconds"});
+    warn(result, "bursts",
+         "the mean time is over 20% above the median that is shown, so a few "
+         "runs take far longer than the rest; --verbose shows mean_seconds");
   }
 }
 

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "portbench/machine/sensors.hpp"
+#include "portbench/machine/nvml.hpp"
 
 namespace portbench::measure {
 

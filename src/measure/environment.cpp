@@ -39,15 +39,13 @@ Environment worker_environment(Environment user, const bench::Case& wanted,
   // Google Benchmark would take the first as orders, and a library might join the launcher's job.
   for (const char* prefix : {"BENCHMARK_", "OMPI_", "OPAL_", "ORTE_", "PRTE_", "PMI_", "PMIX_",
                              "SLURM_", "HYDRA_", "I_MPI_", "PALS_"})
-    std::erase_if(user,
-                  [prefix](const auto& variable) { return variable.first.starts_with(prefix); });
-  if (wanted.threads || (!backend.takes_threads && !backend.is_gpu)) {
+    std::erase_if(user, [&](const auto& variable) { return variable.first.starts_with(prefix); });
+  if (wanted.threads || (!backend.takes_threads && !backend.is_gpu))
     user["OMP_NUM_THREADS"] = std::to_string(wanted.threads.value_or(1));
-  }
   user.emplace("OMP_NUM_THREADS", std::to_string(cpu.default_threads()));
   if (backend.is_gpu) {
-    user.emplace("OMP_WAIT_POLICY",
-                 "passive");  // its threads only check, and must not spin meanwhile
+    // Its threads only check, and must not spin meanwhile.
+    user.emplace("OMP_WAIT_POLICY", "passive");
   } else if (!user.contains("GOMP_CPU_AFFINITY") && !user.contains("KMP_AFFINITY") &&
              base::lower_case(user.emplace("OMP_PROC_BIND", "spread").first->second) != "false") {
     const double threads = base::to_number(user["OMP_NUM_THREADS"]).value_or(1);

@@ -1,6 +1,5 @@
 #include "portbench/measure/group.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "portbench/measure/assessment.hpp"
@@ -9,8 +8,8 @@
 namespace portbench::measure {
 namespace {
 
+using Fate = plan::PlannedCase::Fate;
 using Op = Request::Op;
-using results::Status;
 
 /// A CPU run this long outlasts whatever the run before it left behind, and needs no warm-up.
 constexpr double self_warming_seconds = 10e-3;
@@ -22,7 +21,7 @@ constexpr std::size_t fewest_samples = 3;
 struct Track {
   const Station* station;
   const plan::PlannedCase* planned;
-  results::CaseResult result;
+  CaseResult result;
   bool open = true;
   results::Samples finished;  ///< of earlier processes
   std::vector<double> samples;
@@ -51,7 +50,7 @@ class GroupRun {
     }
   }
 
-  std::vector<results::CaseResult> run(const StartingProcess& starting) {
+  std::vector<CaseResult> run(const StartingProcess& starting) {
     for (int process = 0; process < sampling_.processes && !open_tracks().empty();) {
       if (sampling_.processes > 1) {
         drop_workers();
@@ -64,7 +63,7 @@ class GroupRun {
         drop_workers();
       }
     }
-    std::vector<results::CaseResult> results;
+    std::vector<CaseResult> results;
     for (Track& track : tracks_) {
       if (track.open) {
         if (track.result.check) track.result.reason = track.result.check->unchecked;
@@ -85,10 +84,8 @@ class GroupRun {
                     .about = planned.about,
                     .bytes = planned.traffic.bytes,
                     .items = planned.traffic.items};
-    if (planned.fate != plan::PlannedCase::Fate::run) {
-      track.close(planned.fate == plan::PlannedCase::Fate::skip ? Status::skipped : Status::error,
-                  planned.reason);
-    }
+    if (planned.fate != Fate::run)
+      track.close(planned.fate == Fate::skip ? Status::skipped : Status::error, planned.reason);
   }
 
   /// Those of one station, or of all.
@@ -289,9 +286,8 @@ class GroupRun {
 
 }  // namespace
 
-std::vector<results::CaseResult> measure_in_turn(std::span<const Station> stations,
-                                                 const Lockstep& lockstep,
-                                                 const StartingProcess& starting) {
+std::vector<CaseResult> measure_in_turn(std::span<const Station> stations, const Lockstep& lockstep,
+                                        const StartingProcess& starting) {
   return GroupRun(stations, lockstep).run(starting);
 }
 

@@ -27,8 +27,8 @@ using StartingProcess = std::function<void(int process, int processes)>;
 /// Samples all cases of the stations in turn, as the first group's sampling says, and then checks
 /// each. A crash or a hang costs only the case that met it. Gives a result for each case, in order.
 /// Others in the lockstep sample at the same time.
-std::vector<results::CaseResult> measure_in_turn(std::span<const Station> stations,
-                                                 const Lockstep& lockstep = Lockstep(),
-                                                 const StartingProcess& starting = {});
+std::vector<CaseResult> measure_in_turn(std::span<const Station> stations,
+                                        const Lockstep& lockstep = Lockstep(),
+                                        const StartingProcess& starting = {});
 
 }  // namespace portbench::measure

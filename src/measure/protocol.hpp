@@ -12,6 +12,11 @@
 // request. Builds of different ages talk, so keys may be added but never change their meaning.
 namespace portbench::measure {
 
+using bench::Case;
+using machine::Machine;
+using results::CaseResult;
+using results::Status;
+
 inline constexpr int protocol_version = 1;
 
 struct Request {

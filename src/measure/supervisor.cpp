@@ -3,15 +3,15 @@
 #include <deque>
 #include <memory>
 
+#include "portbench/bench/axis.hpp"
 #include "portbench/measure/assessment.hpp"
-#include "portbench/measure/ratios.hpp"
 #include "portbench/plan/sizing.hpp"
 
 namespace portbench::measure {
 namespace {
 
 /// Caches do not evict in strict order of age, so reading their own size is not enough.
-std::int64_t eviction_bytes(const bench::Case& wanted, const machine::Machine& machine) {
+std::int64_t eviction_bytes(const Case& wanted, const Machine& machine) {
   if (!wanted.cold_cache) return 0;
   return plan::cache_multiple *
          plan::memory_of(wanted, machine).cache_bytes.value_or(plan::assumed_cache_bytes);
@@ -19,7 +19,7 @@ std::int64_t eviction_bytes(const bench::Case& wanted, const machine::Machine& m
 
 /// Null if there is nothing to watch. A link is always read, to show the state that it had under
 /// load.
-std::unique_ptr<Watch> watch_for(const plan::Group& group, const machine::Machine& machine) {
+std::unique_ptr<Watch> watch_for(const plan::Group& group, const Machine& machine) {
   const plan::PlannedCase& first = group.cases.front();
   const bool reads_sensors = group.sampling.reads_sensors;
   if (!first.spec.device) {
@@ -30,28 +30,56 @@ std::unique_ptr<Watch> watch_for(const plan::Group& group, const machine::Machin
   const auto nvml = gpu == nullptr ? std::nullopt : machine::Nvml::open(gpu->uuid);
   if (!nvml) return nullptr;
   machine::Sensors sensors;
-  if (first.about.probe == bench::Probe::link) sensors = machine::link_sensors(*nvml);
-  if (reads_sensors) sensors = machine::gpu_sensors(*nvml);
+  if (first.about.probe == bench::Probe::link) sensors = [nvml] { return nvml->read_link(); };
+  if (reads_sensors) sensors = [nvml] { return nvml->read_sensors(); };
   return std::make_unique<DeviceWatch>(nvml, sensors);
 }
 
 /// The worker refuses to prepare a case that it cannot run.
-const bench::Case& case_to_prepare(const plan::Group& group) {
+const Case& case_to_prepare(const plan::Group& group) {
   const auto runs =
       std::ranges::find(group.cases, plan::PlannedCase::Fate::run, &plan::PlannedCase::fate);
   return (runs == group.cases.end() ? group.cases.front() : *runs).spec;
 }
 
+/// Bytes count as elements, so that a narrower type does not pass for less work.
+double amount_of_work(const CaseResult& result) {
+  const bool is_typed =
+      result.merit() == bench::Merit::bytes_per_second && !result.spec.type.empty();
+  return result.work(result.merit()) / (is_typed ? bench::element_bytes(result.spec.type) : 1);
+}
+
 }  // namespace
 
-Request prepare_request(const bench::Case& wanted, const plan::Settings& settings,
-                        const machine::Machine& machine) {
+void add_ratios(std::span<const plan::Group> groups, std::span<CaseResult> results) {
+  std::vector<const plan::PlannedCase*> planned;
+  for (const plan::Group& group : groups) {
+    for (const plan::PlannedCase& each : group.cases) planned.push_back(&each);
+  }
+  for (std::size_t n = 0; n < results.size(); ++n) {
+    const auto& versus = planned[n]->versus;
+    if (!versus) continue;
+    const auto found = std::ranges::find(planned, versus->first, &plan::PlannedCase::spec);
+    if (found == planned.end()) continue;
+    CaseResult& own = results[n];
+    const CaseResult& first = results[found - planned.begin()];
+    if (!own.seconds || !first.seconds) continue;
+    results::Versus vs{versus->axis, bench::axis_value(versus->first, versus->axis)};
+    results::compare_in_turn(*own.seconds, *first.seconds, vs);
+    if (own.spec.elements() != first.spec.elements() && own.merit() == first.merit())
+      vs.work_ratio = amount_of_work(own) / amount_of_work(first);
+    own.vs = vs;
+  }
+}
+
+Request prepare_request(const Case& wanted, const plan::Settings& settings,
+                        const Machine& machine) {
   return {Request::Op::prepare, wanted, settings.seed, settings.fault,
           eviction_bytes(wanted, machine)};
 }
 
 WorkerCommand Supervisor::command_for(const plan::Group& group) const {
-  const bench::Case& first = case_to_prepare(group);
+  const Case& first = case_to_prepare(group);
   WorkerCommand command{.environment = worker_environment(
                             user_, first, catalog_.backend(first.backend), machine_.cpu)};
   if (!group.is_named_check)
@@ -80,7 +108,7 @@ void Supervisor::measure(std::span<const plan::Group> groups) {
     stations.push_back(
         {&group, prepare, &link, watches.emplace_back(watch_for(group, machine_)).get()});
   }
-  std::vector<results::CaseResult> results =
+  std::vector<CaseResult> results =
       measure_in_turn(stations, lockstep_, listener_.starting_process);
   if (groups.front().needs_own_process()) worker_->drop();
   add_ratios(groups, results);
@@ -95,8 +123,8 @@ void Supervisor::measure(std::span<const plan::Group> groups) {
   }
 }
 
-void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
-              const machine::Machine& machine, const Listener& listener) {
+void run_plan(const plan::Plan& plan, const bench::Catalog& catalog, const Machine& machine,
+              const Listener& listener) {
   const Lockstep alone;
   Supervisor supervisor(plan.settings, catalog, machine, listener, alone);
   for (auto first = plan.groups.begin(); first != plan.groups.end();) {

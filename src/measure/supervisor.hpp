@@ -14,18 +14,21 @@ namespace portbench::measure {
 struct Listener {
   std::function<void(const plan::Group&)> starting;
   std::function<void()> waiting;
-  std::function<void(const plan::Group&, results::CaseResult)> finished;
+  std::function<void(const plan::Group&, CaseResult)> finished;
   StartingProcess starting_process;  ///< may be empty
 };
 
-Request prepare_request(const bench::Case& wanted, const plan::Settings& settings,
-                        const machine::Machine& machine);
+Request prepare_request(const Case& wanted, const plan::Settings& settings, const Machine& machine);
+
+/// Sets `vs` in the results of groups that were sampled in turn, which are in the order of their
+/// cases. A case gets none unless both it and its first value have a time.
+void add_ratios(std::span<const plan::Group> groups, std::span<CaseResult> results);
 
 /// Measures groups. Only one worker runs at a time, so that no idle one disturbs another.
 class Supervisor {
  public:
-  Supervisor(const plan::Settings& settings, const bench::Catalog& catalog,
-             const machine::Machine& machine, const Listener& listener, const Lockstep& lockstep)
+  Supervisor(const plan::Settings& settings, const bench::Catalog& catalog, const Machine& machine,
+             const Listener& listener, const Lockstep& lockstep)
       : settings_(settings),
         catalog_(catalog),
         machine_(machine),
@@ -42,7 +45,7 @@ class Supervisor {
 
   const plan::Settings& settings_;
   const bench::Catalog& catalog_;
-  const machine::Machine& machine_;
+  const Machine& machine_;
   const Listener& listener_;
   const Lockstep& lockstep_;
   Environment user_ = current_environment();
@@ -50,7 +53,7 @@ class Supervisor {
 };
 
 /// Measures every group of the plan, alone.
-void run_plan(const plan::Plan& plan, const bench::Catalog& catalog,
-              const machine::Machine& machine, const Listener& listener);
+void run_plan(const plan::Plan& plan, const bench::Catalog& catalog, const Machine& machine,
+              const Listener& listener);
 
 }  // namespace portbench::measure

@@ -3,30 +3,25 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "portbench/base/text.hpp"
+#include "portbench/bench/axis.hpp"
 
 namespace portbench::measure {
 
-using results::Status;
-
-std::string repeat_command(const plan::Group& group, const bench::Case& spec,
+std::string repeat_command(const plan::Group& group, const Case& spec,
                            const plan::Settings& settings, const std::string& program) {
   std::string command = base::shell_word(program) + " validate";
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) command += fmt::format(" --{} {}", flag, value);
   };
-  add("backend", spec.backend);
-  add("threads", spec.threads ? std::to_string(*spec.threads) : "");
-  add("device", spec.device ? std::to_string(*spec.device) : "");
+  for (const char* axis : {"backend", "threads", "device"})
+    add(axis, bench::axis_value(spec, axis));
   add(group.is_named_check ? "check" : "kernel", spec.kernel);
   if (group.is_named_check) return command;
-  add("impl", spec.impl);
-  add("type", spec.type);
-  add("layout", spec.layout);
+  for (const char* axis : {"impl", "type", "layout"}) add(axis, bench::axis_value(spec, axis));
   if (spec.rank) {
     add(spec.rank == 0 ? "rank" : "extents",
         spec.rank == 0 ? "0" : fmt::to_string(fmt::join(spec.extents, "x")));
-    add("traits", spec.traits.empty() ? "none" : base::join(spec.traits, "+"));
+    add("traits", bench::axis_value(spec, "traits"));
     add("offset", spec.offsets.empty() ? "0" : fmt::to_string(fmt::join(spec.offsets, ":")));
     add("values", spec.special_values ? "special" : "plain");
   }
@@ -36,12 +31,10 @@ std::string repeat_command(const plan::Group& group, const bench::Case& spec,
   return command;
 }
 
-void record_trial(results::Result& result, const plan::Group& group, results::CaseResult finished,
+void record_trial(results::Result& result, const plan::Group& group, CaseResult finished,
                   const plan::Settings& settings) {
   const bool planted = group.planted.kind != bench::Fault::Kind::none;
-  if (result.self_test && !planted && finished.status != Status::wrong &&
-      finished.status != Status::error)
-    return;
+  if (result.self_test && !planted && !finished.has_failed()) return;
   if (result.self_test && planted && finished.status != Status::skipped) {
     ++result.self_test->planted;
     if (finished.status == Status::wrong) {
@@ -56,7 +49,7 @@ void record_trial(results::Result& result, const plan::Group& group, results::Ca
       finished.reason = "the planted fault was missed: " + finished.reason;
     }
   }
-  if (finished.status == Status::wrong || finished.status == Status::error) {
+  if (finished.has_failed()) {
     const std::vector<std::string>& typed = result.run.command;
     finished.repeat =
         repeat_command(group, finished.spec, settings, typed.empty() ? "portbench" : typed.front());

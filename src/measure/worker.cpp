@@ -1,5 +1,6 @@
 #include "portbench/measure/worker.hpp"
 
+#include <benchmark/benchmark.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -15,7 +16,6 @@
 #include "portbench/machine/affinity.hpp"
 #include "portbench/machine/limits.hpp"
 #include "portbench/machine/topology.hpp"
-#include "portbench/measure/sample.hpp"
 #include "portbench/plan/expansion.hpp"
 
 namespace portbench::measure {
@@ -35,24 +35,18 @@ void require_memory(std::int64_t needed, std::optional<std::int64_t> on_device) 
 
 /// The supervisor may be another build, with other kernels and axes. Running something else in
 /// their place would give a time that means nothing.
-void require_known(const bench::Catalog& catalog, const bench::Case& wanted) {
-  const auto kernel = std::ranges::find(catalog.kernels(), wanted.kernel, &bench::KernelSpec::name);
+const bench::KernelSpec& known_kernel(const bench::Catalog& catalog, const std::string& name) {
+  const auto kernel = std::ranges::find(catalog.kernels(), name, &bench::KernelSpec::name);
   if (kernel == catalog.kernels().end())
-    throw bench::Unavailable("this build has no kernel " + wanted.kernel);
-  std::string reason = plan::unknown_parameter(*kernel, wanted);
-  if (reason.empty() && !wanted.impl.empty()) reason = plan::mismatch(*kernel, wanted);
-  if (reason.empty() && !wanted.impl.empty()) reason = plan::obstacle(*kernel, wanted);
-  if (!reason.empty()) throw bench::Unavailable(reason);
+    throw bench::Unavailable("this build has no kernel " + name);
+  return *kernel;
 }
 
-/// An older supervisor knows no parameters that came later.
-bench::Case with_default_parameters(const bench::Catalog& catalog, bench::Case wanted) {
-  for (const bench::KernelSpec& kernel : catalog.kernels()) {
-    if (kernel.name != wanted.kernel) continue;
-    for (const bench::Parameter& param : kernel.params)
-      wanted.params.emplace(param.name, param.defaults.front());
-  }
-  return wanted;
+void require_known(const bench::KernelSpec& kernel, const Case& wanted) {
+  std::string reason = plan::unknown_parameter(kernel, wanted);
+  if (reason.empty() && !wanted.impl.empty()) reason = plan::mismatch(kernel, wanted);
+  if (reason.empty() && !wanted.impl.empty()) reason = plan::obstacle(kernel, wanted);
+  if (!reason.empty()) throw bench::Unavailable(reason);
 }
 
 /// The faults that end the worker.
@@ -65,7 +59,59 @@ void suffer(Kind fault) {
   while (true) pause();
 }
 
+class SampleReporter final : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    seconds = runs.front().real_accumulated_time / static_cast<double>(runs.front().iterations);
+  }
+
+  double seconds = 0;
+};
+
+/// On a GPU the untimed runs also keep the queue full, so the first timed launch costs no gap.
+double time_batch(bench::Device& device, const bench::Run& run, const SampleSpec& spec,
+                  std::int64_t runs) {
+  for (int i = 0; i < spec.warmups; ++i) {
+    if (spec.prelude) spec.prelude();
+    run();
+  }
+  if (spec.prelude) spec.prelude();
+  if (spec.evict_bytes > 0) device.evict_cache(spec.evict_bytes);
+  device.start_timer();
+  for (std::int64_t i = 0; i < runs; ++i) run();
+  const double honest = device.elapsed_seconds();
+  double seconds = honest;
+  while (seconds < honest * spec.slowdown) seconds = device.elapsed_seconds();
+  return seconds;
+}
+
 }  // namespace
+
+double take_sample(bench::Device& device, const bench::Run& run, const SampleSpec& spec) {
+  const std::int64_t batch = spec.evict_bytes > 0 || spec.prelude ? 1 : spec.runs;
+  std::exception_ptr failure;
+  [[maybe_unused]] const auto body = [&](benchmark::State& state) {
+    while (state.KeepRunningBatch(batch)) {
+      try {
+        if (!failure) state.SetIterationTime(time_batch(device, run, spec, batch));
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+  };
+#ifndef __clang_analyzer__  // it cannot see that the library takes ownership
+  benchmark::RegisterBenchmark("sample", body)
+      ->Iterations(spec.runs)
+      ->Repetitions(1)
+      ->UseManualTime();
+#endif
+  SampleReporter reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter, "sample");
+  benchmark::ClearRegisteredBenchmarks();
+  if (failure) std::rethrow_exception(failure);
+  return reporter.seconds;
+}
 
 Reply Worker::answer(const Request& request) {
   try {
@@ -106,7 +152,7 @@ Reply Worker::describe() const {
   return reply;
 }
 
-void Worker::open_device(const bench::Case& wanted) {
+void Worker::open_device(const Case& wanted) {
   if (device_ && wanted.backend == prepared_.spec.backend && wanted.device == prepared_.spec.device)
     return;
   device_.reset();
@@ -117,11 +163,13 @@ void Worker::open_device(const bench::Case& wanted) {
 
 Reply Worker::prepare(Request request) {
   release();
-  request.spec = with_default_parameters(catalog_, request.spec);
-  require_known(catalog_, request.spec);
+  const bench::KernelSpec& kernel = known_kernel(catalog_, request.spec.kernel);
+  // An older supervisor knows no parameters that came later.
+  for (const bench::Parameter& param : kernel.params)
+    request.spec.params.emplace(param.name, param.defaults.front());
+  require_known(kernel, request.spec);
   open_device(request.spec);
   prepared_ = request;
-  const bench::KernelSpec& kernel = catalog_.kernel(request.spec.kernel);
   if (kernel.probe == bench::Probe::numa)
     machine::bind_memory(std::stoi(request.spec.params.at(bench::memory_node_param)));
   const bench::Traffic traffic = kernel.traffic(request.spec);
@@ -142,9 +190,9 @@ Reply Worker::prepare(Request request) {
 const bench::Run& Worker::run_of(const std::string& impl) {
   if (!workload_) throw base::RunError("no case is prepared");
   if (!runs_.contains(impl)) {
-    bench::Case wanted = prepared_.spec;
+    Case wanted = prepared_.spec;
     wanted.impl = impl;
-    require_known(catalog_, wanted);
+    require_known(known_kernel(catalog_, wanted.kernel), wanted);
     runs_[impl] = catalog_.bind(*workload_, *device_, wanted);
   }
   suffer(prepared_.fault.kind);

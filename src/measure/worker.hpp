@@ -9,6 +9,19 @@
 
 namespace portbench::measure {
 
+struct SampleSpec {
+  std::int64_t runs = 1;
+  int warmups = 0;
+  std::int64_t evict_bytes = 0;
+  bench::Run prelude;  ///< untimed, before each run
+  /// An injected fault: the timer runs on until it shows this many times as much.
+  double slowdown = 1;
+};
+
+/// The seconds of one run: the mean of `runs` in one run of Google Benchmark, by the device's
+/// timer.
+double take_sample(bench::Device& device, const bench::Run& run, const SampleSpec& spec);
+
 /// The worker's side of the protocol. It holds one case at a time.
 class Worker {
  public:
@@ -24,7 +37,7 @@ class Worker {
   Reply check(const Request& request);
   Reply verify(const Request& request);
   void release();
-  void open_device(const bench::Case& wanted);
+  void open_device(const Case& wanted);
   const bench::Run& run_of(const std::string& impl);
 
   const bench::Catalog& catalog_;

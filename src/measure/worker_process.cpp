@@ -13,7 +13,6 @@
 #include <cstring>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "portbench/base/interrupt.hpp"
 
@@ -33,8 +32,8 @@ constexpr std::size_t longest_reply_bytes = std::size_t{1} << 20U;
 [[noreturn]] void become_worker(const char* executable, char* const* arguments,
                                 char* const* variables, int socket, pid_t supervisor) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  std::signal(SIGINT,
-              SIG_IGN);  // Ctrl-C reaches the whole group, and is the supervisor's to handle
+  // Ctrl-C reaches the whole group, and is the supervisor's to handle.
+  std::signal(SIGINT, SIG_IGN);
   if (getppid() == supervisor && dup2(socket, STDIN_FILENO) >= 0 &&
       dup2(socket, STDOUT_FILENO) >= 0) {
     execve(executable, arguments, variables);
@@ -47,11 +46,6 @@ constexpr std::size_t longest_reply_bytes = std::size_t{1} << 20U;
 std::string timeout_advice(double timeout_seconds) {
   return fmt::format("timed out after {} s; if it is only slow, raise --timeout", timeout_seconds);
 }
-
-WorkerProcess::WorkerProcess(WorkerCommand command, std::function<void()> while_waiting)
-    : command_(std::move(command)), while_waiting_(std::move(while_waiting)) {}
-
-WorkerProcess::~WorkerProcess() { drop(); }
 
 void WorkerProcess::start() {
   std::array<int, 2> ends{};

@@ -22,8 +22,9 @@ struct WorkerCommand {
 class WorkerProcess final : public Link {
  public:
   /// `while_waiting` is called after each reply, and a few times a second during long requests.
-  explicit WorkerProcess(WorkerCommand command, std::function<void()> while_waiting = {});
-  ~WorkerProcess() override;
+  explicit WorkerProcess(WorkerCommand command, std::function<void()> while_waiting = {})
+      : command_(std::move(command)), while_waiting_(std::move(while_waiting)) {}
+  ~WorkerProcess() override { drop(); }
 
   const WorkerCommand& command() const { return command_; }
 

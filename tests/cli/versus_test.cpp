@@ -1,6 +1,6 @@
 #include "portbench/plan/versus.hpp"
 
-#include "portbench/measure/ratios.hpp"
+#include "portbench/measure/supervisor.hpp"
 #include "portbench/offers/page.hpp"
 #include "portbench/run/case_table.hpp"
 #include "support/fake_link.hpp"

@@ -1,6 +1,5 @@
 #include "portbench/machine/limits.hpp"
 
-#include "portbench/machine/system_settings.hpp"
 #include "portbench/portable/backend/host/processor.hpp"
 #include "support/fixtures.hpp"
 

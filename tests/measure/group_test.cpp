@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "portbench/measure/sample.hpp"
+#include "portbench/measure/worker.hpp"
 #include "support/fake_link.hpp"
 
 namespace portbench::test {
