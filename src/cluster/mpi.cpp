@@ -2,17 +2,83 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <bit>
 #include <climits>
+#include <cstdlib>
 #include <numeric>
 #include <thread>
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/interrupt.hpp"
+#include "portbench/base/text.hpp"
+#include "portbench/bench/shared_library.hpp"
 
 namespace portbench::cluster {
 namespace {
 
-const MpiLibrary& mpi() { return MpiLibrary::get(); }
+/// One of the two binary interfaces, with the constants that portbench needs: that of Open MPI 3 to
+/// 5, or that of MPICH, which Intel MPI, Cray MPICH and MVAPICH share.
+struct MpiLibrary {
+  bench::SharedLibrary code;
+  MpiHandle world;
+  MpiHandle no_info;
+  MpiHandle no_status;
+  MpiHandle byte;
+  MpiHandle int32;
+  MpiHandle int64;
+  MpiHandle minimum;
+  int same_memory;  ///< MPI_COMM_TYPE_SHARED
+};
+
+static_assert(std::endian::native == std::endian::little, "see MpiHandle");
+
+bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+
+/// Hydra and Slurm's pmi2 speak PMI, and Cray has launchers of its own. Open MPI speaks PMIx.
+bool is_launched_for_mpich() {
+  return !is_set("OMPI_COMM_WORLD_SIZE") &&
+         std::ranges::any_of(std::array{"PMI_RANK", "PMI_ID", "PALS_RANKID", "CRAY_MPICH_DIR"},
+                             is_set);
+}
+
+/// Of the family that launched this process, or the file that PORTBENCH_MPI names. Throws
+/// Unavailable.
+MpiLibrary load_mpi() {
+  std::vector<std::string> names{"libmpi.so.12", "libmpich.so.12", "libmpi_cray.so.12",
+                                 "libmpi_gnu.so.12"};
+  names.insert(is_launched_for_mpich() ? names.end() : names.begin(), "libmpi.so.40");
+  const bench::SharedLibrary code(
+      names, "PORTBENCH_MPI", "MPI_Iallgatherv",
+      "--mpi needs the library of Open MPI (libmpi.so.40) or of an MPICH (libmpi.so.12): install "
+      "one, load its module",
+      bench::SharedLibrary::Symbols::global);
+  if (!code.has("ompi_mpi_comm_world"))
+    return {code,        0x4400'0000, 0x1C00'0000, 1, 0x4C00'010D,
+            0x4C00'0405, 0x4C00'083A, 0x5800'0002, 1};
+  const auto handle = [&](const std::string& name) {
+    return reinterpret_cast<MpiHandle>(code.address_of("ompi_mpi_" + name));
+  };
+  return {code,          handle("comm_world"), handle("info_null"), 0, handle("byte"),
+          handle("int"), handle("int64_t"),    handle("op_min"),    0};
+}
+
+const MpiLibrary& mpi() {
+  static const MpiLibrary library = load_mpi();
+  return library;
+}
+
+/// How many ranks the launcher says it has started, if it says. mpirun may itself run in a step of
+/// Slurm, so Slurm's count comes last.
+std::optional<int> launched_ranks() {
+  for (const char* variable :
+       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PALS_LOCAL_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* const text = std::getenv(variable);
+    const std::optional<double> count = base::to_number(text != nullptr ? text : "");
+    if (count >= 1 && count <= INT32_MAX) return static_cast<int>(*count);
+  }
+  return std::nullopt;
+}
 
 template <class... Arguments>
 void call(const char* name, Arguments... arguments) {
@@ -20,11 +86,18 @@ void call(const char* name, Arguments... arguments) {
     throw base::RunError(std::string(name) + " failed");
 }
 
+/// For a function that gives its answer through its last parameter.
+template <class Answer, class... Arguments>
+Answer ask(const char* name, Arguments... arguments) {
+  Answer answer = 0;
+  call(name, arguments..., &answer);
+  return answer;
+}
+
 /// MPI's own waits spin.
 template <class... Arguments>
 void call_and_sleep(const char* name, Arguments... arguments) {
-  MpiHandle request = 0;
-  call(name, arguments..., &request);
+  auto request = ask<MpiHandle>(name, arguments...);
   for (int done = 0, naps = 0; call("MPI_Test", &request, &done, mpi().no_status), done == 0;
        ++naps) {
     base::throw_if_interrupted();
@@ -49,22 +122,12 @@ Communicator Communicator::start() {
 
 void Communicator::finish() { call("MPI_Finalize"); }
 
-int Communicator::rank() const {
-  int rank = 0;
-  call("MPI_Comm_rank", handle_, &rank);
-  return rank;
-}
-
-int Communicator::size() const {
-  int size = 0;
-  call("MPI_Comm_size", handle_, &size);
-  return size;
-}
+int Communicator::rank() const { return ask<int>("MPI_Comm_rank", handle_); }
+int Communicator::size() const { return ask<int>("MPI_Comm_size", handle_); }
 
 Communicator Communicator::node() const {
-  MpiHandle part = 0;
-  call("MPI_Comm_split_type", handle_, mpi().same_memory, rank(), mpi().no_info, &part);
-  return Communicator(part);
+  return Communicator(
+      ask<MpiHandle>("MPI_Comm_split_type", handle_, mpi().same_memory, rank(), mpi().no_info));
 }
 
 std::int64_t Communicator::least(std::int64_t value) const {
@@ -73,15 +136,7 @@ std::int64_t Communicator::least(std::int64_t value) const {
   return least;
 }
 
-std::vector<std::string> Communicator::gather(const std::string& text) const {
-  return collect(text, false);
-}
-
-std::vector<std::string> Communicator::gather_everywhere(const std::string& text) const {
-  return collect(text, true);
-}
-
-std::vector<std::string> Communicator::collect(const std::string& text, bool everywhere) const {
+std::vector<std::string> Communicator::gather(const std::string& text, To receivers) const {
   const MpiHandle integer = mpi().int32;
   const MpiHandle byte = mpi().byte;
   const auto length = static_cast<int>(text.size());
@@ -93,9 +148,9 @@ std::vector<std::string> Communicator::collect(const std::string& text, bool eve
   std::vector<int> starts(lengths.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
 
-  const bool receives = everywhere || rank() == 0;
+  const bool receives = receivers == To::all || rank() == 0;
   std::string all(receives ? total : 0, '\0');
-  if (everywhere) {
+  if (receivers == To::all) {
     call_and_sleep("MPI_Iallgatherv", text.data(), length, byte, all.data(), lengths.data(),
                    starts.data(), byte, handle_);
   } else {

@@ -3,9 +3,7 @@
 #include <future>
 #include <mutex>
 #include <nlohmann/json.hpp>
-#include <thread>
 
-#include "portbench/base/text.hpp"
 #include "portbench/machine/affinity.hpp"
 #include "portbench/machine/topology.hpp"
 #include "portbench/results/codec.hpp"
@@ -19,12 +17,12 @@ const char* const one_core_advice =
 
 /// Of the ranks that say the same as this one: its place, and their number.
 std::pair<int, int> place_among_equals(const Communicator& ranks, const std::string& text) {
-  const std::vector<std::string> all = ranks.gather_everywhere(text);
+  const std::vector<std::string> all = ranks.gather(text, Communicator::To::all);
   return {std::count(all.begin(), all.begin() + ranks.rank(), text), std::ranges::count(all, text)};
 }
 
 /// Of the GPU that the plan's cases run on; empty if there is none.
-std::string gpu_uuid_in(const plan::Plan& plan, const machine::Machine& machine) {
+std::string gpu_uuid_in(const plan::Plan& plan, const Machine& machine) {
   for (const plan::Group& group : plan.groups) {
     const machine::Gpu* const gpu = machine.find_gpu(group.cases.front().spec.device.value_or(-1));
     if (gpu != nullptr) return gpu->uuid;
@@ -33,8 +31,8 @@ std::string gpu_uuid_in(const plan::Plan& plan, const machine::Machine& machine)
 }
 
 /// A launcher may show each rank its own GPUs, so a node's are those of all its ranks.
-void add_node(results::Result& result, const machine::Machine& other) {
-  const auto known = std::ranges::find(result.nodes, other.host, &machine::Machine::host);
+void add_node(results::Result& result, const Machine& other) {
+  const auto known = std::ranges::find(result.nodes, other.host, &Machine::host);
   if (known == result.nodes.end()) return result.nodes.push_back(other);
   for (const machine::Gpu& gpu : other.gpus) {
     if (std::ranges::count(known->gpus, gpu.uuid, &machine::Gpu::uuid) == 0)
@@ -44,19 +42,15 @@ void add_node(results::Result& result, const machine::Machine& other) {
 
 }  // namespace
 
-Rank::Rank(bool per_node) : keepers_(per_node ? node_ : world_) { share_cores(); }
-
-void Rank::share_cores() {
+Rank::Rank(bool per_node) : keepers_(per_node ? node_ : world_) {
   const auto [place, sharers] = place_among_equals(node_, machine::own_cpus());
   const machine::CoreShare share = machine::keep_share_of_cores(place, sharers);
   is_bound_to_one_core_ = share.given == 1 && share.of_machine > 1;
   shares_cores_ = sharers > share.given;
 }
 
-plan::Plan Rank::make_plan(
-    const std::function<plan::Plan(const machine::Machine&, plan::Alignment)>& planner,
-    results::Result& result) {
-  machine::Machine& machine = result.machine;
+plan::Plan Rank::make_plan(const Planner& planner, results::Result& result) {
+  Machine& machine = result.machine;
   result.run.mpi_ranks = world_.size();
 
   std::string visible;
@@ -64,12 +58,12 @@ plan::Plan Rank::make_plan(
   const auto [place, sharers] = place_among_equals(node_, visible);
 
   for (const std::string& text : keepers_.gather(base::to_text(results::encode(machine)))) {
-    machine::Machine other;
+    Machine other;
     results::decode(base::from_text(text), other);
     add_node(result, other);
   }
 
-  machine::Machine own = machine;
+  Machine own = machine;
   own.cpu.memory_bytes /= node_.size();
   plan::Plan plan = planner(own, {.needs_gpu = !all(machine.gpus.empty()),
                                   .keeps_failures = true,
@@ -87,39 +81,39 @@ plan::Plan Rank::make_plan(
   return plan;
 }
 
-void Rank::add_warnings(results::CaseResult& finished) const {
+void Rank::add_warnings(CaseResult& finished) const {
   if (!finished.seconds) return;
   const bool on_gpu = finished.spec.device.has_value();
   if (is_bound_to_one_core_ && finished.spec.threads)
     finished.warnings.push_back({"bound_to_one_core", one_core_advice});
   if (on_gpu ? shares_gpu_ : shares_cores_) {
-    finished.warnings.push_back({"oversubscribed", std::string("ranks share this ") +
-                                                       (on_gpu ? "GPU" : "core") +
-                                                       "; start fewer on each node"});
+    const std::string part = on_gpu ? "GPU" : "core";
+    finished.warnings.push_back(
+        {"oversubscribed", "ranks share this " + part + "; start fewer on each node"});
   }
 }
 
-void Rank::deliver(std::vector<results::CaseResult> finished, const measure::Listener& listener) {
+void Rank::deliver(std::vector<CaseResult> finished, const Listener& listener) {
   base::Json own = base::Json::array();
-  for (results::CaseResult& result : finished) {
+  for (CaseResult& result : finished) {
     result.mpi_rank = number();
     add_warnings(result);
     own.push_back(results::encode(result));
   }
   for (const std::string& text : keepers_.gather(base::to_text(own))) {
     for (const base::Json& json : base::from_text(text)) {
-      results::CaseResult result;
+      CaseResult result;
       results::decode(json, result);
       listener.finished({}, std::move(result));
     }
   }
 }
 
-void Rank::run(const plan::Plan& plan, const bench::Catalog& catalog,
-               const machine::Machine& machine, const measure::Listener& listener) {
-  std::vector<results::CaseResult> finished;
-  measure::Listener own = listener;
-  own.finished = [&](const plan::Group&, results::CaseResult result) {
+void Rank::run(const plan::Plan& plan, const bench::Catalog& catalog, const Machine& machine,
+               const Listener& listener) {
+  std::vector<CaseResult> finished;
+  Listener own = listener;
+  own.finished = [&](const plan::Group&, CaseResult result) {
     finished.push_back(std::move(result));
   };
   measure::Lockstep lockstep([this](std::int64_t position) { return world_.least(position); });
@@ -133,17 +127,14 @@ void Rank::run(const plan::Plan& plan, const bench::Catalog& catalog,
 }
 
 // Only this thread calls MPI and the listener.
-void Rank::relay(const std::function<void(const measure::Listener&)>& work,
-                 const measure::Listener& listener) {
+void Rank::relay(const std::function<void(const Listener&)>& work, const Listener& listener) {
   std::mutex mutex;
-  std::vector<results::CaseResult> finished;
-  const measure::Listener own{.starting = [](const plan::Group&) {},
-                              .waiting = [] {},
-                              .finished =
-                                  [&](const plan::Group&, results::CaseResult result) {
-                                    const std::scoped_lock lock(mutex);
-                                    finished.push_back(std::move(result));
-                                  }};
+  std::vector<CaseResult> finished;
+  const auto keep = [&](const plan::Group&, CaseResult result) {
+    const std::scoped_lock lock(mutex);
+    finished.push_back(std::move(result));
+  };
+  const Listener own{.starting = [](const plan::Group&) {}, .waiting = [] {}, .finished = keep};
   const auto take = [&] {
     const std::scoped_lock lock(mutex);
     return std::exchange(finished, {});

@@ -2,13 +2,11 @@
 
 #include <barrier>
 #include <future>
-#include <map>
 #include <mutex>
 
 namespace portbench::cluster {
 
-void in_lockstep(std::size_t members,
-                 const std::function<void(std::size_t, measure::Lockstep&)>& work) {
+void in_lockstep(std::size_t members, const std::function<void(std::size_t, Lockstep&)>& work) {
   std::vector<std::int64_t> said(members, INT64_MAX);
   std::int64_t least = 0;
   std::barrier meeting(static_cast<std::ptrdiff_t>(members),
@@ -18,7 +16,7 @@ void in_lockstep(std::size_t members,
       said[member] = INT64_MAX;
       meeting.arrive_and_drop();
     });
-    measure::Lockstep lockstep([&](std::int64_t position) {
+    Lockstep lockstep([&](std::int64_t position) {
       said[member] = position;
       meeting.arrive_and_wait();
       return least;
@@ -38,7 +36,7 @@ GroupsByDevice by_device(const std::vector<plan::Group>& groups) {
   return devices;
 }
 
-void on_each_device(const GroupsByDevice& devices, const measure::Listener& listener,
+void on_each_device(const GroupsByDevice& devices, const Listener& listener,
                     const DeviceWork& work) {
   std::mutex mutex;
   const auto locked = [&mutex](const auto& function) {
@@ -47,28 +45,25 @@ void on_each_device(const GroupsByDevice& devices, const measure::Listener& list
       function(std::forward<decltype(arguments)>(arguments)...);
     };
   };
-  const measure::Listener shared{locked(listener.starting), locked(listener.waiting),
-                                 locked(listener.finished)};
-  in_lockstep(devices.size(), [&](std::size_t member, measure::Lockstep& lockstep) {
+  const Listener shared{locked(listener.starting), locked(listener.waiting),
+                        locked(listener.finished)};
+  in_lockstep(devices.size(), [&](std::size_t member, Lockstep& lockstep) {
     work(std::next(devices.begin(), static_cast<std::ptrdiff_t>(member))->second, shared, lockstep);
   });
 }
 
 void run_together(const plan::Plan& plan, const bench::Catalog& catalog,
-                  const machine::Machine& machine, const measure::Listener& listener) {
+                  const machine::Machine& machine, const Listener& listener) {
   GroupsByDevice devices = by_device(plan.groups);
   if (auto on_cpu = devices.extract(std::nullopt))
     measure::run_plan({plan.settings, on_cpu.mapped()}, catalog, machine, listener);
-  on_each_device(devices, listener,
-                 [&](const std::vector<plan::Group>& groups, const measure::Listener& shared,
-                     measure::Lockstep& lockstep) {
-                   measure::Supervisor supervisor(plan.settings, catalog, machine, shared,
-                                                  lockstep);
-                   for (const plan::Group& group : groups) {
-                     supervisor.measure(group);
-                     lockstep.next_group();
-                   }
-                 });
+  on_each_device(devices, listener, [&](const auto& groups, const auto& shared, auto& lockstep) {
+    measure::Supervisor supervisor(plan.settings, catalog, machine, shared, lockstep);
+    for (const plan::Group& group : groups) {
+      supervisor.measure(group);
+      lockstep.next_group();
+    }
+  });
 }
 
 }  // namespace portbench::cluster
