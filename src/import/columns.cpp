@@ -33,11 +33,13 @@ std::optional<double> read_number(std::string text, char decimal, char grouping)
   return base::to_number(text);
 }
 
+std::optional<double> with_point(const std::string& text) { return read_number(text, '.', ','); }
+std::optional<double> with_comma(const std::string& text) { return read_number(text, ',', '.'); }
+
 template <class Read>
 Values read_all(const Column& column, const Read& read) {
-  Values values;
-  values.reserve(column.fields.size());
-  for (const Field& field : column.fields) values.push_back(read(field.text));
+  Values values(column.fields.size());
+  std::ranges::transform(column.fields, values.begin(), read, &Field::text);
   return values;
 }
 
@@ -70,21 +72,16 @@ std::optional<double> read_clock(const char* text) {
   return std::nullopt;
 }
 
-std::optional<double> read_date(const std::string& text, const char* format) {
-  std::tm date{};
-  const char* const rest = strptime(text.c_str(), format, &date);
-  using namespace std::chrono;
-  const year_month_day day = year(date.tm_year + 1900) / (date.tm_mon + 1) / date.tm_mday;
-  if (rest == nullptr || date.tm_year < 0 || !day.ok()) return std::nullopt;
-  const std::optional<double> clock = read_clock(rest);
-  if (!clock) return std::nullopt;
-  return *clock + duration<double>(sys_days(day).time_since_epoch()).count();
-}
-
 std::optional<double> read_date(const std::string& text,
                                 std::initializer_list<const char*> formats) {
+  using namespace std::chrono;
   for (const char* format : formats) {
-    if (const auto time = read_date(text, format)) return time;
+    std::tm date{};
+    const char* const rest = strptime(text.c_str(), format, &date);
+    const year_month_day day = year(date.tm_year + 1900) / (date.tm_mon + 1) / date.tm_mday;
+    if (rest == nullptr || date.tm_year < 0 || !day.ok()) continue;
+    if (const std::optional<double> clock = read_clock(rest))
+      return *clock + duration<double>(sys_days(day).time_since_epoch()).count();
   }
   return std::nullopt;
 }
@@ -104,7 +101,7 @@ std::optional<double> read_plain_date(std::string text) {
     text = base::join(words, " ");
   }
   if (text.size() > 8 && text[8] == 'T' && text.find_first_not_of("0123456789") == 8)
-    return read_date(text, "%Y%m%d");
+    return read_date(text, {"%Y%m%d"});
   return read_date(text, {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y",
                           "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y"});
 }
@@ -118,17 +115,15 @@ bool is_blank(const Field& field) {
 }
 
 Values read_numbers(const Column& column, char separator) {
-  const Values by_point =
-      read_all(column, [](const std::string& text) { return read_number(text, '.', ','); });
-  const Values by_comma =
-      read_all(column, [](const std::string& text) { return read_number(text, ',', '.'); });
+  const Values by_point = read_all(column, with_point);
+  const Values by_comma = read_all(column, with_comma);
   const Values& values = count_read(by_point) >= count_read(by_comma) ? by_point : by_comma;
   const auto filled = std::ssize(column.fields) - std::ranges::count_if(column.fields, is_blank);
   if (2 * count_read(values) < filled) return Values(values.size());
 
   const bool may_be_either = separator == ';' && count_read(by_point) == count_read(by_comma);
-  std::optional<double>
-      proportion;  // between the two readings; if it is one, no ratio depends on which
+  // Between the two readings. If all rows have the same, no ratio depends on which is right.
+  std::optional<double> proportion;
   for (std::size_t row = 0; row < values.size(); ++row) {
     const Field& field = column.fields[row];
     if (!values[row] && !is_blank(field)) {
@@ -152,8 +147,8 @@ std::vector<Quantity> read_quantities(Column column, char separator) {
   std::vector<Quantity> quantities;
   for (Field& field : column.fields) {
     const std::size_t end = field.text.find_last_of("0123456789") + 1;
-    const bool has_number = end > 0 && (read_number(field.text.substr(0, end), '.', ',') ||
-                                        read_number(field.text.substr(0, end), ',', '.'));
+    const bool has_number =
+        end > 0 && (with_point(field.text.substr(0, end)) || with_comma(field.text.substr(0, end)));
     quantities.push_back({{}, std::string(has_number ? base::trim(field.text.substr(end)) : "")});
     if (has_number) field.text.resize(end);
   }
@@ -179,10 +174,9 @@ std::vector<double> read_times(const Column& column) {
       return plain ? plain : read_date(text, formats);
     });
   };
-  const std::array readings{
-      dates({"%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"}), dates({"%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"}),
-      read_all(column, [](const std::string& text) { return read_number(text, '.', ','); }),
-      read_all(column, [](const std::string& text) { return read_number(text, ',', '.'); })};
+  const std::array readings{dates({"%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"}),
+                            dates({"%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"}),
+                            read_all(column, with_point), read_all(column, with_comma)};
   const Values& best = *std::ranges::max_element(readings, {}, count_read);
   const bool may_be_either =
       count_read(readings[0]) == count_read(readings[1]) && &best == readings.data();

@@ -3,21 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
-#include <unordered_map>
 
 #include "portbench/base/errors.hpp"
-#include "portbench/import/host_names.hpp"
+#include "portbench/base/text.hpp"
 #include "portbench/import/programs.hpp"
 
 namespace portbench::imports {
 namespace {
 
 /// No two real runs share a host, a start and all their times. Runs without a time may.
-std::string identity_of(const results::Result& run, const std::string& file) {
+std::string identity_of(const Result& run, const std::string& file) {
   double sum = 0;
   std::size_t places = 0;
-  for (const results::CaseResult& each : run.cases) {
+  for (const CaseResult& each : run.cases) {
     sum += each.seconds ? each.seconds->median + each.seconds->best : 0;
     const std::string place =
         fmt::format("{}\n{}\n{}\n{}", each.host, each.spec.id, each.spec.device.value_or(-1),
@@ -32,6 +30,84 @@ std::string identity_of(const results::Result& run, const std::string& file) {
 bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
   return a == b || std::filesystem::equivalent(a, b, ignored);
+}
+
+/// Names of hosts that are another of these runs' hosts, each with that one's name.
+using Aliases = std::map<std::string, std::string>;
+
+/// Calls `take(host, figures)` for each table of a STREAM-like log. Two real runs may agree in one
+/// row, but not in three.
+template <class Take>
+void for_each_table(const Result& run, const Take& take) {
+  std::set<std::string_view> kernels;
+  std::string figures;
+  const std::string* host = nullptr;
+  const auto finish = [&] {
+    if (kernels.size() >= 3) take(*host, figures);
+    kernels.clear();
+    figures.clear();
+  };
+  for (const CaseResult& each : run.cases) {
+    if (each.stands_for.empty() || !each.about.array_bytes || !each.seconds) continue;
+    if (kernels.contains(each.spec.kernel) || (host != nullptr && *host != each.host)) finish();
+    host = &each.host;
+    kernels.insert(each.spec.kernel);
+    figures +=
+        fmt::format("{} {} {} ", each.seconds->best, each.seconds->median, each.seconds->high);
+  }
+  finish();
+}
+
+/// Names that differ only in letter case, or in that one of them adds a domain.
+Aliases spellings_of_one_host(const std::deque<Result>& runs) {
+  std::set<std::string_view> hosts;
+  for (const Result& run : runs) {
+    for (const CaseResult& each : run.cases) hosts.insert(each.host);
+  }
+  std::map<std::string, std::string_view> by_lower_case;
+  for (const std::string_view host : hosts) by_lower_case.emplace(base::lower_case(host), host);
+  Aliases aliases;
+  for (const std::string_view host : hosts) {
+    const std::string lower = base::lower_case(host);
+    const auto brief = by_lower_case.find(lower.substr(0, lower.find('.')));
+    const std::string_view name =
+        brief != by_lower_case.end() ? brief->second : by_lower_case.at(lower);
+    if (name != host) aliases.emplace(host, name);
+  }
+  return aliases;
+}
+
+/// Files that stand for a host because they name none, and that hold the very figures of a run of
+/// STREAM or BabelStream in another file. They are copies of it, or hold one.
+Aliases copied_logs(const std::deque<Result>& runs, const std::set<std::string>& nameless) {
+  std::unordered_map<std::string, std::string> owners;  // by the figures
+  Aliases aliases;
+  for (const bool of_nameless : {false, true}) {
+    for (const Result& run : runs) {
+      for_each_table(run, [&](const std::string& host, const std::string& figures) {
+        if (nameless.contains(host) != of_nameless) return;
+        const std::string& owner = owners.try_emplace(figures, host).first->second;
+        if (of_nameless && owner != host) aliases.emplace(host, owner);
+      });
+    }
+  }
+  // An owner comes before its copies, so following them ends.
+  for (auto& entry : aliases) {
+    while (aliases.contains(entry.second)) entry.second = aliases.at(entry.second);
+  }
+  return aliases;
+}
+
+void rename_hosts(const Aliases& aliases, std::deque<Result>& runs) {
+  if (aliases.empty()) return;
+  const auto rename = [&](std::string& host) {
+    if (const auto found = aliases.find(host); found != aliases.end()) host = found->second;
+  };
+  for (Result& run : runs) {
+    rename(run.machine.host);
+    for (machine::Machine& node : run.nodes) rename(node.host);
+    for (CaseResult& each : run.cases) rename(each.host);
+  }
 }
 
 }  // namespace
@@ -83,9 +159,9 @@ bool Reading::fits_in_cache(std::int64_t otherwise) const {
 std::int64_t count_devices(const Readings& readings) {
   std::set<std::string_view> uuids;
   std::set<int> numbers;
-  std::map<const results::Result*, std::set<int>> ranks;
+  std::map<const Result*, std::set<int>> ranks;
   for (const Reading* reading : readings) {
-    const results::CaseResult& result = *reading->result;
+    const CaseResult& result = *reading->result;
     if (!result.gpu_uuid.empty()) {
       uuids.insert(result.gpu_uuid);
     } else if (result.spec.device && !result.is_device_assumed) {
@@ -110,7 +186,7 @@ void Fleet::add(Input input) {
     files_by_note_["not read, since " + input.problem].push_back(file);
 }
 
-void Fleet::add(results::Result run, const std::string& file) {
+void Fleet::add(Result run, const std::string& file) {
   const auto [earlier, is_new] = files_by_identity_.emplace(identity_of(run, file), file);
   if (!is_new && is_same_file(earlier->second, file))
     return repeats_.push_back(file + " is given twice, and counts once");
@@ -131,16 +207,16 @@ void Fleet::add(results::Result run, const std::string& file) {
   for (const std::string& note : run.notes) files_by_note_[note].push_back(file);
   if (is_nameless) nameless_.insert(file);
 
-  results::Result& kept = runs_.emplace_back(std::move(run));
+  Result& kept = runs_.emplace_back(std::move(run));
   machine::Machine& main = kept.machine;
   if (main.host.empty()) main.host = main.label.empty() ? file : main.label;
   if (main.label.empty()) main.label = main.host;
   std::unordered_map<std::string_view, const machine::Machine*> nodes;
   for (const machine::Machine& node : kept.nodes) nodes.emplace(node.host, &node);
-  for (results::CaseResult& each : kept.cases) {
+  for (CaseResult& each : kept.cases) {
     if (each.host.empty()) each.host = main.host;
     const auto node = nodes.find(each.host);
-    (each.status == results::Status::skipped ? skipped_ : readings_)
+    (each.status == Status::skipped ? skipped_ : readings_)
         .push_back({&kept, node == nodes.end() ? &main : node->second, &each});
   }
 }
@@ -159,9 +235,9 @@ void Fleet::merge_hosts() {
 }
 
 void Fleet::tell_programs_apart() {
-  std::map<std::string_view, std::vector<results::Result*>> by_host;
-  for (results::Result& run : runs_) by_host[run.machine.host].push_back(&run);
-  std::vector<std::vector<results::Result*>> groups;
+  std::map<std::string_view, std::vector<Result*>> by_host;
+  for (Result& run : runs_) by_host[run.machine.host].push_back(&run);
+  std::vector<std::vector<Result*>> groups;
   groups.reserve(by_host.size());
   for (auto& entry : by_host) groups.push_back(std::move(entry.second));
   imports::tell_programs_apart(groups);
@@ -187,7 +263,7 @@ std::vector<std::string> Fleet::kernels() const {
 
 std::string Fleet::only_tool() const {
   std::set<std::string> tools;
-  for (const results::Result& run : runs_) tools.insert(run.run.tool_name());
+  for (const Result& run : runs_) tools.insert(run.run.tool_name());
   return tools.size() == 1 ? *tools.begin() : "";
 }
 

@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "portbench/base/errors.hpp"
 #include "portbench/base/input_file.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/import/reader.hpp"
@@ -168,8 +167,8 @@ std::optional<Result> from_log(std::string_view text) {
     Origin origin = label;
     if (origin.job && ranks_by_job.size() > 1) origin.rank = ranks_by_job[*origin.job]++;
     if (hosts.size() == 1 && is_mere_tag(origin.host)) origin.host.clear();
-    if (std::ranges::count_if(speaker.logs, [&](const auto& log) { return log->finish(origin); }) >
-        0) {
+    const auto finish = [&](const auto& log) { return log->finish(origin); };
+    if (std::ranges::count_if(speaker.logs, finish) > 0) {
       any = true;
     } else if (origin != Origin{}) {
       gathering.leave_unread(speaker.last_line, fmt::format("{} printed no run, and last {}",

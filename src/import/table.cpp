@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "portbench/base/errors.hpp"
 #include "portbench/base/input_file.hpp"
 #include "portbench/base/text.hpp"
 

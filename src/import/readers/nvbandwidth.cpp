@@ -1,18 +1,36 @@
-#include "portbench/import/readers/nvbandwidth.hpp"
-
 #include <fmt/format.h>
 
 #include <map>
+#include <utility>
 
 #include "portbench/base/text.hpp"
 #include "portbench/import/json_fields.hpp"
+#include "portbench/import/reader.hpp"
 
+// NVIDIA's nvbandwidth, whose tests each print matrices with a column for each GPU.
 namespace portbench::imports {
 namespace {
 
-using Device = NvbandwidthRun::Device;
-using Matrix = NvbandwidthRun::Matrix;
-using Test = NvbandwidthRun::Test;
+struct Device {
+  std::string host;
+  int number = 0;
+  std::string name;
+};
+
+struct Matrix {
+  std::string description;
+  std::size_t columns = 0;
+  std::vector<std::vector<std::string>> rows;
+
+  bool is_between_gpus() const { return description.find("GPU(row)") != std::string::npos; }
+};
+
+struct Test {
+  std::string name;
+  Status status = Status::unchecked;
+  std::string reason;
+  std::vector<Matrix> matrices;
+};
 
 /// It does not print the size of its buffers, so a time is that of this many bytes.
 constexpr std::int64_t nominal_bytes = 1'000'000'000;
@@ -72,31 +90,6 @@ std::string defect_of(const Test& test, std::size_t devices) {
   return {};
 }
 
-/// A link is a case of the GPU of its row. Those of one test are judged together.
-template <class DeviceAt>
-void add_matrix(const Test& test, std::size_t part, const DeviceAt& device_at,
-                Gathering& gathering) {
-  const Matrix& matrix = test.matrices[part];
-  const bool is_link = matrix.is_between_gpus();
-  for (std::size_t row = 0; row < matrix.rows.size(); ++row) {
-    for (std::size_t column = 0; column < matrix.columns; ++column) {
-      if (is_link && row == column) continue;
-      CaseResult result = test_case(test, device_at(is_link ? row : column));
-      if (test.matrices.size() > 1) {
-        const std::string name = part == 2 ? "total" : std::to_string(part + 1);
-        result.spec.params["part"] = name;
-        result.spec.id += "/part=" + name;
-      }
-      if (is_link) {
-        result.stands_for = result.spec.id;
-        result.spec.id += fmt::format("/peer={}", column);
-      }
-      set_cell(result, matrix.rows[row][column], matrix.description.ends_with("(ns)"), is_link);
-      gathering.add(std::move(result));
-    }
-  }
-}
-
 /// A test with several matrices has their rows in one list.
 Test test_in(const Json& json) {
   Test test{text_at(json, "name")};
@@ -117,48 +110,80 @@ Test test_in(const Json& json) {
   return test;
 }
 
-}  // namespace
+/// One run, from text or from JSON.
+struct NvbandwidthRun {
+  std::string host;
+  std::string cuda;
+  std::string driver;
+  std::vector<Device> devices;  ///< one for each column
+  std::vector<Test> tests;
 
-void NvbandwidthRun::add_device(std::string its_host, int number, std::string description) {
-  if (const std::size_t mark = description.rfind(": ("); mark != std::string::npos) {
-    its_host = description.substr(mark + 3, description.size() - mark - 4);
-    description.resize(mark);
+  /// From "NAME (PCI ADDRESS)", which may be followed by ": (HOST)".
+  void add_device(std::string its_host, int number, std::string description) {
+    if (const std::size_t mark = description.rfind(": ("); mark != std::string::npos) {
+      its_host = description.substr(mark + 3, description.size() - mark - 4);
+      description.resize(mark);
+    }
+    const std::size_t address = description.rfind(" (");
+    if (address != std::string::npos && description.find(':', address) != std::string::npos)
+      description.resize(address);
+    devices.push_back({std::move(its_host), number, std::move(description)});
   }
-  const std::size_t address = description.rfind(" (");
-  if (address != std::string::npos && description.find(':', address) != std::string::npos)
-    description.resize(address);
-  devices.push_back({std::move(its_host), number, std::move(description)});
-}
 
-void NvbandwidthRun::add_cases(Gathering& gathering) const {
-  const auto device_at = [&](std::size_t column) {
+  Device device_at(std::size_t column) const {
     Device device =
         column < devices.size() ? devices[column] : Device{"", static_cast<int>(column)};
     if (device.host.empty())
       device.host = devices.empty() || devices[0].host.empty() ? host : devices[0].host;
     return device;
-  };
-  for (std::size_t k = 0; k < devices.size(); ++k) {
-    gathering.add_gpu(device_at(k).host, {.index = devices[k].number,
-                                          .name = devices[k].name,
-                                          .driver = cuda,
-                                          .driver_release = driver});
   }
-  gathering.result.run.tool = "nvbandwidth";
-  if (tests.empty())
-    gathering.add(test_case({"nvbandwidth", Status::error, "it ran no test"}, device_at(0)));
-  for (const Test& test : tests) {
-    const std::string defect = defect_of(test, devices.size());
-    if (test.status != Status::unchecked) {
-      gathering.add(test_case(test, device_at(0)));
-    } else if (!defect.empty()) {
-      gathering.add(test_case({test.name, Status::error, defect}, device_at(0)));
-    } else {
-      for (std::size_t part = 0; part < test.matrices.size(); ++part)
-        add_matrix(test, part, device_at, gathering);
+
+  /// A link is a case of the GPU of its row. Those of one test are judged together.
+  void add_matrix(const Test& test, std::size_t part, Gathering& gathering) const {
+    const Matrix& matrix = test.matrices[part];
+    const bool is_link = matrix.is_between_gpus();
+    for (std::size_t row = 0; row < matrix.rows.size(); ++row) {
+      for (std::size_t column = 0; column < matrix.columns; ++column) {
+        if (is_link && row == column) continue;
+        CaseResult result = test_case(test, device_at(is_link ? row : column));
+        if (test.matrices.size() > 1) {
+          const std::string name = part == 2 ? "total" : std::to_string(part + 1);
+          result.spec.params["part"] = name;
+          result.spec.id += "/part=" + name;
+        }
+        if (is_link) {
+          result.stands_for = result.spec.id;
+          result.spec.id += fmt::format("/peer={}", column);
+        }
+        set_cell(result, matrix.rows[row][column], matrix.description.ends_with("(ns)"), is_link);
+        gathering.add(std::move(result));
+      }
     }
   }
-}
+
+  void add_cases(Gathering& gathering) const {
+    for (std::size_t k = 0; k < devices.size(); ++k) {
+      gathering.add_gpu(device_at(k).host, {.index = devices[k].number,
+                                            .name = devices[k].name,
+                                            .driver = cuda,
+                                            .driver_release = driver});
+    }
+    gathering.result.run.tool = "nvbandwidth";
+    if (tests.empty())
+      gathering.add(test_case({"nvbandwidth", Status::error, "it ran no test"}, device_at(0)));
+    for (const Test& test : tests) {
+      const std::string defect = defect_of(test, devices.size());
+      if (test.status != Status::unchecked) {
+        gathering.add(test_case(test, device_at(0)));
+      } else if (!defect.empty()) {
+        gathering.add(test_case({test.name, Status::error, defect}, device_at(0)));
+      } else {
+        for (std::size_t part = 0; part < test.matrices.size(); ++part)
+          add_matrix(test, part, gathering);
+      }
+    }
+  }
+};
 
 std::optional<Result> from_nvbandwidth(const Json& json) {
   if (!json.contains("nvbandwidth")) return std::nullopt;
@@ -183,6 +208,102 @@ std::optional<Result> from_nvbandwidth(const Json& json) {
   run.add_cases(gathering);
   return std::move(gathering).finish();
 }
+
+/// The runs in the lines of one origin.
+class NvbandwidthLog final : public LogReader {
+ public:
+  explicit NvbandwidthLog(Gathering& gathering) : gathering_(gathering) {}
+
+  bool take(const LogLine& line) override {
+    const bool starts_test =
+        line.words.size() == 2 && line.words[0] == "running" && line.words[1].ends_with('.') &&
+        (line.holds("_to_") || line.holds("device_") || line.holds("multinode_"));
+    const bool starts_run = line.starts({"nvbandwidth", "version:"});
+    if (starts_run || (starts_test && runs_.empty())) runs_.emplace_back();
+    if (runs_.size() > max_imported_cases)
+      throw base::UsageError("it holds too many runs; split it");
+    if (runs_.empty()) return false;
+    if (take_matrix_line(line) || starts_run) return true;
+
+    std::vector<Test>& tests = runs_.back().tests;
+    const bool starts_matrix = (line.holds("(column)") || line.holds("all gpus")) &&
+                               (line.text.ends_with("(GB/s)") || line.text.ends_with("(ns)"));
+    if (starts_test) {
+      tests.push_back({line.words[1].substr(0, line.words[1].size() - 1)});
+    } else if (line.starts({"waiving"}, 1)) {
+      tests.push_back({base::words_in(line.words[1] + " test", "_").front(), Status::skipped,
+                       "nvbandwidth waived it"});
+    } else if (tests.empty()) {
+      return take_fact(line);
+    } else if (starts_matrix || line.starts({"bisect", "benchmarking,"})) {
+      tests.back().matrices.push_back({line.text});
+      is_in_matrix_ = true;
+    } else if (line.holds("when checking the pattern")) {
+      tests.back().status = Status::wrong;
+      tests.back().reason = excerpt(line.text);
+    } else {
+      return line.starts({"sum"}) || line.starts({"waived:"});
+    }
+    return true;
+  }
+
+  bool finish(const Origin& origin) override {
+    for (NvbandwidthRun& run : runs_) {
+      if (run.host.empty()) run.host = origin.host;
+      run.add_cases(gathering_);
+    }
+    return !runs_.empty();
+  }
+
+ private:
+  /// What comes before the first test.
+  bool take_fact(const LogLine& line) {
+    NvbandwidthRun& run = runs_.back();
+    const std::string host = std::exchange(lone_word_, {});
+    const std::optional<double> device = line.number_after("device");
+    const int number = device >= 0 && device < 1e6 ? static_cast<int>(*device) : -1;
+    if (line.starts({"driver", "version:"}, 1)) {
+      run.driver = line.words[2];
+    } else if (line.starts({"cuda", "runtime", "version:"}, 1)) {
+      const std::optional<double> version = line.number_after("version:");
+      run.cuda = version > 1000 ? cuda_version_text(*version) : line.words[3];
+    } else if (line.starts({"device"}, 2) && number >= 0) {
+      if (run.devices.empty()) run.host = host;
+      run.add_device("", number, line.text_after(":"));
+    } else if (line.starts({"process"}, 5) && number >= 0) {
+      const std::string rest = line.text_after("(");
+      run.add_device(rest.substr(0, rest.find(')')), number,
+                     line.text_after(" device " + line.words[4]));
+    } else if (line.words.size() == 1 && base::words_in(line.text, "-_.") == line.words) {
+      lone_word_ = line.text;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool take_matrix_line(const LogLine& line) {
+    is_in_matrix_ = is_in_matrix_ && small_count(line.words.front());
+    if (!is_in_matrix_) return false;
+    Matrix& matrix = runs_.back().tests.back().matrices.back();
+    if (matrix.columns == 0) {
+      matrix.columns = line.words.size();
+      return true;
+    }
+    std::vector<std::string>& row =
+        matrix.rows.emplace_back(line.words.begin() + 1, line.words.end());
+    if (!line.is_ended && !row.empty() && row.back() != "n/a" && decimals_of(row.back()) < 2)
+      row.pop_back();
+    return true;
+  }
+
+  Gathering& gathering_;
+  std::vector<NvbandwidthRun> runs_;
+  std::string lone_word_;  ///< on the line before, where the host's name stands
+  bool is_in_matrix_ = false;
+};
+
+}  // namespace
 
 const Reader nvbandwidth_reader{"nvbandwidth",
                                 {R"("nvbandwidth")", "nvbandwidth vers", "(column)"},

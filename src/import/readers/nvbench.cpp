@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <map>
 
 #include "portbench/base/text.hpp"

@@ -60,11 +60,7 @@ bool StreamLog::take_stream(const LogLine& line) {
     for (const std::string& unit : base::words_in(line.text))
       table.rate_unit = std::max(table.rate_unit, bytes_in_unit(unit));
   } else if (first.ends_with(':') && is_stream_kernel(name)) {
-    // Interleaved runs may have begun since the header.
-    const auto table = std::ranges::find_if(runs_.rbegin(), runs_.rend(), &StreamRun::tables);
-    if (current == nullptr || table == runs_.rend() || table->rate_unit == 0) return false;
-    current->rate_unit = table->rate_unit;
-    current->add_row(line, name, true);
+    return current != nullptr && take_row(line, name, true);
   } else if (current != nullptr && line.starts({"solution"}) && line.holds("validates")) {
     ++current->validations;
   } else {

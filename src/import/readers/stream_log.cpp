@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <set>
 
 #include "portbench/base/errors.hpp"
@@ -39,7 +38,7 @@ StreamRun& StreamLog::begin_run(const LogLine& line, std::string_view impl) {
                                                 .hint = hint_,
                                                 .sees_several_gpus = sees_several_gpus_,
                                                 .kernels = {"copy", "mul", "add", "triad"}});
-  if (impl == results::babelstream_impl) run.kernels.emplace_back("dot");
+  if (impl == babelstream_impl) run.kernels.emplace_back("dot");
   return run;
 }
 
@@ -55,11 +54,20 @@ StreamRun& StreamLog::run_before_table(const LogLine& line, std::string_view imp
   return runs_.back();
 }
 
+bool StreamLog::take_row(const LogLine& line, const std::string& kernel, bool average_is_first) {
+  // Interleaved runs may have begun since the header.
+  const auto table = std::ranges::find_if(runs_.rbegin(), runs_.rend(), &StreamRun::tables);
+  if (table == runs_.rend() || table->rate_unit == 0) return false;
+  runs_.back().rate_unit = table->rate_unit;
+  runs_.back().add_row(line, kernel, average_is_first);
+  return true;
+}
+
 /// Whatever label stands before it, and even in a file that holds only a run's standard error.
 bool StreamLog::take_failure(const LogLine& line) {
   if (!line.holds("validation failed") && !line.holds("failed validation")) return false;
   if (runs_.empty() && !line.holds("failed on ") && !line.holds("validation o")) return false;
-  const std::string_view impl = line.holds("on array") ? stream_impl : results::babelstream_impl;
+  const std::string_view impl = line.holds("on array") ? stream_impl : babelstream_impl;
   StreamRun& run = runs_.empty() ? run_before_table(line, impl) : runs_.back();
   run.has_facts = true;
   if (run.failure.empty()) run.failure = line.text.substr(0, 400);

@@ -24,6 +24,9 @@ class StreamLog final : public LogReader {
   bool take_stream(const LogLine& line);
   bool take_stream_fact(const LogLine& line);
   StreamRun& stream_run(const LogLine& line);
+  StreamRun& babelstream_run(const LogLine& line) {
+    return run_before_table(line, babelstream_impl);
+  }
   bool take_babelstream(const LogLine& line);
   bool take_babelstream_fact(const LogLine& line);
   bool take_babelstream_device(const LogLine& line);
@@ -37,6 +40,8 @@ class StreamLog final : public LogReader {
   /// The latest run, if it is of this tool.
   StreamRun* latest(std::string_view impl);
 
+  /// Adds a row of a table to the latest run.
+  bool take_row(const LogLine& line, const std::string& kernel, bool average_is_first);
   bool take_failure(const LogLine& line);
   bool take_hint(const LogLine& line);
   void name_unused_hint();

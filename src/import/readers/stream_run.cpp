@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <map>
 
 #include "portbench/base/text.hpp"
 
@@ -100,8 +99,8 @@ CaseResult blank_case(const StreamRun& run, const Origin& origin, Gathering& gat
                             .threads = run.threads},
                    .host = origin.host,
                    .mpi_rank = origin.rank};
-  const bool is_announced = run.hint && !run.hint->is_only_visible && run.cpu.empty() &&
-                            run.impl == results::babelstream_impl;
+  const bool is_announced =
+      run.hint && !run.hint->is_only_visible && run.cpu.empty() && run.impl == babelstream_impl;
   if (run.gpu || is_announced || run.backend == "cuda" || run.backend == "hip")
     identify_gpu(run, origin, blank);
   if (run.gpu) {
@@ -180,12 +179,10 @@ void add_cases(const StreamRun& run, const Origin& origin, Gathering& gathering)
   const CaseResult blank = blank_case(run, origin, gathering);
   std::vector<StreamRow> rows = run.rows;
   for (const std::string& kernel : run.missing_rows()) {
-    rows.push_back(
-        {.kernel = kernel,
-         .setup = run.setup,
-         .problem = fmt::format("the run from line {} {}; did it fail, or is the file "
-                                "cut short?",
-                                run.line, run.rows.empty() ? "has no table" : "lacks this row")});
+    const std::string problem =
+        fmt::format("the run from line {} {}; did it fail, or is the file cut short?", run.line,
+                    run.rows.empty() ? "has no table" : "lacks this row");
+    rows.push_back({.kernel = kernel, .setup = run.setup, .problem = problem});
   }
   const bool has_dot =
       base::contains(run.kernels, "dot") || std::ranges::count(rows, "dot", &StreamRow::kernel) > 0;

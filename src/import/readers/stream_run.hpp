@@ -11,6 +11,7 @@
 // What STREAM and BabelStream have in common: a run prints some facts, and then a table.
 namespace portbench::imports {
 
+using results::babelstream_impl;
 inline constexpr std::string_view stream_impl = "stream";
 
 /// How a run was set up. Interleaved lines can change it between rows, so each row has a copy.
