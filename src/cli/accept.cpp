@@ -1,10 +1,9 @@
 #include <nlohmann/json.hpp>
-#include "portbench/accept/acceptance_report.hpp"
 
+#include "portbench/accept/acceptance.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
 #include "portbench/health/health.hpp"
-#include "portbench/import/import.hpp"
 
 namespace portbench::cli {
 namespace {

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <set>
-
 #include "portbench/base/text.hpp"
 #include "portbench/bench/axis.hpp"
 #include "portbench/cli/flags.hpp"
@@ -182,12 +180,8 @@ complete -c portbench -n __portbench_runs -l help -l version
 
 ExitCode print_completion(const Arguments& arguments, const bench::Catalog& catalog) {
   const std::string shell = base::choose("shell", arguments.operands.front(), shells);
-  const std::vector<Grammar> grammars = grammars_of(*arguments.all_commands, catalog);
-  if (shell == "fish") {
-    print(fish_script(grammars));
-  } else {
-    print(shell == "zsh" ? zsh_script(grammars) : bash_script(grammars));
-  }
+  const auto script = shell == "fish" ? fish_script : (shell == "zsh" ? zsh_script : bash_script);
+  print(script(grammars_of(*arguments.all_commands, catalog)));
   return ExitCode::passed;
 }
 

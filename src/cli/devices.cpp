@@ -1,6 +1,5 @@
-#include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
-#include "portbench/run/listing.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::cli {
 namespace {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <functional>
-
 #include "portbench/cli/request.hpp"
+#include "portbench/cluster/ranks.hpp"
 #include "portbench/measure/supervisor.hpp"
 #include "portbench/results/result_store.hpp"
 
@@ -20,9 +19,7 @@ using Record = std::function<void(const plan::Group&, results::CaseResult)>;
 /// What measures a plan's cases, and how many it will report. Without a count it shows no progress.
 struct Runner {
   std::size_t cases = 0;
-  std::function<void(const plan::Plan&, const bench::Catalog&, const machine::Machine&,
-                     const measure::Listener&)>
-      run = measure::run_plan;
+  std::function<decltype(measure::run_plan)> run = measure::run_plan;
   bool counts_only_timed = false;  ///< its many checks are too quick to tell the time that is left
 };
 
@@ -33,5 +30,20 @@ int execute(const plan::Plan& plan, const bench::Catalog& catalog, results::Resu
 
 bool save(results::ResultStore& store, const results::Result& result,
           const results::Annotate& annotate);
+
+inline const Option per_node_option{
+    "per-node", "", "With --mpi: write a file for each node, into the folder that --out names"};
+
+/// What tells `run` from `health`. Both keep a journal and a result file, alone or as MPI ranks.
+struct Job {
+  std::function<results::Result()> start;  ///< gives the result without its cases
+  std::function<plan::Plan(const machine::Machine&, plan::Alignment)> make_plan;
+  /// `rank` is null outside an MPI job.
+  std::function<Runner(const plan::Plan&, cluster::Rank* rank)> runner;
+  std::function<judge::Judgement(const results::Result&)> judge;
+};
+
+/// Plans, measures, saves and prints.
+ExitCode launch(RunRequest request, const Job& job, const bench::Catalog& catalog);
 
 }  // namespace portbench::cli

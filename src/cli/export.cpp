@@ -1,13 +1,8 @@
-#include <fmt/format.h>
-
-#include "portbench/base/text.hpp"
-#include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/health/health.hpp"
 #include "portbench/import/import.hpp"
 #include "portbench/import/readers/google_benchmark.hpp"
-#include "portbench/run/case_table.hpp"
-#include "portbench/run/csv.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -33,7 +28,13 @@ ExitCode export_results(const Arguments& arguments, const bench::Catalog& /*cata
   }
   const judge::Judgement judgement =
       all.front().health ? health::judgement_of(all.front()) : run::judgement_of(all.front());
-  if (arguments.has("compact")) results::drop_samples(all.front());
+  if (arguments.has("compact")) {
+    auto& cases = all.front().cases;
+    std::erase_if(cases, [](const auto& each) { return each.status == results::Status::skipped; });
+    for (results::CaseResult& each : cases) {
+      if (each.seconds) each.seconds->drop_samples();
+    }
+  }
   if (format == "p3") {
     print(run::to_p3(all));
   } else if (row_a_case) {

@@ -1,15 +1,14 @@
 #include "portbench/cli/flags.hpp"
 
 #include "portbench/base/text.hpp"
+#include "portbench/results/lists.hpp"
 
 namespace portbench::cli {
 
 std::vector<Flag> flags_of(const Command& command) {
-  std::vector<Flag> flags;
-  flags.reserve(command.options.size());
-  for (const Option& option : command.options)
-    flags.push_back(
-        {"--" + option.name, option.placeholder, option.help, "Options", option.values});
+  std::vector<Flag> flags = results::mapped(command.options, [](const Option& option) {
+    return Flag{"--" + option.name, option.placeholder, option.help, "Options", option.values};
+  });
   for (const plan::Key& key : plan::keys()) {
     Flag flag{key.flag(), std::string(key.placeholder), std::string(key.help), "Options", 1, &key};
     if (key.name == "format") {

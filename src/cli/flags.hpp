@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "portbench/cli/command.hpp"
 
 // The one list of each command's flags, from which the parser, the man page and the completions are

@@ -1,12 +1,9 @@
 #include "portbench/health/health.hpp"
 #include "portbench/base/numbers.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/cli/command.hpp"
-#include "portbench/cli/launch.hpp"
+#include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
-#include "portbench/health/health_plan.hpp"
-#include "portbench/health/health_run.hpp"
 #include "portbench/machine/limits.hpp"
 #include "portbench/machine/nvml.hpp"
 
@@ -25,10 +22,8 @@ Option option_for(const char* name, const std::string& help = "") {
 /// The options that are keys of a config, as those. `--memory` is the size of the memory test.
 plan::Entries entries_of(const Arguments& arguments) {
   std::map<std::string, std::vector<std::string>> flags;
-  for (const auto& [name, values] : arguments.options) {
-    for (const plan::Value& value : values)
-      flags[base::replaced(name, "-", "_")].push_back(value.text);
-  }
+  for (const auto& option : arguments.options)
+    flags[base::replaced(option.first, "-", "_")] = arguments.texts(option.first);
   plan::Entries entries = plan::overridden(arguments.flags, plan::entries_from_flags(flags));
   if (arguments.has("memory")) entries["size"] = {arguments.all("memory").back()};
   return entries;
@@ -52,9 +47,10 @@ health::BurnIn read_burn_in(const Arguments& arguments, plan::Entries& entries) 
 machine::Machine with_free_memory(machine::Machine machine) {
   constexpr std::int64_t context_bytes = std::int64_t{1} << 30U;
   const machine::Limits limits = machine::read_limits();
-  machine.cpu.memory_bytes = static_cast<std::int64_t>(
-      static_cast<double>(machine.cpu.memory_bytes) *
-      (static_cast<double>(limits.available_bytes) / static_cast<double>(limits.memory_bytes)));
+  const double free_share =
+      static_cast<double>(limits.available_bytes) / static_cast<double>(limits.memory_bytes);
+  machine.cpu.memory_bytes =
+      static_cast<std::int64_t>(static_cast<double>(machine.cpu.memory_bytes) * free_share);
   for (machine::Gpu& gpu : machine.gpus) {
     const auto nvml = machine::Nvml::open(gpu.uuid);
     if (const auto free = nvml ? nvml->free_bytes() : std::nullopt)
@@ -92,19 +88,15 @@ ExitCode health(const Arguments& arguments, const bench::Catalog& catalog) {
     if (burn_in.decline > 1) result.run.injected_fault = arguments.last("inject-fault");
     return result;
   };
-  const Job job{.start = start,
-                .make_plan =
-                    [&](const machine::Machine& machine, plan::Alignment alignment) {
-                      return health::make_health_plan(request.cases, catalog,
-                                                      with_free_memory(machine),
-                                                      burn_in.part_seconds(), alignment);
-                    },
-                .runner = std::bind_front(health_runner, burn_in),
-                .judge =
-                    [&](const results::Result& result) {
-                      return health::judgement_of(result, read_policy(arguments));
-                    }};
-  return launch(request, job, catalog);
+  const auto make_plan = [&](const machine::Machine& machine, plan::Alignment alignment) {
+    return health::make_health_plan(request.cases, catalog, with_free_memory(machine),
+                                    burn_in.part_seconds(), alignment);
+  };
+  const auto judge = [&](const results::Result& result) {
+    return health::judgement_of(result, read_policy(arguments));
+  };
+  return launch(request, {start, make_plan, std::bind_front(health_runner, burn_in), judge},
+                catalog);
 }
 
 }  // namespace
@@ -124,8 +116,7 @@ Command health_command() {
            {"strict", "", "Exit with 5 even for a speed or a sensor that could not be judged"},
            allow_missing_option,
            {"mpi", "", "Under mpirun or srun: check all nodes, best with one rank on each"},
-           {"per-node", "",
-            "With --mpi: write a file for each node, into the folder that --out names"},
+           per_node_option,
            option_for("out", "The result file (default: a new name in results/)"),
            option_for("label"),
            option_for("seed"),

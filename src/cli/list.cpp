@@ -1,10 +1,7 @@
-#include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/request.hpp"
 #include "portbench/plan/config_file.hpp"
-#include "portbench/plan/plan.hpp"
-#include "portbench/run/csv.hpp"
-#include "portbench/run/listing.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -29,23 +26,28 @@ std::vector<results::CaseResult> cases_of(const plan::Plan& plan) {
   return cases;
 }
 
-void list_kernels(const std::string& format, const bench::Catalog& catalog) {
-  if (format == "json") {
-    print(run::kernel_json(catalog));
-  } else {
-    print(run::kernel_table(catalog), format);
-  }
-}
-
 void list_configs(const std::string& format) {
   std::vector<render::Fact> configs;
   for (const auto& config : plan::builtin_configs())
     configs.push_back({config.first, plan::builtin_description(config.first)});
-  if (format == "json") {
-    print(run::config_json(configs));
-  } else {
-    print(render::Document{.facts = configs}, format);
-  }
+  if (format == "json") return print(run::config_json(configs));
+  print(render::Document{.facts = configs}, format);
+}
+
+void list_kernels(const std::string& format, const bench::Catalog& catalog) {
+  if (format == "json") return print(run::kernel_json(catalog));
+  print(run::kernel_table(catalog), format);
+}
+
+void list_cases(const Arguments& arguments, const bench::Catalog& catalog) {
+  const plan::Request request(selected_sweeps(arguments, catalog, "tour"));
+  const std::string format = read_format(request.shared(), plan_formats);
+  const plan::Plan plan = plan::make_plan(request, catalog, machine::describe_machine());
+  for (const std::string& note : plan.notes) tell(note);
+  const std::vector<results::CaseResult> cases = cases_of(plan);
+  if (format == "json") return print(run::plan_json(cases));
+  if (format == "csv") return print(run::to_csv(cases));
+  print(run::plan_table(cases), format);
 }
 
 ExitCode list(const Arguments& arguments, const bench::Catalog& catalog) {
@@ -53,23 +55,10 @@ ExitCode list(const Arguments& arguments, const bench::Catalog& catalog) {
     throw base::UsageError("--kernels and --configs are two lists; ask for one at a time");
   if (arguments.has("configs")) {
     list_configs(read_format(arguments.flags, listing_formats));
-    return ExitCode::passed;
-  }
-  if (arguments.has("kernels")) {
+  } else if (arguments.has("kernels")) {
     list_kernels(read_format(arguments.flags, listing_formats), catalog);
-    return ExitCode::passed;
-  }
-  const plan::Request request(selected_sweeps(arguments, catalog, "tour"));
-  const std::string format = read_format(request.shared(), plan_formats);
-  const plan::Plan plan = plan::make_plan(request, catalog, machine::describe_machine());
-  for (const std::string& note : plan.notes) tell(note);
-  const std::vector<results::CaseResult> cases = cases_of(plan);
-  if (format == "json") {
-    print(run::plan_json(cases));
-  } else if (format == "csv") {
-    print(run::to_csv(cases));
   } else {
-    print(run::plan_table(cases), format);
+    list_cases(arguments, catalog);
   }
   return ExitCode::passed;
 }

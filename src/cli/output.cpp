@@ -9,24 +9,17 @@
 #include <system_error>
 
 #include "portbench/base/output_file.hpp"
-#include "portbench/base/text.hpp"
 #include "portbench/health/health.hpp"
 #include "portbench/import/readers/google_benchmark.hpp"
-#include "portbench/results/result_file.hpp"
-#include "portbench/run/case_table.hpp"
-#include "portbench/run/csv.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::cli {
-namespace {
-
-std::string_view variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-}  // namespace
 
 bool wants_colour() {
+  const auto variable = [](const char* name) {
+    const char* const value = std::getenv(name);
+    return std::string_view(value != nullptr ? value : "");
+  };
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 

@@ -1,13 +1,6 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "portbench/cli/command.hpp"
-#include "portbench/render/document.hpp"
 #include "portbench/results/result_file.hpp"
 
 // Standard output holds only the result. Everything else goes to standard error.

@@ -1,8 +1,5 @@
-#include <set>
-
 #include "portbench/base/output_file.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/cli/command.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/offers/page.hpp"
 
@@ -17,9 +14,8 @@ std::map<std::string, double> read_amounts(const Arguments& arguments, const std
   for (const plan::Value& given : arguments.all(option)) {
     given.read([&](const std::string& text) {
       const std::size_t equals = text.rfind('=');
-      const auto amount = equals == std::string::npos
-                              ? std::nullopt
-                              : base::to_number(base::trim(text.substr(equals + 1)));
+      const std::string number = equals == std::string::npos ? "" : text.substr(equals + 1);
+      const auto amount = base::to_number(base::trim(number));
       if (!(amount >= least)) throw base::UsageError("'" + text + "' should read " + form);
       const std::string name = text.substr(0, equals);
       amounts[base::contains(names, name) ? name : base::choose(what, name, names)] = *amount;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "portbench/cli/command.hpp"
+#include "portbench/plan/plan.hpp"
 #include "portbench/plan/request.hpp"
 #include "portbench/results/result.hpp"
 
@@ -40,5 +40,12 @@ RunRequest read_validation_request(const Arguments& arguments, const bench::Cata
 
 RunRequest read_health_request(const Arguments& arguments, const plan::Entries& entries,
                                const std::vector<std::string>& formats);
+
+/// Sweeps as the result file keeps them.
+std::vector<results::Sweep> to_stored(const plan::Sweeps& sweeps);
+
+/// Moves the earlier run's cases into `result`, and takes them out of the plan. Those that could
+/// not run get another try. Throws UsageError if the two runs must not be mixed.
+void carry_over(results::Result earlier, results::Result& result, plan::Plan& plan);
 
 }  // namespace portbench::cli

@@ -1,9 +1,8 @@
-#include "portbench/cli/command.hpp"
-#include "portbench/cli/launch.hpp"
+#include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cluster/together.hpp"
 #include "portbench/plan/versus.hpp"
-#include "portbench/run/case_table.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::cli {
 namespace {
@@ -16,16 +15,13 @@ ExitCode run(const Arguments& arguments, const bench::Catalog& catalog) {
     if (rank != nullptr) chosen.run = std::bind_front(&cluster::Rank::run, rank);
     return chosen;
   };
-  const Job job{.start = [&] { return start_result(request, catalog); },
-                .make_plan =
-                    [&](const machine::Machine& machine, plan::Alignment alignment) {
-                      return plan::with_comparisons(
-                          plan::make_plan(request.cases, catalog, machine, alignment),
-                          request.cases);
-                    },
-                .runner = runner,
-                .judge = [](const results::Result& result) { return run::judgement_of(result); }};
-  return launch(request, job, catalog);
+  const auto start = [&] { return start_result(request, catalog); };
+  const auto make_plan = [&](const machine::Machine& machine, plan::Alignment alignment) {
+    return plan::with_comparisons(plan::make_plan(request.cases, catalog, machine, alignment),
+                                  request.cases);
+  };
+  const auto judge = [](const results::Result& result) { return run::judgement_of(result); };
+  return launch(request, {start, make_plan, runner, judge}, catalog);
 }
 
 }  // namespace
@@ -44,8 +40,7 @@ Command run_command() {
                {"together", "", "Run each case on all GPUs at once, not on one after another"},
                {"mpi", "",
                 "Under mpirun or srun: give each rank its own GPU or cores, and run all at once"},
-               {"per-node", "",
-                "With --mpi: write a file for each node, into the folder that --out names"}},
+               per_node_option},
           .formats = result_formats,
           .run = run};
 }

@@ -1,13 +1,7 @@
 #include <fmt/format.h>
 
-#include <set>
-
 #include "portbench/accept/acceptance.hpp"
-#include "portbench/accept/contract.hpp"
-#include "portbench/accept/specification_text.hpp"
-#include "portbench/base/numbers.hpp"
 #include "portbench/base/output_file.hpp"
-#include "portbench/base/text.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
 

@@ -1,7 +1,4 @@
-#include <optional>
-
 #include "portbench/base/interrupt.hpp"
-#include "portbench/cli/command.hpp"
 #include "portbench/cli/execution.hpp"
 #include "portbench/cli/output.hpp"
 #include "portbench/cli/verdicts.hpp"
@@ -27,11 +24,10 @@ ExitCode validate(const Arguments& arguments, const bench::Catalog& catalog) {
   base::catch_interrupts();
   std::optional<results::ResultStore> store;
   if (request.out) store.emplace(*request.out).set_aside_unfinished();
-  const int signal =
-      execute(plan, catalog, result, {plan.case_count()},
-              [&](const plan::Group& group, results::CaseResult finished) {
-                measure::record_trial(result, group, std::move(finished), plan.settings);
-              });
+  const auto record = [&](const plan::Group& group, results::CaseResult finished) {
+    measure::record_trial(result, group, std::move(finished), plan.settings);
+  };
+  const int signal = execute(plan, catalog, result, {plan.case_count()}, record);
   judge::Judgement judgement = validate::judgement_of(result, read_policy(arguments));
   judgement.signal = signal;
   const bool saved = !store || save(*store, result, verdict_in(result, judgement));

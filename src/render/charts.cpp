@@ -8,10 +8,25 @@
 #include <ranges>
 
 #include "portbench/base/units.hpp"
-#include "portbench/render/document.hpp"
 
 namespace portbench::render {
 namespace {
+
+constexpr double most_intervals = 5;
+
+double round_step(double range) {
+  const double decade = std::pow(10, std::floor(std::log10(range / most_intervals)));
+  for (const double factor : {1.0, 2.0, 2.5, 5.0}) {
+    if (range / (factor * decade) <= most_intervals) return factor * decade;
+  }
+  return 10 * decade;
+}
+
+/// Seven digits would not fit beside an axis.
+std::string power_of_ten_text(double value) {
+  return value >= 1e6 && value < 1e9 ? fmt::format("{:g}M", value / 1e6)
+                                     : fmt::format("{:g}", value);
+}
 
 /// Narrow enough that its text can still be read on a phone.
 constexpr double width = 420;
@@ -22,11 +37,6 @@ const char* colour(std::size_t style) {
   constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                "#e69f00", "#56b4e9", "#444444"};
   return colours[style % colours.size()];
-}
-
-const char* dash(std::size_t style) {
-  constexpr std::array dashes{"none", "7 3", "2 3"};
-  return dashes[style % dashes.size()];
 }
 
 Html marker(double x, double y, std::size_t style) {
@@ -77,9 +87,9 @@ Chart figure(const std::string& title, double height, const Html& drawing,
 
 std::string stroke(const Line& line) {
   if (line.is_faint) return R"(class="runs")";
-  const std::size_t style = line.style;
-  return fmt::format(R"(class="line" stroke="{}" stroke-dasharray="{}")", colour(style),
-                     dash(style));
+  constexpr std::array dashes{"none", "7 3", "2 3"};
+  return fmt::format(R"(class="line" stroke="{}" stroke-dasharray="{}")", colour(line.style),
+                     dashes[line.style % dashes.size()]);
 }
 
 Html legend_of(const LineChart& chart) {
@@ -94,7 +104,17 @@ Html legend_of(const LineChart& chart) {
   return element("ul", entries, R"(class="legend")");
 }
 
-Chart draw_bars(const BarChart& chart, const Scale& scale, bool as_dots) {
+Chart draw_bars(const BarChart& chart) {
+  double lowest = HUGE_VAL;
+  double highest = 0;
+  for (const auto& group : chart.groups) {
+    for (const Bar& bar : group.second) {
+      lowest = std::min(lowest, bar.value.middle);
+      highest = std::max({highest, bar.value.middle, bar.value.high});
+    }
+  }
+  const bool as_dots = lowest > 0 && highest > 100 * lowest;
+  const Scale scale(as_dots ? Scale::Kind::logarithmic : Scale::Kind::from_zero, lowest, highest);
   constexpr double left = 118;
   constexpr double right = width - 52;
   constexpr double pitch = 18;
@@ -128,6 +148,41 @@ Chart draw_bars(const BarChart& chart, const Scale& scale, bool as_dots) {
 }
 
 }  // namespace
+
+Scale::Scale(Kind kind, double lowest, double highest)
+    : is_logarithmic_(kind == Kind::logarithmic || kind == Kind::bytes),
+      lowest_(kind == Kind::from_zero ? 0 : std::clamp(lowest, 1e-30, 1e30)),
+      highest_(std::clamp(highest, std::max(lowest_ * 1.001, 1e-29), 1e31)) {
+  if (!is_logarithmic_) {
+    const double step = round_step(highest_ - lowest_);
+    const auto first = static_cast<int>(std::floor(lowest_ / step));
+    const auto last = static_cast<int>(std::ceil(highest_ / step - 1e-9));
+    for (int k = first; k <= last; ++k)
+      ticks_.push_back({k * step, fmt::format("{:.6g}", k * step)});
+    lowest_ = first * step;
+    highest_ = last * step;
+    return;
+  }
+  const double base = kind == Kind::bytes ? 2 : 10;
+  const auto first = static_cast<int>(std::floor(std::log(lowest_) / std::log(base) + 1e-9));
+  const auto last =
+      std::max(static_cast<int>(std::ceil(std::log(highest_) / std::log(base) - 1e-9)), first + 1);
+  const auto stride = static_cast<int>(std::ceil((last - first) / most_intervals));
+  for (int power = first; power <= last; ++power) {
+    const double value = std::pow(base, power);
+    if (power % stride != 0 || (kind == Kind::bytes && power > 62)) continue;
+    ticks_.push_back({value, kind == Kind::bytes ? base::format_bytes(std::llround(value))
+                                                 : power_of_ten_text(value)});
+  }
+  lowest_ = std::pow(base, first);
+  highest_ = std::pow(base, last);
+}
+
+double Scale::share(double value) const {
+  const double within = std::clamp(value, lowest_, highest_);
+  return is_logarithmic_ ? std::log(within / lowest_) / std::log(highest_ / lowest_)
+                         : (within - lowest_) / (highest_ - lowest_);
+}
 
 Chart draw(const LineChart& chart) {
   constexpr double left = 52;
@@ -180,7 +235,6 @@ Chart draw(const LineChart& chart) {
 }
 
 std::vector<Chart> draw(const BarChart& chart) {
-  std::vector<Chart> figures;
   std::vector<BarChart> parts;
   std::size_t bars = 0;
   for (const auto& group : chart.groups) {
@@ -191,20 +245,8 @@ std::vector<Chart> draw(const BarChart& chart) {
     }
     parts.back().groups.push_back(group);
   }
-  for (const BarChart& part : parts) {
-    double lowest = HUGE_VAL;
-    double highest = 0;
-    for (const auto& group : part.groups) {
-      for (const Bar& bar : group.second) {
-        lowest = std::min(lowest, bar.value.middle);
-        highest = std::max({highest, bar.value.middle, bar.value.high});
-      }
-    }
-    const bool as_dots = lowest > 0 && highest > 100 * lowest;
-    figures.push_back(draw_bars(
-        part, Scale(as_dots ? Scale::Kind::logarithmic : Scale::Kind::from_zero, lowest, highest),
-        as_dots));
-  }
+  std::vector<Chart> figures(parts.size());
+  std::ranges::transform(parts, figures.begin(), draw_bars);
   return figures;
 }
 

@@ -51,9 +51,8 @@ bool is_empty(const Document& document) {
 
 void drop_empty_columns(Document& document) {
   for (auto c = std::ssize(document.columns) - 1; c >= 0; --c) {
-    if (std::ranges::any_of(document.rows,
-                            [&](const Row& row) { return !row.cells[c].text.empty(); }))
-      continue;
+    const auto fills_it = [&](const Row& row) { return !row.cells[c].text.empty(); };
+    if (std::ranges::any_of(document.rows, fills_it)) continue;
     document.columns.erase(document.columns.begin() + c);
     for (Row& row : document.rows) row.cells.erase(row.cells.begin() + c);
   }

@@ -1,7 +1,10 @@
-#include "portbench/render/document.hpp"
-
 #include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
+
+#include "portbench/base/text.hpp"
+#include "portbench/render/document.hpp"
 
 namespace portbench::render {
 namespace {
@@ -75,9 +78,8 @@ Html list(const std::vector<std::string>& items) {
 
 std::string class_for(Tone tone, const char* more) {
   constexpr std::array names{"", "good", "bad", "faint", "strong"};
-  return tone == Tone::plain && *more == '\0'
-             ? ""
-             : fmt::format(R"(class="{} {}")", more, names[static_cast<std::size_t>(tone)]);
+  if (tone == Tone::plain && *more == '\0') return {};
+  return fmt::format(R"(class="{} {}")", more, names[static_cast<std::size_t>(tone)]);
 }
 
 Html row_of(const Row& row, const std::vector<Column>& columns) {
@@ -146,6 +148,18 @@ Html body_of(const Document& document, int depth) {
 }
 
 }  // namespace
+
+Html text(std::string_view unsafe) {
+  std::string source = base::replaced(printable(unsafe), "&", "&amp;");
+  for (const auto& [mark, entity] : {std::pair{"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+    source = base::replaced(source, mark, entity);
+  return {source};
+}
+
+Html element(std::string_view name, const Html& content, std::string_view attributes) {
+  return {fmt::format("<{0}{1}{2}>{3}</{0}>", name, attributes.empty() ? "" : " ", attributes,
+                      content.source)};
+}
 
 std::string to_html(const Document& document, const std::string& title) {
   const Html body = element("p", text(title), R"(class="kicker")") + body_of(document, 1);

@@ -66,20 +66,14 @@ void Progress::redraw() {
   using namespace std::chrono_literals;
   const Clock::time_point now = Clock::now();
   const double elapsed = std::chrono::duration<double>(now - started_).count();
-  if (on_terminal_) {
-    if (now - drawn_ < 50ms) return;
-    drawn_ = now;
-    std::fputs((clear_line + progress_line(done_, total_, elapsed, current_, terminal_columns(),
-                                           budget_seconds_))
-                   .c_str(),
-               stderr);
-  } else if (total_ > 0 && now - drawn_ >= 10s) {
-    std::fputs(fmt::format("portbench: {}, at {}\n",
-                           count_and_time(done_, total_, elapsed, budget_seconds_), current_)
-                   .c_str(),
-               stderr);
-    drawn_ = now;
-  }
+  if (total_ == 0 || now - drawn_ < (on_terminal_ ? 50ms : 10s)) return;
+  drawn_ = now;
+  const std::string text =
+      on_terminal_ ? clear_line + progress_line(done_, total_, elapsed, current_,
+                                                terminal_columns(), budget_seconds_)
+                   : "portbench: " + count_and_time(done_, total_, elapsed, budget_seconds_) +
+                         ", at " + current_ + "\n";
+  std::fputs(text.c_str(), stderr);
 }
 
 }  // namespace portbench::render

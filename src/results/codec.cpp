@@ -4,7 +4,6 @@
 
 #include "portbench/base/text.hpp"
 #include "portbench/results/members.hpp"
-#include "portbench/results/migration.hpp"
 #include "portbench/results/plateaus.hpp"
 
 namespace portbench::results {
@@ -38,23 +37,19 @@ void named(Io& io, const char* key, Field& field, const std::vector<std::string>
   }
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, machine::NumaNode> node) {
+void fields(auto& io, Record<machine::NumaNode> auto& node) {
   io("number", node.number)("cores", node.cores)("memory_bytes", node.memory_bytes);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, machine::PcieLink> link) {
+void fields(auto& io, Record<machine::PcieLink> auto& link) {
   io("generation", link.generation)("width", link.width);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, machine::CacheLevel> cache) {
+void fields(auto& io, Record<machine::CacheLevel> auto& cache) {
   io("level", cache.level)("bytes", cache.bytes)("count", cache.count);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, machine::Cpu> cpu) {
+void fields(auto& io, Record<machine::Cpu> auto& cpu) {
   io("model", cpu.model)("architecture", cpu.architecture)("cores", cpu.cores);
   io("hardware_threads", cpu.hardware_threads)("numa_nodes", cpu.numa_nodes);
   io("machine_cores", cpu.machine_cores)("nodes", cpu.nodes)("simulated", cpu.is_simulated);
@@ -65,8 +60,7 @@ void fields(Io& io, Record<Io, machine::Cpu> cpu) {
   io("memory_bytes", cpu.memory_bytes)("peak_bytes_per_second", cpu.peak_bytes_per_second);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, machine::Gpu> gpu) {
+void fields(auto& io, Record<machine::Gpu> auto& gpu) {
   io("index", gpu.index)("name", gpu.name, as_text)("uuid", gpu.uuid, as_text);
   io("architecture", gpu.architecture, as_text)("driver", gpu.driver, as_text);
   io("multiprocessors", gpu.multiprocessors)("memory_bytes", gpu.memory_bytes);
@@ -78,36 +72,30 @@ void fields(Io& io, Record<Io, machine::Gpu> gpu) {
   io("pcie", gpu.link)("pcie_best", gpu.best_link)("unavailable", gpu.obstacle);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, machine::Machine> machine) {
+void fields(auto& io, Record<machine::Machine> auto& machine) {
   io("label", machine.label, as_text)("host", machine.host)("os", machine.os)("cpu", machine.cpu);
   io("gpus", machine.gpus)("gpus_on_bus", machine.gpus_on_bus);
   io("gpus_unavailable", machine.gpu_obstacle);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, Warning> warning) {
+void fields(auto& io, Record<Warning> auto& warning) {
   io("code", warning.code, as_text)("message", warning.message, as_text);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, SelfTest> faults) {
+void fields(auto& io, Record<SelfTest> auto& faults) {
   io("planted", faults.planted)("caught", faults.caught);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, Health> health) {
+void fields(auto& io, Record<Health> auto& health) {
   io("burn_in_seconds", health.burn_in_seconds);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, Build> build) {
+void fields(auto& io, Record<Build> auto& build) {
   io("version", build.version, as_text)("commit", build.commit);
   io("compilers", build.compilers)("flags", build.flags)("libraries", build.libraries);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, Run> run) {
+void fields(auto& io, Record<Run> auto& run) {
   io("started", run.started, as_text)("command", run.command)("commit", run.commit);
   io("tool", run.tool)("seed", run.seed)("injected_fault", run.injected_fault);
   io("environment", run.environment)("together", run.together)("mpi_ranks", run.mpi_ranks);
@@ -115,7 +103,7 @@ void fields(Io& io, Record<Io, Run> run) {
 }
 
 template <class Io>
-void fields(Io& io, Record<Io, Versus> versus) {
+void fields(Io& io, Record<Versus> auto& versus) {
   for (const char* key : {"ratio", "low", "high"}) io.need(key);
   io("axis", versus.axis, as_text)("first", versus.first, as_text)("ratio", versus.ratio);
   io("low", versus.low)("high", versus.high)("work_ratio", versus.work_ratio);
@@ -123,7 +111,7 @@ void fields(Io& io, Record<Io, Versus> versus) {
 }
 
 template <class Io>
-void fields(Io& io, Record<Io, Timing> timing) {
+void fields(Io& io, Record<Timing> auto& timing) {
   io.need("median");
   io("median", timing.median);
   if constexpr (Io::reads) timing.best = timing.low = timing.high = timing.median;
@@ -132,7 +120,7 @@ void fields(Io& io, Record<Io, Timing> timing) {
 }
 
 template <class Io>
-void fields(Io& io, Record<Io, bench::Mismatch> mismatch) {
+void fields(Io& io, Record<bench::Mismatch> auto& mismatch) {
   io("what", mismatch.what, as_text);
   if constexpr (Io::reads) {
     io.visit("index", [&](const Json& index) {  // it is negative in a guard band
@@ -147,7 +135,7 @@ void fields(Io& io, Record<Io, bench::Mismatch> mismatch) {
 }
 
 template <class Io>
-void fields(Io& io, Record<Io, bench::Outcome> outcome) {
+void fields(Io& io, Record<bench::Outcome> auto& outcome) {
   if constexpr (Io::reads) outcome.max_error = HUGE_VAL;  // which is written as null
   io("checked", outcome.checked)("max_error", outcome.max_error)("tolerance", outcome.tolerance);
   io("unchecked", outcome.unchecked, if_set)("mismatch", outcome.mismatch, if_set);
@@ -171,7 +159,7 @@ void params(Reader& io, bench::Case& spec) {
 }
 
 template <class Io>
-void fields(Io& io, Record<Io, bench::Case> spec) {
+void fields(Io& io, Record<bench::Case> auto& spec) {
   io.need("id");
   io("id", spec.id, as_text)("kernel", spec.kernel, as_text)("backend", spec.backend);
   io("impl", spec.impl)("type", spec.type)("layout", spec.layout)("rank", spec.rank);
@@ -186,7 +174,7 @@ void fields(Io& io, Record<Io, bench::Case> spec) {
 }
 
 template <class Io>
-void fields(Io& io, Record<Io, bench::Description> about) {
+void fields(Io& io, Record<bench::Description> auto& about) {
   io("family", about.family)("headline", about.headline);
   named<bench::Merit>(io, "merit", about.merit, bench::merit_names);
   named<bench::ImplRole>(io, "role", about.role, bench::role_names);
@@ -202,7 +190,7 @@ void fields(Io& io, Record<Io, bench::Description> about) {
 }
 
 template <class Io>
-void fields(Io& io, Record<Io, base::Unit> unit) {
+void fields(Io& io, Record<base::Unit> auto& unit) {
   io("unit", unit.name, as_text);
   if constexpr (Io::reads) unit = base::unit_named(unit.name);
   named<base::Better>(io, "better", unit.better, {"", "lower", "higher"});
@@ -234,8 +222,7 @@ void metrics(Reader& io, CaseResult& result) {
   if (!is_described) describe_first_release_case(result);
 }
 
-template <class Io>
-void fields(Io& io, Record<Io, CaseResult> result) {
+void fields(auto& io, Record<CaseResult> auto& result) {
   fields(io, result.spec);
   io("host", result.host)("mpi_rank", result.mpi_rank);
   io.need("status");

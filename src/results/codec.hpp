@@ -13,4 +13,8 @@ base::Json encode(const T& record);
 template <class T>
 void decode(const base::Json& json, T& record);
 
+/// The first release stored no description with its cases. This works one out from what that
+/// release's kernels were.
+void describe_first_release_case(CaseResult& result);
+
 }  // namespace portbench::results

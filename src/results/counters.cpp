@@ -1,13 +1,12 @@
 #include "portbench/results/counters.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace portbench::results {
 
 std::vector<Counter> counters_of(const CaseResult& result) {
   std::vector<Counter> counters;
-  if (!result.iterations || !result.seconds || result.seconds->median <= 0) return counters;
+  if (!result.iterations || !result.has_time()) return counters;
   if (const auto rate = result.bytes_per_second())
     counters.push_back({"bytes_per_second", *rate, base::unit_named("B/s")});
   if (const auto rate = result.items_per_second())
@@ -39,12 +38,9 @@ bool adds_to_time(const CaseResult& first, const Counter& before, const CaseResu
   const double iterations =
       change(static_cast<double>(*first.iterations), static_cast<double>(*second.iterations));
   // A rate may be over the CPU's time, and of one total of work however many iterations ran.
-  const auto explains = [&](double rest) {
-    return std::abs(rest) < std::max(0.02, std::abs(work) / 4);
-  };
-  return std::ranges::none_of(
-      std::initializer_list<double>{work, work_by_cpu, work + iterations, work_by_cpu + iterations},
-      explains);
+  const std::vector rests{work, work_by_cpu, work + iterations, work_by_cpu + iterations};
+  const double tolerance = std::max(0.02, std::abs(work) / 4);
+  return std::ranges::none_of(rests, [&](double rest) { return std::abs(rest) < tolerance; });
 }
 
 }  // namespace portbench::results

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <map>
 #include <set>
 
 #include "portbench/base/privacy.hpp"
 #include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
 
 namespace portbench::results {
 namespace {
@@ -44,11 +42,9 @@ std::map<std::string, std::string> conditions_of(const Result& result) {
 }
 
 std::string listed(const std::string& what, const std::set<std::string>& values) {
-  std::vector<std::string> shown;
-  shown.reserve(values.size());
-  for (const std::string& value : values)
-    shown.push_back(what == "commit" || what == "host" ? value
-                                                       : base::shareable_value(what, value));
+  const auto shown = mapped(values, [&](const std::string& value) {
+    return what == "commit" || what == "host" ? value : base::shareable_value(what, value);
+  });
   return values.empty() ? "none" : base::join(base::at_most(3, shown), " or ");
 }
 

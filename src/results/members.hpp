@@ -16,8 +16,9 @@ using base::Json;
 enum class Written { always, as_text, if_set };
 using enum Written;
 
-template <class Io, class T>
-using Record = Io::template Of<T>&;
+/// A T, which is constant for a Writer.
+template <class Given, class T>
+concept Record = std::same_as<std::remove_const_t<Given>, T>;
 
 inline void require(bool holds, const char* expected) {
   if (!holds) throw base::UsageError(std::string("expected ") + expected);
@@ -43,9 +44,8 @@ inline void get(const Json& json, double& number) {
 template <std::integral T>
 void get(const Json& json, T& count) {
   // Tools that hold all numbers as doubles write 1000 back as 1000.0.
-  const bool whole = json.is_number_float() && json.get<double>() >= 0 &&
-                     json.get<double>() < 0x1p63 &&
-                     json.get<double>() == std::floor(json.get<double>());
+  const double number = json.is_number_float() ? json.get<double>() : -1;
+  const bool whole = number >= 0 && number < 0x1p63 && number == std::floor(number);
   const bool counts =
       json.is_number_unsigned() || (json.is_number_integer() && json.get<std::int64_t>() >= 0);
   require((counts || whole) && std::in_range<T>(json.get<std::uint64_t>()),
@@ -80,8 +80,6 @@ void get(const Json& json, std::map<std::string, T>& values) {
 class Reader {
  public:
   static constexpr bool reads = true;
-  template <class T>
-  using Of = T;
 
   explicit Reader(const Json& json) : json_(json) { require(json.is_object(), "an object"); }
 
@@ -106,8 +104,6 @@ class Reader {
 
 struct Writer {
   static constexpr bool reads = false;
-  template <class T>
-  using Of = const T;
 
   template <class T>
   static Json put(const T& value) {

@@ -1,10 +1,7 @@
-#include "portbench/results/migration.hpp"
-
-#include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "portbench/base/text.hpp"
+#include "portbench/results/codec.hpp"
 #include "portbench/results/stream_kernels.hpp"
 
 // These tables describe files that exist, so they stay as they are when a kernel changes.

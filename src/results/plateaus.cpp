@@ -1,7 +1,8 @@
 #include "portbench/results/plateaus.hpp"
 
-#include <algorithm>
 #include <tuple>
+
+#include "portbench/results/titles.hpp"
 
 namespace portbench::results {
 namespace {
@@ -11,9 +12,7 @@ using SizeSweep = std::vector<const CaseResult*>;
 /// The speeds on a plateau lie within this factor. TLB misses alone tilt one by a tenth.
 constexpr double flatness = 1.2;
 
-double speed_of(const CaseResult* result) {
-  return result->work(result->merit()) / result->seconds->median;
-}
+double speed_of(const CaseResult* result) { return work_of(*result) / result->seconds->median; }
 
 std::int64_t touched_by(const CaseResult* result) {
   return result->about.footprint_bytes.value_or(0);
@@ -85,22 +84,18 @@ std::vector<Plateau> plateaus_of(const std::vector<const CaseResult*>& cases) {
   };
   std::map<std::invoke_result_t<decltype(key_of), const CaseResult&>, SizeSweep> sweeps;
   for (const CaseResult* each : cases) {
-    if (bench::probes_caches(each->about.probe) && each->seconds && each->seconds->median > 0)
+    if (bench::probes_caches(each->about.probe) && each->has_time())
       sweeps[key_of(*each)].push_back(each);
   }
   std::vector<Plateau> plateaus;
-  for (const auto& entry : sweeps) {
-    if (entry.second.size() > 1)
-      std::ranges::move(plateaus_in(entry.second), std::back_inserter(plateaus));
+  for (const auto& [key, sweep] : sweeps) {
+    if (sweep.size() > 1) std::ranges::move(plateaus_in(sweep), std::back_inserter(plateaus));
   }
   return plateaus;
 }
 
 std::vector<Plateau> plateaus_of(const std::vector<CaseResult>& cases) {
-  std::vector<const CaseResult*> all;
-  all.reserve(cases.size());
-  for (const CaseResult& each : cases) all.push_back(&each);
-  return plateaus_of(all);
+  return plateaus_of(pointers_to(cases));
 }
 
 }  // namespace portbench::results

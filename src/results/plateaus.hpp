@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "portbench/results/result.hpp"
 
 namespace portbench::results {

@@ -1,10 +1,13 @@
 #include "portbench/results/result.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <functional>
+#include <array>
 #include <tuple>
+
+#include "portbench/base/text.hpp"
+#include "portbench/results/titles.hpp"
 
 namespace portbench::results {
 namespace {
@@ -19,10 +22,6 @@ auto all_but_impl(const CaseResult& result) {
   const bench::Case& spec = result.spec;
   return std::tie(spec.kernel, spec.backend, spec.type, spec.layout, spec.size, spec.extents,
                   spec.traits, spec.threads, spec.params, spec.cold_cache, spec.offsets);
-}
-
-auto place_of(const CaseResult& result) {
-  return std::tie(result.host, result.mpi_rank, result.spec.device);
 }
 
 }  // namespace
@@ -42,9 +41,8 @@ base::Unit CaseResult::unit_of(const std::string& metric) const {
 }
 
 bench::Merit CaseResult::merit() const {
-  return about.merit && work(*about.merit) > 0
-             ? *about.merit
-             : bench::usual_merit(bytes.value_or(0), items.value_or(0));
+  if (about.merit && work(*about.merit) > 0) return *about.merit;
+  return bench::usual_merit(bytes.value_or(0), items.value_or(0));
 }
 
 double CaseResult::work(bench::Merit unit) const {
@@ -54,36 +52,19 @@ double CaseResult::work(bench::Merit unit) const {
   return static_cast<double>((unit == bytes_per_second ? bytes : items).value_or(0));
 }
 
-bool CaseResult::has_warning(std::string_view code) const {
-  return std::ranges::find(warnings, code, &Warning::code) != warnings.end();
+const Warning* CaseResult::find_warning(std::string_view code) const {
+  const auto found = std::ranges::find(warnings, code, &Warning::code);
+  return found == warnings.end() ? nullptr : &*found;
+}
+
+std::optional<double> CaseResult::metric(const std::string& name) const {
+  return metrics.contains(name) ? std::optional(metrics.at(name)) : std::nullopt;
 }
 
 std::string describe(const bench::Mismatch& mismatch) {
   return fmt::format("{}{} is {}, expected {}", mismatch.what,
                      mismatch.index ? fmt::format(" at index {}", *mismatch.index) : "",
                      mismatch.actual, mismatch.expected);
-}
-
-void drop_samples(Result& result) {
-  std::erase_if(result.cases,
-                [](const CaseResult& each) { return each.status == Status::skipped; });
-  for (CaseResult& each : result.cases) {
-    if (each.seconds) each.seconds->drop_samples();
-  }
-}
-
-std::string problem_of(const CaseResult& result) {
-  const bench::Case& spec = result.spec;
-  const std::string ours = fmt::format("{}/{}/tuned", spec.kernel, spec.backend);
-  if (result.stands_for.starts_with(ours))
-    return spec.kernel + result.stands_for.substr(ours.size());
-  const std::string start = fmt::format("{}/{}/{}", spec.kernel, spec.backend, spec.impl);
-  return spec.id.starts_with(start) ? spec.kernel + spec.id.substr(start.size()) : spec.id;
-}
-
-std::string platform_of(const Result& result, const bench::Case& spec) {
-  const std::string label = result.machine.label.empty() ? "unknown" : result.machine.label;
-  return spec.backend.empty() ? label : fmt::format("{} {}", label, spec.backend);
 }
 
 std::vector<std::string> distinct_names(const std::vector<CaseResult>& cases) {
@@ -111,10 +92,11 @@ std::vector<std::string> distinct_names(const std::vector<CaseResult>& cases) {
 std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseResult>& cases) {
   // Only a device's consecutive cases were sampled in turn. Against others, drift would count.
   std::vector<std::vector<std::size_t>> contests;
-  std::map<decltype(place_of(cases.front())), std::size_t> latest;
+  std::map<std::tuple<std::string, std::optional<int>, std::optional<int>>, std::size_t> latest;
   for (std::size_t n = 0; n < cases.size(); ++n) {
-    if (!cases[n].seconds || cases[n].seconds->median <= 0 || cases[n].spec.impl.empty()) continue;
-    auto [entry, first] = latest.try_emplace(place_of(cases[n]));
+    if (!cases[n].has_time() || cases[n].spec.impl.empty()) continue;
+    auto [entry, first] =
+        latest.try_emplace({cases[n].host, cases[n].mpi_rank, cases[n].spec.device});
     if (first || all_but_impl(cases[contests[entry->second].front()]) != all_but_impl(cases[n])) {
       entry->second = contests.size();
       contests.emplace_back();
@@ -134,6 +116,40 @@ std::vector<std::optional<double>> ratios_to_best_other(const std::vector<CaseRe
     }
   }
   return ratios;
+}
+
+std::string describe(const CaseResult& result, unsigned without) {
+  const bench::Case& spec = result.spec;
+  if (spec.kernel.empty()) return spec.id;
+  std::vector<std::string> parts{spec.kernel};
+  const auto add = [&](Axis axis, bool is_unusual, const std::string& text) {
+    if (is_unusual && (without & axis) == 0) parts.push_back(text);
+  };
+  add(impl_axis, !result.about.is_default_impl && !spec.impl.empty(), spec.impl);
+  add(no_axis, spec.type != "f64" && !spec.type.empty(), spec.type);
+  add(shape_axes, spec.layout != "right" && !spec.layout.empty(), spec.layout);
+  add(shape_axes, spec.rank.value_or(1) != 1, fmt::format("rank {}", spec.rank.value_or(1)));
+  add(size_axis, spec.size != "auto" && !spec.size.empty(), spec.size);
+  add(traits_axis, !spec.traits.empty(), base::join(spec.traits, "+"));
+  add(threads_axis, spec.id.find("/threads=") != std::string::npos,
+      fmt::format("{} threads", spec.threads.value_or(1)));
+  for (const auto& [name, value] : spec.params)
+    add(params_axis, true, fmt::format("{}={}", name, value));
+  add(no_axis, !spec.offsets.empty(), fmt::format("offset {}", fmt::join(spec.offsets, ":")));
+  add(no_axis, spec.cold_cache, "cold cache");
+  return base::join(parts, ", ");
+}
+
+const base::Unit& unit_of(Merit merit) {
+  static const std::array units{base::unit_named("GB/s"), base::unit_named("M items/s"),
+                                base::unit_named("runs/s"), base::unit_named("GFLOP/s")};
+  return units[static_cast<std::size_t>(merit)];
+}
+
+std::string rate_text(double rate, Merit merit) {
+  const base::Unit& usual = unit_of(merit);
+  if (merit != Merit::items_per_second) return base::quantity_text(rate, usual, 4);
+  return base::quantity_text(rate, base::fitting_unit(rate, usual.dimension), 4);
 }
 
 }  // namespace portbench::results

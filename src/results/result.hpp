@@ -1,19 +1,14 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "portbench/base/units.hpp"
 #include "portbench/bench/case.hpp"
 #include "portbench/bench/description.hpp"
 #include "portbench/bench/outcome.hpp"
 #include "portbench/machine/machine.hpp"
+#include "portbench/results/lists.hpp"
 #include "portbench/results/timing.hpp"
-#include "portbench/results/versus.hpp"
 
 namespace portbench::results {
 
@@ -87,8 +82,12 @@ struct CaseResult {
   /// Of one load, for a case that probes latency.
   std::optional<double> latency_seconds() const;
 
+  bool has_time() const { return seconds && seconds->median > 0; }
   bool has_failed() const { return status == Status::wrong || status == Status::error; }
-  bool has_warning(std::string_view code) const;
+  /// Null if it has none with this code.
+  const Warning* find_warning(std::string_view code) const;
+  bool has_warning(std::string_view code) const { return find_warning(code) != nullptr; }
+  std::optional<double> metric(const std::string& name) const;
 };
 
 struct Build {
@@ -148,14 +147,6 @@ struct Result {
 
 /// "y at index 17 is 3.5, expected 2.25".
 std::string describe(const bench::Mismatch& mismatch);
-
-/// Keeps their count and all that was derived from them. Skipped cases go too.
-void drop_samples(Result& result);
-
-/// The id without the back end and the implementation; that of our case, if it stands for one.
-std::string problem_of(const CaseResult& result);
-/// The machine's label and the back end.
-std::string platform_of(const Result& result, const bench::Case& spec);
 
 /// Each case's id, with as much of its host, rank and device as tells it from the others.
 std::vector<std::string> distinct_names(const std::vector<CaseResult>& cases);

@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "portbench/base/errors.hpp"
 #include "portbench/base/input_file.hpp"
 #include "portbench/base/output_file.hpp"
 #include "portbench/base/text.hpp"
@@ -83,9 +82,7 @@ std::string to_json(const Result& result, const Annotate& annotate) {
 }
 
 std::string journal_header(const Result& result) { return base::to_text(header_of(result)) + "\n"; }
-std::string journal_line(const CaseResult& finished) {
-  return base::to_text(encode(finished)) + "\n";
-}
+std::string journal_line(const CaseResult& each) { return base::to_text(encode(each)) + "\n"; }
 fs::path journal_path(const fs::path& result_file) {
   return result_file.string() + journal_extension;
 }

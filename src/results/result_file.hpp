@@ -1,8 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
-#include <string_view>
 
 #include "portbench/base/json.hpp"
 #include "portbench/results/result.hpp"
@@ -20,7 +18,7 @@ std::string to_json(const Result& result, const Annotate& annotate = {});
 
 /// The journal is a result without cases on its first line, then a case a line.
 std::string journal_header(const Result& result);
-std::string journal_line(const CaseResult& finished);
+std::string journal_line(const CaseResult& each);
 inline constexpr const char* journal_extension = ".journal";
 std::filesystem::path journal_path(const std::filesystem::path& result_file);
 

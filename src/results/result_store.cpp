@@ -7,7 +7,6 @@
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/output_file.hpp"
-#include "portbench/results/result_file.hpp"
 
 namespace portbench::results {
 
@@ -50,11 +49,6 @@ ResultStore ResultStore::in_folder(const fs::path& folder, const std::string& st
     ResultStore store(path, std::move(journal));
     if (!fs::exists(path, error)) return store;
   }
-}
-
-ResultStore ResultStore::for_host(const fs::path& folder, const std::string& host) {
-  base::make_folder(folder);
-  return ResultStore(folder / (host + ".json"));
 }
 
 ResultStore::~ResultStore() {
@@ -111,14 +105,11 @@ void ResultStore::append(const CaseResult& finished) {
 
 void ResultStore::finish(const Result& result, const Annotate& annotate) {
   const std::string text = to_json(result, annotate);
-  if (journal_) {
-    if (!holds_earlier_cases_ || !result.complete) keep_earlier_file(true);
-    base::replace(path_, text);
-    unlink(journal_path(path_).c_str());
-    journal_ = {};
-  } else {
-    base::write_file(path_, text);
-  }
+  if (!journal_) return base::write_file(path_, text);
+  if (!holds_earlier_cases_ || !result.complete) keep_earlier_file(true);
+  base::replace(path_, text);
+  unlink(journal_path(path_).c_str());
+  journal_ = {};
 }
 
 }  // namespace portbench::results

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
 #include "portbench/base/descriptor.hpp"
 #include "portbench/results/result_file.hpp"
 
@@ -18,9 +14,6 @@ class ResultStore {
 
   /// Claims a new name in `folder`, from the start time.
   static ResultStore in_folder(const std::filesystem::path& folder, const std::string& started);
-
-  /// Claims `folder/host.json`.
-  static ResultStore for_host(const std::filesystem::path& folder, const std::string& host);
 
   ResultStore(ResultStore&&) = default;
   ResultStore& operator=(ResultStore&&) = delete;

@@ -3,8 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "portbench/base/statistics.hpp"
+#include "portbench/results/lists.hpp"
+
 namespace portbench::results {
 namespace {
+
+std::vector<double> pooled(const Samples& samples) {
+  std::vector<double> all;
+  for (const std::vector<double>& process : samples)
+    all.insert(all.end(), process.begin(), process.end());
+  return all;
+}
 
 struct Median {
   double value;
@@ -39,26 +49,32 @@ std::int64_t Timing::sample_count() const {
 }
 
 std::optional<double> Timing::mean() const {
-  double sum = 0;
-  double kept = 0;
-  for (const std::vector<double>& process : samples) {
-    for (const double sample : process) sum += sample;
-    kept += static_cast<double>(process.size());
-  }
-  return kept > 0 ? std::optional(sum / kept) : std::nullopt;
+  const std::vector<double> all = pooled(samples);
+  return all.empty() ? std::nullopt : std::optional(base::mean(all));
 }
 
 Timing summarise(Samples samples) {
-  std::vector<double> pooled;
-  std::vector<double> medians;
-  for (const std::vector<double>& process : samples) {
-    pooled.insert(pooled.end(), process.begin(), process.end());
-    if (samples.size() > 1) medians.push_back(median_of(process).value);
-  }
-  const Median all = median_of(pooled);
-  const Median between = medians.empty() ? all : median_of(medians);
-  return {all.value, std::ranges::min(pooled), std::min(all.low, between.low),
+  const std::vector<double> values = pooled(samples);
+  const Median all = median_of(values);
+  const Median between = samples.size() > 1 ? median_of(mapped(samples, base::median)) : all;
+  return {all.value, std::ranges::min(values), std::min(all.low, between.low),
           std::max(all.high, between.high), std::move(samples)};
+}
+
+void compare_in_turn(const Timing& own, const Timing& first, Versus& versus) {
+  constexpr double shortest_seconds = 1e-12;  // a timer can read zero
+  const auto ratio = [&](double above, double below) {
+    return std::max(above, shortest_seconds) / std::max(below, shortest_seconds);
+  };
+  Samples ratios = own.samples;
+  for (std::size_t process = 0; process < ratios.size(); ++process) {
+    for (std::size_t round = 0; round < ratios[process].size(); ++round)
+      ratios[process][round] = ratio(ratios[process][round], first.samples.at(process).at(round));
+  }
+  const Timing rounds = summarise(std::move(ratios));
+  versus.ratio = ratio(own.median, first.median);
+  versus.low = std::min(rounds.low, versus.ratio);
+  versus.high = std::max(rounds.high, versus.ratio);
 }
 
 }  // namespace portbench::results

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "portbench/results/result.hpp"
 
 namespace portbench::results {

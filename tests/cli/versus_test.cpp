@@ -2,7 +2,7 @@
 
 #include "portbench/measure/supervisor.hpp"
 #include "portbench/offers/page.hpp"
-#include "portbench/run/case_table.hpp"
+#include "portbench/run/report.hpp"
 #include "support/fake_link.hpp"
 #include "support/process.hpp"
 

@@ -1,6 +1,5 @@
 #include "portbench/health/health.hpp"
 
-#include "portbench/health/health_plan.hpp"
 #include "portbench/measure/assessment.hpp"
 #include "support/fixtures.hpp"
 

@@ -1,6 +1,5 @@
-#include "portbench/offers/standings.hpp"
-
 #include "portbench/offers/page.hpp"
+
 #include "portbench/results/result_file.hpp"
 #include "support/fixtures.hpp"
 #include "support/results.hpp"

@@ -1,6 +1,5 @@
 #include "portbench/render/progress.hpp"
-#include "portbench/run/case_table.hpp"
-#include "portbench/run/csv.hpp"
+#include "portbench/run/report.hpp"
 #include "support/fixtures.hpp"
 
 namespace portbench::test {

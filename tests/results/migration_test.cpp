@@ -1,4 +1,4 @@
-#include "portbench/results/migration.hpp"
+#include "portbench/results/codec.hpp"
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include "portbench/run/findings.hpp"
+#include "portbench/run/report.hpp"
 
 #include "support/fixtures.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "portbench/accept/acceptance_report.hpp"
+#include "portbench/accept/acceptance.hpp"
 #include "portbench/base/errors.hpp"
 #include "portbench/import/recognition.hpp"
 #include "portbench/results/result.hpp"

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <unordered_set>
 
-#include "portbench/accept/limits.hpp"
+#include "portbench/accept/specification.hpp"
 #include "portbench/base/statistics.hpp"
+#include "portbench/judge/judgement.hpp"
 
 namespace portbench::accept {
 
@@ -26,17 +25,18 @@ struct DeviceVerdict {
 struct RuleVerdict {
   std::string rule;
   std::string id;  ///< empty if it selects none
-  bench::Merit unit = bench::Merit::bytes_per_second;
+  Merit unit = Merit::bytes_per_second;
   std::string counter;  ///< if it is set, the rates are values of this counter
   bool by_best = false;
   std::optional<double> required;
-  bench::Merit required_unit =
-      bench::Merit::bytes_per_second;  ///< which a rule may give wrongly for its case
+  Merit required_unit = Merit::bytes_per_second;  ///< which a rule may give wrongly for its case
   std::optional<base::Summary> summary;
   std::vector<std::string> problems;  ///< of the fleet as a whole
   std::vector<DeviceVerdict> devices;
 
-  bool passed() const;
+  bool passed() const {
+    return problems.empty() && std::ranges::all_of(devices, &DeviceVerdict::passed);
+  }
 };
 
 /// A wrong or failed case, whether a rule selects it or not, or a file that is damaged.
@@ -62,15 +62,29 @@ struct Acceptance {
 
 /// The bid: each device must reach its median there, less this share.
 struct Reference {
-  const imports::Fleet& fleet;
+  const Fleet& fleet;
   double within;
 };
 
-Acceptance accept(const Specification& specification, const imports::Fleet& fleet,
+Acceptance accept(const Specification& specification, const Fleet& fleet,
                   const std::optional<Reference>& reference);
 
 /// The readings that the rule selects, by their key, in the order of their first readings.
-std::vector<std::pair<std::string, imports::Readings>> cases_of(const Rule& rule,
-                                                                const imports::Fleet& fleet);
+std::vector<Readings> cases_of(const Rule& rule, const Fleet& fleet);
+
+/// The readings that some rule has selected.
+using Judged = std::unordered_set<const Reading*>;
+
+/// Adds all that the fleet holds and the rules' verdicts do not show, so that nothing is passed
+/// over without a word. It also says what keeps a part of the reference from setting a limit.
+void account_for_the_rest(const Specification& specification, const Fleet& fleet,
+                          const std::optional<Reference>& reference, const Judged& judged,
+                          Acceptance& acceptance);
+
+/// Of a large fleet it lists only the devices that fail or stand out; the other formats have all.
+render::Document acceptance_table(const Acceptance& acceptance);
+base::Json acceptance_json(const Acceptance& acceptance);
+
+judge::Judgement judgement_of(const Acceptance& acceptance, judge::Policy policy);
 
 }  // namespace portbench::accept

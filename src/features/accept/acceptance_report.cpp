@@ -1,14 +1,8 @@
-#include "portbench/accept/acceptance_report.hpp"
-
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <functional>
 #include <nlohmann/json.hpp>
-#include <set>
 
-#include "portbench/base/json.hpp"
-#include "portbench/base/text.hpp"
+#include "portbench/accept/acceptance.hpp"
 
 namespace portbench::accept {
 namespace {
@@ -33,9 +27,7 @@ std::string value_text(double value, const RuleVerdict& verdict) {
 std::string remark_on(const DeviceVerdict& device, const RuleVerdict& verdict) {
   std::vector<std::string> parts = device.problems;
   if (device.runs.size() > 1) {
-    std::vector<std::string> runs;
-    runs.reserve(device.runs.size());
-    for (const double run : device.runs) runs.push_back(value_text(run, verdict));
+    const Names runs = mapped(device.runs, [&](double run) { return value_text(run, verdict); });
     parts.push_back(fmt::format("the worst of {} runs counts: {}", runs.size(),
                                 base::join(base::at_most(8, runs), ", ")));
   }
@@ -57,11 +49,10 @@ std::string title_of(const RuleVerdict& verdict) {
 std::string section_of(const RuleVerdict& verdict) {
   if (verdict.devices.empty()) return title_of(verdict);
   const char* const time = verdict.by_best ? "best time" : "median";
-  return fmt::format("{}, {}by the {}", title_of(verdict),
-                     verdict.required && verdict.required_unit == verdict.unit
-                         ? "at least " + value_text(*verdict.required, verdict) + " "
-                         : "",
-                     verdict.counter.empty() ? time : "counter " + verdict.counter);
+  std::string text = title_of(verdict) + ", ";
+  if (verdict.required && verdict.required_unit == verdict.unit)
+    text += "at least " + value_text(*verdict.required, verdict) + " ";
+  return text + "by the " + (verdict.counter.empty() ? time : "counter " + verdict.counter);
 }
 
 /// "8, of which 2 fail a check: node03, node05".
@@ -97,27 +88,22 @@ std::vector<std::string> failure_lines(const std::vector<Failure>& failures) {
 }
 
 void add_rows(render::Document& document, const RuleVerdict& verdict) {
-  const auto rate = [&](std::optional<double> value) {
-    return value ? value_text(*value, verdict) : "";
-  };
   const std::string section = section_of(verdict);
-  const auto& summary = verdict.summary;
   const auto measured = std::ranges::count_if(
       verdict.devices, [](const DeviceVerdict& device) { return !device.device.empty(); });
-  document.rows.push_back(
-      {.cells = {{verdict.devices.empty() ? "" : base::counted(measured, "device")},
-                 {summary ? rate(summary->min) : ""},
-                 {summary ? rate(summary->mean) : ""},
-                 {summary ? rate(summary->max) : ""},
-                 {summary ? fmt::format("{:.3f}%", 100 * summary->spread()) : ""},
-                 cell_for(verdict.passed())},
-       .section = section,
-       .remark = base::join(verdict.problems, "; ")});
-  std::vector<const DeviceVerdict*> listed;
-  for (const DeviceVerdict& device : verdict.devices) {
-    if (verdict.devices.size() <= most_listed_in_full || !device.passed() || device.off_median)
-      listed.push_back(&device);
+  std::vector<render::Cell> cells(5);
+  if (!verdict.devices.empty()) cells[0].text = base::counted(measured, "device");
+  if (const auto& summary = verdict.summary) {
+    cells[1].text = value_text(summary->min, verdict);
+    cells[2].text = value_text(summary->mean, verdict);
+    cells[3].text = value_text(summary->max, verdict);
+    cells[4].text = fmt::format("{:.3f}%", 100 * summary->spread());
   }
+  cells.push_back(cell_for(verdict.passed()));
+  document.rows.push_back({cells, section, base::join(verdict.problems, "; ")});
+  auto listed = filtered(results::pointers_to(verdict.devices), [&](const DeviceVerdict* device) {
+    return verdict.devices.size() <= most_listed_in_full || !device->passed() || device->off_median;
+  });
   if (listed.size() > most_listed) {
     std::ranges::stable_sort(listed, {}, [](const DeviceVerdict* device) {
       return std::pair(device->passed(), device->rate);
@@ -127,11 +113,11 @@ void add_rows(render::Document& document, const RuleVerdict& verdict) {
                      title_of(verdict), listed.size() - most_listed)});
     listed.resize(most_listed);
   }
-  for (const DeviceVerdict* device : listed)
-    document.rows.push_back(
-        {{{device->name()}, {rate(device->rate)}, {}, {}, {}, cell_for(device->passed())},
-         section,
-         remark_on(*device, verdict)});
+  for (const DeviceVerdict* device : listed) {
+    const std::string rate = device->rate ? value_text(*device->rate, verdict) : "";
+    cells = {{device->name()}, {rate}, {}, {}, {}, cell_for(device->passed())};
+    document.rows.push_back({cells, section, remark_on(*device, verdict)});
+  }
 }
 
 Json json_of(const RuleVerdict& verdict) {
@@ -178,17 +164,14 @@ render::Document acceptance_table(const Acceptance& acceptance) {
                   {"spread", true},
                   {"verdict"}}};
   constexpr std::size_t most_rules = 200;
-  std::size_t shown = 0;
-  for (const RuleVerdict& verdict : acceptance.verdicts) {
-    if (shown == most_rules || (acceptance.verdicts.size() > most_rules && verdict.passed()))
-      continue;
-    add_rows(document, verdict);
-    ++shown;
-  }
-  if (shown < acceptance.verdicts.size())
+  auto shown = results::pointers_to(acceptance.verdicts);
+  if (shown.size() > most_rules) std::erase_if(shown, std::mem_fn(&RuleVerdict::passed));
+  shown.resize(std::min(shown.size(), most_rules));
+  for (const RuleVerdict* verdict : shown) add_rows(document, *verdict);
+  if (shown.size() < acceptance.verdicts.size())
     document.notes.push_back({fmt::format(
-        "The table shows {} of the {} rules, and none that passed; --format json has all.", shown,
-        acceptance.verdicts.size())});
+        "The table shows {} of the {} rules, and none that passed; --format json has all.",
+        shown.size(), acceptance.verdicts.size())});
   for (const std::string& line : base::at_most(most_listed, failure_lines(acceptance.failures)))
     document.notes.push_back({line});
   for (const std::string& note : acceptance.notes) document.notes.push_back({note});
@@ -196,24 +179,23 @@ render::Document acceptance_table(const Acceptance& acceptance) {
 }
 
 Json acceptance_json(const Acceptance& acceptance) {
+  const auto failure_json = [](const Failure& failure) {
+    return Json{{"id", or_null(failure.id)},
+                {"host", failure.host},
+                {"device", or_null(failure.device)},
+                {"status", results::name_of(failure.status)},
+                {"reason", failure.reason}};
+  };
   Json json{{"name", acceptance.name},
             {"hosts", acceptance.hosts},
             {"complete", acceptance.complete},
             {"notes", acceptance.notes},
-            {"failures", Json::array()},
+            {"failures", mapped(acceptance.failures, failure_json)},
             {"unread", Json::array()},
             {"unselected", acceptance.unselected},
-            {"rules", Json::array()}};
-  for (const Failure& failure : acceptance.failures) {
-    json["failures"].push_back({{"id", or_null(failure.id)},
-                                {"host", failure.host},
-                                {"device", or_null(failure.device)},
-                                {"status", results::name_of(failure.status)},
-                                {"reason", failure.reason}});
-  }
+            {"rules", mapped(acceptance.verdicts, json_of)}};
   for (const imports::Remark& part : acceptance.unread)
     json["unread"].push_back({{"file", part.file}, {"reason", part.text}});
-  for (const RuleVerdict& verdict : acceptance.verdicts) json["rules"].push_back(json_of(verdict));
   return json;
 }
 
@@ -230,11 +212,11 @@ judge::Judgement judgement_of(const Acceptance& acceptance, judge::Policy policy
                          device.passed() ? State::passed : State::failed, "",
                          remark_on(device, verdict)});
   }
-  for (const Failure& failure : acceptance.failures)
-    entries.push_back(
-        {"answers", subject_of(failure),
-         failure.status == results::Status::wrong ? State::wrong : State::could_not_run, "",
-         failure.reason});
+  for (const Failure& failure : acceptance.failures) {
+    const State state =
+        failure.status == results::Status::wrong ? State::wrong : State::could_not_run;
+    entries.push_back({"answers", subject_of(failure), state, "", failure.reason});
+  }
   for (const imports::Remark& part : acceptance.unread)
     entries.push_back(judge::unread(part.file, part.text));
   for (const imports::Remark& part : acceptance.unjudged)

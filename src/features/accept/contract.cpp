@@ -1,14 +1,9 @@
-#include "portbench/accept/contract.hpp"
-
 #include <fmt/format.h>
 
-#include <set>
+#include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "portbench/accept/acceptance.hpp"
-#include "portbench/accept/unlike_runs.hpp"
-#include "portbench/base/errors.hpp"
-#include "portbench/base/statistics.hpp"
-#include "portbench/base/text.hpp"
 
 namespace portbench::accept {
 namespace {
@@ -26,13 +21,13 @@ std::string as_pattern(std::string text) {
   return text;
 }
 
-void require_sound(const imports::Fleet& bid) {
+void require_sound(const Fleet& bid) {
   const auto refuse = [](const std::string& why) {
-    throw base::UsageError("the bid could pass no specification: " + why);
+    throw UsageError("the bid could pass no specification: " + why);
   };
   if (!bid.damaged().empty()) refuse(bid.damaged().front().line());
   if (!bid.incomplete().empty()) refuse(bid.incomplete().front() + " holds an incomplete run");
-  for (const imports::Reading& reading : bid.readings()) {
+  for (const Reading& reading : bid.readings()) {
     if (reading.result->has_failed())
       refuse(fmt::format("{} on {}: {}: {}", reading.spec().id, reading.host(),
                          results::name_of(reading.result->status), reading.result->reason));
@@ -41,22 +36,21 @@ void require_sound(const imports::Fleet& bid) {
 }
 
 /// The count that was asked for, which a delivery can be asked for too.
-std::int64_t samples_to_ask(const imports::Reading& reading) {
-  const results::Run& run = reading.run->run;
+std::int64_t samples_to_ask(const Reading& reading) {
   const std::int64_t count = reading.result->seconds->sample_count();
   const auto fixes_it = [&](const results::Sweep& sweep) {
     return sweep.contains("samples") && base::contains(sweep.at("samples"), std::to_string(count));
   };
   const bool is_fixed = !reading.result->stands_for.empty() || reading.result->iterations ||
-                        std::ranges::any_of(run.sweeps, fixes_it);
+                        std::ranges::any_of(reading.run->run.sweeps, fixes_it);
   return is_fixed ? count : std::min(count, fewest_adaptive_samples);
 }
 
-void add_facts(const imports::Readings& readings, Rule& rule) {
+void add_facts(const Readings& readings, Rule& rule) {
   std::set<std::string> models;
   std::int64_t memory = INT64_MAX;
   bool has_ecc = true;
-  for (const imports::Reading* reading : readings) {
+  for (const Reading* reading : readings) {
     const machine::Gpu* const gpu = reading->gpu();
     models.insert(as_pattern(reading->model()));
     memory = std::min(memory, reading->spec().device ? (gpu == nullptr ? 0 : gpu->memory_bytes)
@@ -71,14 +65,11 @@ void add_facts(const imports::Readings& readings, Rule& rule) {
 }
 
 /// The median less `within`, or the bid's worst value if that is lower still.
-std::optional<double> least_value(const imports::Readings& readings, const Rule& rule,
-                                  double within, Contract& contract) {
-  std::vector<double> values;
-  for (const imports::Reading* reading : readings) {
-    const std::optional<double> value = value_of(*reading, rule);
-    if (!(value > 0)) return std::nullopt;
-    values.push_back(*value);
-  }
+std::optional<double> least_value(const Readings& readings, const Rule& rule, double within,
+                                  Contract& contract) {
+  const auto values =
+      mapped(readings, [&](auto* each) { return value_of(*each, rule).value_or(0); });
+  if (!std::ranges::all_of(values, [](double value) { return value > 0; })) return std::nullopt;
   const double worst = std::ranges::min(values);
   const double middle = base::median(values);
   if (worst < middle * (1 - within))
@@ -88,38 +79,37 @@ std::optional<double> least_value(const imports::Readings& readings, const Rule&
   return std::min(worst, middle * (1 - within));
 }
 
-Rule selecting(const std::string& key, const imports::Readings& readings) {
-  const results::CaseResult& first = *readings.front()->result;
+Rule selecting(const Reading& reading) {
+  const CaseResult& first = *reading.result;
   const std::string where = first.spec.backend.empty() ? "" : " on " + first.spec.backend;
   // STREAM and its kin report their best run, and the time of that alone has all its digits.
   return {.name = results::describe(first) + where,
-          .selection = {{"id", {as_pattern(key)}}},
+          .selection = {{"id", {as_pattern(reading.key())}}},
           .by_best = !first.stands_for.empty() && first.about.array_bytes};
 }
 
-void add_counts(const imports::Readings& readings, Rule& rule) {
-  std::map<std::string_view, imports::Readings> by_host;
+void add_counts(const Readings& readings, Rule& rule) {
   std::int64_t samples = INT64_MAX;
-  for (const imports::Reading* reading : readings) {
-    by_host[reading->host()].push_back(reading);
+  for (const Reading* reading : readings) {
     samples = std::min(samples, samples_to_ask(*reading));
     rule.allows_cache =
-        rule.allows_cache || (rule.min && rule.min_unit == bench::Merit::bytes_per_second &&
+        rule.allows_cache || (rule.min && rule.min_unit == Merit::bytes_per_second &&
                               reading->fits_in_cache() && !rule.names_size_of(*reading));
   }
   if (samples > 1) rule.min_samples = samples;
   std::int64_t devices = INT64_MAX;
-  for (const auto& host : by_host) devices = std::min(devices, imports::count_devices(host.second));
+  for (const Readings& of_host : results::grouped(readings, &Reading::host))
+    devices = std::min(devices, imports::count_devices(of_host));
   if (devices > 1 || readings.front()->spec().device) rule.devices = devices;
   rule.together = std::ranges::all_of(
-      readings, [](const imports::Reading* each) { return each->run->run.is_together(); });
+      readings, [](const Reading* each) { return each->run->run.is_together(); });
 }
 
 /// STREAM's rules want each array to be four times the cache. So a CPU's log, which does not give
 /// the cache, tells how large it may be, and a delivery on far smaller arrays does not pass.
-void add_implied_cache(const imports::Readings& readings, Rule& rule) {
+void add_implied_cache(const Readings& readings, Rule& rule) {
   std::int64_t cache = largest_cpu_cache_bytes;
-  for (const imports::Reading* reading : readings) {
+  for (const Reading* reading : readings) {
     if (reading->spec().device || reading->cache_bytes() || reading->result->stands_for.empty())
       return;
     cache = std::min(cache, reading->result->about.array_bytes.value_or(0) / 4);
@@ -128,9 +118,9 @@ void add_implied_cache(const imports::Readings& readings, Rule& rule) {
 }
 
 /// False if the runs have no time.
-bool add_rules(const Rule& bare, const imports::Readings& readings, double within, bool with_facts,
+bool add_rules(const Rule& bare, const Readings& readings, double within, bool with_facts,
                Contract& contract) {
-  const results::CaseResult& first = *readings.front()->result;
+  const CaseResult& first = *readings.front()->result;
   Rule rule = bare;
   const std::optional<double> least = least_value(readings, rule, within, contract);
   if (!least) {
@@ -138,7 +128,7 @@ bool add_rules(const Rule& bare, const imports::Readings& readings, double withi
     return false;
   }
   rule.min_unit = first.merit();
-  if (rule.min_unit == bench::Merit::runs_per_second)
+  if (rule.min_unit == Merit::runs_per_second)
     rule.max_seconds = 1 / *least;
   else if (first.latency_seconds())
     rule.max_latency_seconds = 1 / *least;
@@ -158,33 +148,94 @@ bool add_rules(const Rule& bare, const imports::Readings& readings, double withi
   return true;
 }
 
+using base::Json;
+
+std::string four_digits(double value, bool rounds_up) {
+  const int decimals = std::max(3 - static_cast<int>(std::floor(std::log10(value))), 0);
+  const double scale = std::pow(10.0, decimals);
+  // The slack keeps 0.9 * 2000 at 1800, and lies within what `accept` allows for rounding.
+  const double scaled =
+      rounds_up ? std::ceil(value * scale * (1 - 1e-13)) : std::floor(value * scale * (1 + 1e-13));
+  return fmt::format("{:.{}f}", scaled / scale, decimals);
+}
+
+std::string in_units(double value, bool rounds_up, const std::string& dimension) {
+  base::Unit unit = base::fitting_unit(value, dimension);
+  if (dimension == "B/s" && value > 1e9) unit = base::unit_named("GB/s");
+  return four_digits(unit.of(value), rounds_up) + " " + unit.name;
+}
+
+Json minimum_of(const Rule& rule) {
+  const double rate = *rule.min;
+  if (!rule.counter.empty()) return *base::to_number(four_digits(rate * (1 - 1e-12), false));
+  return in_units(rate, false, results::unit_of(rule.min_unit).dimension);
+}
+
+/// A line each for what it selects, its limits, and the facts of the device.
+std::string rule_text(const Rule& rule) {
+  Names lines(4);
+  const auto add = [&](std::size_t line, const char* key, const Json& value) {
+    lines[line] +=
+        fmt::format("{}\"{}\": {}", lines[line].empty() ? "" : ", ", key, base::to_text(value));
+  };
+  add(0, "name", rule.name);
+  add(1, "id", rule.selection.at("id").front());
+  for (const char* axis : {"threads", "elements", "device"}) {
+    if (rule.selection.contains(axis)) add(1, axis, std::stoll(rule.selection.at(axis).front()));
+  }
+  if (!rule.counter.empty()) add(2, "counter", rule.counter);
+  if (rule.counter.empty()) add(2, "statistic", rule.by_best ? "best" : "median");
+  if (rule.min) add(2, "min", minimum_of(rule));
+  if (rule.max_seconds) add(2, "max_time", in_units(*rule.max_seconds, true, "s"));
+  if (rule.max_latency_seconds)
+    add(2, "max_latency", in_units(*rule.max_latency_seconds, true, "s"));
+  if (rule.min_samples) add(2, "min_samples", *rule.min_samples);
+  if (rule.devices) add(2, "devices", *rule.devices);
+  if (rule.together) add(2, "together", true);
+  if (rule.allows_cache) add(2, "allow_cache", true);
+  if (rule.cache_bytes) add(2, "cache_size", fmt::format("{} MiB", *rule.cache_bytes >> 20U));
+  if (!rule.models.empty())
+    add(3, "model", rule.models.size() == 1 ? Json(rule.models.front()) : Json(rule.models));
+  if (rule.min_memory_bytes)
+    add(3, "min_memory", fmt::format("{} GiB", *rule.min_memory_bytes >> 30U));
+  if (rule.ecc) add(3, "ecc", *rule.ecc);
+  std::erase(lines, "");
+  return "    {" + base::join(lines, ",\n     ") + "}";
+}
+
 }  // namespace
 
-Contract contract_from(const imports::Fleet& bid, double within,
-                       const std::vector<std::string>& kernels) {
+Contract contract_from(const Fleet& bid, double within, const Names& kernels) {
   require_sound(bid);
   Contract contract;
-  std::vector<Rule>& rules = contract.specification.rules;
   std::set<bool> described;  // GPUs, and CPUs
   std::set<std::string_view> hosts;
   Rule wanted;
   for (const std::string& kernel : kernels)
     wanted.selection["kernel"].push_back(base::lower_case(kernel));
-  for (const auto& [key, readings] : cases_of(wanted, bid)) {
-    const Rule whole = selecting(key, readings);
+  for (const Readings& readings : cases_of(wanted, bid)) {
+    const Rule whole = selecting(*readings.front());
     const bool is_gpu = readings.front()->spec().device.has_value();
     for (const RunGroup& group : split_unlike_runs(readings, whole, within)) {
-      if (!add_rules(group.narrowed(whole), group.readings, within, !described.contains(is_gpu),
-                     contract))
-        continue;
+      const bool with_facts = !described.contains(is_gpu);
+      if (!add_rules(group.narrowed(whole), group.readings, within, with_facts, contract)) continue;
       described.insert(is_gpu);
-      for (const imports::Reading* reading : group.readings) hosts.insert(reading->host());
+      for (const Reading* reading : group.readings) hosts.insert(reading->host());
     }
   }
-  if (rules.empty()) throw base::UsageError("the bid has no case with a time");
+  if (hosts.empty()) throw UsageError("the bid has no case with a time");
   contract.specification.hosts = hosts.size();
   contract.specification.tool = bid.only_tool();
   return contract;
+}
+
+std::string specification_text(const Specification& specification, const std::string& description) {
+  return fmt::format(
+      "{{\n  \"name\": {},\n  \"description\": {},\n  \"hosts\": {},\n{}  \"rules\": [\n{}\n  "
+      "]\n}}\n",
+      base::to_text(specification.name), base::to_text(description), specification.hosts,
+      specification.tool.empty() ? "" : "  \"tool\": " + base::to_text(specification.tool) + ",\n",
+      base::join(mapped(specification.rules, rule_text), ",\n"));
 }
 
 }  // namespace portbench::accept

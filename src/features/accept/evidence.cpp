@@ -1,31 +1,26 @@
-#include "portbench/accept/evidence.hpp"
-
 #include <fmt/format.h>
 
-#include <set>
-
-#include "portbench/base/text.hpp"
+#include "portbench/accept/acceptance.hpp"
 
 namespace portbench::accept {
 namespace {
 
-using Judged = std::unordered_set<const imports::Reading*>;
-
-std::string some_of(const std::vector<std::string>& names) {
-  return base::join(base::at_most(5, names), ", ");
+template <class List>
+std::string some_of(const List& names) {
+  return base::join(base::at_most(5, {names.begin(), names.end()}), ", ");
 }
 
-std::string place_of(const imports::Reading& reading) {
+std::string place_of(const Reading& reading) {
   return reading.host() + " " + reading.device_name();
 }
 
 /// A case that was skipped in one place and judged in another leaves a hole.
-void add_skipped(const imports::Fleet& fleet, const std::vector<Rule>& rules, const Judged& judged,
+void add_skipped(const Fleet& fleet, const std::vector<Rule>& rules, const Judged& judged,
                  Acceptance& acceptance) {
   std::set<std::string_view> keys;
-  for (const imports::Reading* reading : judged) keys.insert(reading->key());
+  for (const Reading* reading : judged) keys.insert(reading->key());
   std::set<std::string> others;
-  for (const imports::Reading& reading : fleet.skipped()) {
+  for (const Reading& reading : fleet.skipped()) {
     const auto selects = [&](const Rule& rule) { return rule.selects(reading); };
     if (!keys.contains(reading.key()) || std::ranges::none_of(rules, selects)) {
       others.insert(reading.spec().id);
@@ -36,17 +31,16 @@ void add_skipped(const imports::Fleet& fleet, const std::vector<Rule>& rules, co
          fmt::format("{} was skipped: {}", reading.spec().id, reading.result->reason)});
   }
   if (!others.empty())
-    acceptance.notes.push_back(
-        "Skipped, and so not judged: " + some_of({others.begin(), others.end()}) + ".");
+    acceptance.notes.push_back("Skipped, and so not judged: " + some_of(others) + ".");
 }
 
 /// With a file for each node, a node that died leaves none.
-void add_absent_ranks(const imports::Fleet& fleet, Acceptance& acceptance) {
+void add_absent_ranks(const Fleet& fleet, Acceptance& acceptance) {
   std::map<int, std::set<int>> jobs;  // by their size
   for (const results::Result& run : fleet.runs()) {
     if (!run.run.mpi_ranks) continue;
     std::set<int>& ranks = jobs[*run.run.mpi_ranks];
-    for (const results::CaseResult& each : run.cases) ranks.insert(each.mpi_rank.value_or(0));
+    for (const CaseResult& each : run.cases) ranks.insert(each.mpi_rank.value_or(0));
   }
   for (const auto& [size, ranks] : jobs) {
     if (std::ssize(ranks) < size)
@@ -56,14 +50,14 @@ void add_absent_ranks(const imports::Fleet& fleet, Acceptance& acceptance) {
   }
 }
 
-void add_idle_gpus(const imports::Fleet& fleet, const Judged& judged, Acceptance& acceptance) {
+void add_idle_gpus(const Fleet& fleet, const Judged& judged, Acceptance& acceptance) {
   std::map<std::string_view, std::set<int>> used;
-  for (const imports::Reading* reading : judged) {
+  for (const Reading* reading : judged) {
     if (reading->spec().device) used[reading->host()].insert(*reading->spec().device);
   }
   std::set<const machine::Machine*> seen;
   std::set<std::string> idle;
-  for (const imports::Reading& reading : fleet.readings()) {
+  for (const Reading& reading : fleet.readings()) {
     if (!used.contains(reading.host()) || !seen.insert(reading.node).second) continue;
     for (const machine::Gpu& gpu : reading.node->gpus) {
       if (!used[reading.host()].contains(gpu.index))
@@ -75,38 +69,67 @@ void add_idle_gpus(const imports::Fleet& fleet, const Judged& judged, Acceptance
         {gpu, "it is present, and no rule judged a case of it; measure with --device all"});
 }
 
-void add_warnings(const imports::Fleet& fleet, const Judged& judged, Acceptance& acceptance) {
-  std::map<std::string, std::pair<std::string, std::set<std::string>>> by_code;
+void add_warnings(const Fleet& fleet, const Judged& judged, Acceptance& acceptance) {
+  std::map<std::string, std::string> messages;
+  std::map<std::string, std::set<std::string>> places;
   std::set<std::string> tools;
-  for (const imports::Reading& reading : fleet.readings()) {
+  for (const Reading& reading : fleet.readings()) {
     if (!judged.contains(&reading)) continue;
     if (reading.result->status == results::Status::unchecked)
       tools.insert(reading.run->run.tool.empty() ? reading.spec().id : reading.run->run.tool);
     for (const results::Warning& warning : reading.result->warnings) {
       if (warning.code == "injected_fault") continue;  // that fails by itself
-      auto& [message, places] = by_code[warning.code];
-      if (message.empty()) message = warning.message;
-      places.insert(place_of(reading));
+      if (messages[warning.code].empty()) messages[warning.code] = warning.message;
+      places[warning.code].insert(place_of(reading));
     }
   }
-  for (const auto& [code, found] : by_code)
-    acceptance.notes.push_back(fmt::format("Warning {} on {}: {}.", code,
-                                           some_of({found.second.begin(), found.second.end()}),
-                                           found.first));
+  for (const auto& [code, message] : messages)
+    acceptance.notes.push_back(
+        fmt::format("Warning {} on {}: {}.", code, some_of(places[code]), message));
   if (!tools.empty())
     acceptance.notes.push_back("portbench did not check the answers behind the figures of " +
-                               some_of({tools.begin(), tools.end()}) +
+                               some_of(tools) +
                                ". It knows only of the errors that the files report.");
+}
+
+/// Says so if the limits come from `tool`, and another program measured what they judge.
+void add_other_tools(const std::string& tool, const Judged& judged, Acceptance& acceptance) {
+  std::set<std::string> others;
+  for (const Reading* reading : judged) others.insert(reading->run->run.tool_name());
+  others.erase(tool);
+  if (tool.empty() || others.empty()) return;
+  acceptance.unjudged.push_back(
+      {"the delivery",
+       fmt::format("the limits come from {}, but {} measured it; two programs can reach very "
+                   "different speeds on one machine, so use the same on both sides",
+                   tool, base::join({others.begin(), others.end()}, " and "))});
+}
+
+void add_reference(const Fleet& reference, Acceptance& acceptance) {
+  const auto add = [&](const std::string& place, const std::string& text) {
+    acceptance.unread.push_back({"the reference, " + place, text});
+  };
+  for (const imports::Remark& file : reference.damaged()) add(file.file, file.text);
+  for (const imports::Remark& part : reference.unread()) add(part.file, part.text);
+  for (const std::string& file : reference.incomplete()) add(file, "its run is incomplete");
+  for (const Reading& reading : reference.readings()) {
+    if (reading.result->has_failed())
+      add(place_of(reading), reading.spec().id + " failed, so it sets no limit");
+  }
 }
 
 }  // namespace
 
-void account_for_the_rest(const imports::Fleet& fleet, const std::vector<Rule>& rules,
-                          const Judged& judged, Acceptance& acceptance) {
+void account_for_the_rest(const Specification& specification, const Fleet& fleet,
+                          const std::optional<Reference>& reference, const Judged& judged,
+                          Acceptance& acceptance) {
+  const auto rules = specification.rules.empty() ? std::vector<Rule>(1) : specification.rules;
+  add_other_tools(reference ? reference->fleet.only_tool() : specification.tool, judged,
+                  acceptance);
   std::set<std::string_view> hosts;
   std::set<std::string_view> unselected;
-  for (const imports::Reading& reading : fleet.readings()) {
-    const results::CaseResult& result = *reading.result;
+  for (const Reading& reading : fleet.readings()) {
+    const CaseResult& result = *reading.result;
     hosts.insert(reading.host());
     if (result.has_failed()) {
       acceptance.failures.push_back(
@@ -127,41 +150,15 @@ void account_for_the_rest(const imports::Fleet& fleet, const std::vector<Rule>& 
     notes.push_back(file + " holds an incomplete run.");
   add_warnings(fleet, judged, acceptance);
   add_skipped(fleet, rules, judged, acceptance);
-  if (std::ranges::any_of(rules,
-                          [](const Rule& rule) { return !rule.selection.contains("device"); }))
-    add_idle_gpus(fleet, judged, acceptance);
+  const auto names_device = [](const Rule& rule) { return rule.selection.contains("device"); };
+  if (!std::ranges::all_of(rules, names_device)) add_idle_gpus(fleet, judged, acceptance);
   if (fleet.has_nameless_hosts() &&
       std::ranges::any_of(rules, [](const Rule& rule) { return rule.hosts > 1; }))
     notes.emplace_back("Some files name no host, so each of them counts as one.");
   if (!acceptance.unselected.empty())
     notes.push_back("No rule selects " + some_of(acceptance.unselected) + ".");
   std::ranges::move(fleet.notes(), std::back_inserter(notes));
-}
-
-void account_for_tools(const std::string& tool, const Judged& judged, Acceptance& acceptance) {
-  std::set<std::string> others;
-  for (const imports::Reading* reading : judged) others.insert(reading->run->run.tool_name());
-  others.erase(tool);
-  if (tool.empty() || others.empty()) return;
-  acceptance.unjudged.push_back(
-      {"the delivery",
-       fmt::format("the limits come from {}, but {} measured it; two programs can reach very "
-                   "different speeds on one machine, so use the same on both sides",
-                   tool, base::join({others.begin(), others.end()}, " and "))});
-}
-
-void account_for_reference(const imports::Fleet& reference, Acceptance& acceptance) {
-  const auto add = [&](const std::string& place, const std::string& text) {
-    acceptance.unread.push_back({"the reference, " + place, text});
-  };
-  for (const auto* remarks : {&reference.damaged(), &reference.unread()}) {
-    for (const imports::Remark& remark : *remarks) add(remark.file, remark.text);
-  }
-  for (const std::string& file : reference.incomplete()) add(file, "its run is incomplete");
-  for (const imports::Reading& reading : reference.readings()) {
-    if (reading.result->has_failed())
-      add(place_of(reading), reading.spec().id + " failed, so it sets no limit");
-  }
+  if (reference) add_reference(reference->fleet, acceptance);
 }
 
 }  // namespace portbench::accept

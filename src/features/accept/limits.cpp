@@ -1,9 +1,6 @@
-#include "portbench/accept/limits.hpp"
-
 #include <fmt/format.h>
 
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
+#include "portbench/accept/specification.hpp"
 
 namespace portbench::accept {
 namespace {
@@ -11,13 +8,13 @@ namespace {
 /// A time and its rate are each rounded, and exactly the limit passes.
 constexpr double rounding = 1e-12;
 
-double seconds_of(const imports::Reading& reading, const Rule& rule) {
+double seconds_of(const Reading& reading, const Rule& rule) {
   return rule.by_best ? reading.result->seconds->best : reading.result->seconds->median;
 }
 
-bool limits_bandwidth(const Rule& rule) {
-  return rule.counter.empty() &&
-         (rule.min_share_of_peak || (rule.min && rule.min_unit == bench::Merit::bytes_per_second));
+bool wants_memory_speed(const Reading& reading, const Rule& rule) {
+  return rule.counter.empty() && !rule.allows_cache && !rule.names_size_of(reading) &&
+         (rule.min_share_of_peak || (rule.min && rule.min_unit == Merit::bytes_per_second));
 }
 
 std::string counter_breach(const Rule& rule, double value) {
@@ -28,8 +25,8 @@ std::string counter_breach(const Rule& rule, double value) {
   return {};
 }
 
-std::string shortfall(const imports::Reading& reading, const Rule& rule) {
-  const results::CaseResult& result = *reading.result;
+std::string shortfall(const Reading& reading, const Rule& rule) {
+  const CaseResult& result = *reading.result;
   const double seconds = seconds_of(reading, rule);
   if (rule.min_share_of_peak) {
     if (!result.fraction_of_peak) return "its share of the peak is unknown";
@@ -41,17 +38,14 @@ std::string shortfall(const imports::Reading& reading, const Rule& rule) {
   if (!rule.min) return {};
   const std::string required = results::rate_text(*rule.min, rule.min_unit);
   const double rate = result.work(rule.min_unit) / seconds;
-  if (rate == 0) {
+  if (rate == 0)
     return fmt::format("its {} cannot be held against {}",
-                       results::rate_text(results::work_of(result) / seconds, result.merit()),
-                       required);
-  }
-  return rate < *rule.min * (1 - rounding)
-             ? fmt::format("{} is below {}", results::rate_text(rate, rule.min_unit), required)
-             : "";
+                       results::rate_text(*value_of(reading, rule), result.merit()), required);
+  if (!(rate < *rule.min * (1 - rounding))) return {};
+  return fmt::format("{} is below {}", results::rate_text(rate, rule.min_unit), required);
 }
 
-std::string long_time(const imports::Reading& reading, const Rule& rule) {
+std::string long_time(const Reading& reading, const Rule& rule) {
   const double seconds = seconds_of(reading, rule);
   if (!rule.max_seconds || seconds <= *rule.max_seconds * (1 + rounding)) return {};
   return fmt::format("{} is over max_time of {}{}", base::format_seconds(seconds),
@@ -59,9 +53,9 @@ std::string long_time(const imports::Reading& reading, const Rule& rule) {
                      reading.result->latency_seconds() ? "; max_latency limits one load" : "");
 }
 
-std::string long_latency(const imports::Reading& reading, const Rule& rule) {
+std::string long_latency(const Reading& reading, const Rule& rule) {
   if (!rule.max_latency_seconds) return {};
-  const double items = reading.result->work(bench::Merit::items_per_second);
+  const double items = reading.result->work(Merit::items_per_second);
   if (items == 0) return "it counts no items, so it has no latency";
   const double seconds = seconds_of(reading, rule) / items;
   if (seconds <= *rule.max_latency_seconds * (1 + rounding)) return {};
@@ -69,17 +63,18 @@ std::string long_latency(const imports::Reading& reading, const Rule& rule) {
                      base::format_seconds(*rule.max_latency_seconds));
 }
 
-std::string few_samples(const imports::Reading& reading, const Rule& rule) {
+std::string few_samples(const Reading& reading, const Rule& rule) {
   const std::int64_t samples = reading.result->seconds->sample_count();
   if (!(samples < rule.min_samples)) return {};
   if (samples == 0) return "its file does not say how many samples it took";
-  return fmt::format("{} samples are under min_samples of {}{}", samples, *rule.min_samples,
-                     reading.run->run.tool.empty()
-                         ? fmt::format("; run it with --samples {}", *rule.min_samples)
-                         : "");
+  const std::string text =
+      fmt::format("{} samples are under min_samples of {}", samples, *rule.min_samples);
+  return reading.run->run.tool.empty()
+             ? fmt::format("{}; run it with --samples {}", text, *rule.min_samples)
+             : text;
 }
 
-std::string small_arrays(const imports::Reading& reading, const Rule& rule) {
+std::string small_arrays(const Reading& reading, const Rule& rule) {
   const std::int64_t cache =
       reading.cache_bytes().value_or(rule.cache_bytes.value_or(results::large_cache_bytes));
   if (rule.min_cache_multiple) {
@@ -89,39 +84,31 @@ std::string small_arrays(const imports::Reading& reading, const Rule& rule) {
     return fmt::format("an array is {:.3g} times the {} cache, under min_cache_multiple of {:g}",
                        multiple, base::format_bytes(cache), *rule.min_cache_multiple);
   }
-  if (!limits_bandwidth(rule) || rule.allows_cache || rule.names_size_of(reading) ||
-      !reading.fits_in_cache(cache))
-    return {};
-  const auto& warnings = reading.result->warnings;
-  const auto own = std::ranges::find(warnings, "fits_in_cache", &results::Warning::code);
-  const std::string what =
-      own != warnings.end()
-          ? own->message
-          : fmt::format(
-                "its {} of data fit in a cache of {}, so this may not be the memory's speed",
-                base::format_bytes(*reading.result->about.footprint_bytes),
-                base::format_bytes(cache));
-  return "fits_in_cache: " + what + "; if that is meant, select its size or set allow_cache";
+  if (!wants_memory_speed(reading, rule) || !reading.fits_in_cache(cache)) return {};
+  const char* const advice = "; if that is meant, select its size or set allow_cache";
+  if (const results::Warning* const own = reading.result->find_warning("fits_in_cache"))
+    return "fits_in_cache: " + own->message + advice;
+  return fmt::format(
+      "fits_in_cache: its {} of data fit in a cache of {}, so this may not be the memory's speed{}",
+      base::format_bytes(*reading.result->about.footprint_bytes), base::format_bytes(cache),
+      advice);
 }
 
-bool fits_in_any_case(std::vector<std::string> patterns, const std::string& text) {
-  for (std::string& pattern : patterns) pattern = base::lower_case(pattern);
-  return !text.empty() && base::fits_any(patterns, base::lower_case(text));
+bool fits_in_any_case(const Names& patterns, const std::string& text) {
+  return !text.empty() &&
+         base::fits_any(mapped(patterns, base::lower_case), base::lower_case(text));
 }
 
 /// By their numbers in turn, so that 550.127 is after 550.54.
 bool is_earlier_release(const std::string& release, const std::string& other) {
   const auto numbers = [](const std::string& text) {
-    std::vector<double> values;
-    for (const std::string& part : base::split(text, '.'))
-      values.push_back(base::to_number(part).value_or(0));
-    return values;
+    return mapped(base::split(text, '.'),
+                  [](const std::string& part) { return base::to_number(part).value_or(0); });
   };
   return numbers(release) < numbers(other);
 }
 
-void add_fact_breaches(const imports::Reading& reading, const Rule& rule,
-                       std::vector<std::string>& found) {
+void add_fact_breaches(const Reading& reading, const Rule& rule, std::vector<std::string>& found) {
   static const machine::Gpu unknown;
   const machine::Gpu& gpu = reading.gpu() != nullptr ? *reading.gpu() : unknown;
   const auto require = [&](bool holds, const char* fact, const std::string& value,
@@ -159,20 +146,17 @@ void add_fact_breaches(const imports::Reading& reading, const Rule& rule,
 
 }  // namespace
 
-std::optional<double> value_of(const imports::Reading& reading, const Rule& rule) {
-  const results::CaseResult& result = *reading.result;
-  const auto& seconds = result.seconds;
-  if (!seconds || result.has_failed() || seconds->best <= 0 || seconds->median <= 0)
-    return std::nullopt;
+std::optional<double> value_of(const Reading& reading, const Rule& rule) {
+  const CaseResult& result = *reading.result;
+  if (!result.has_time() || result.has_failed() || result.seconds->best <= 0) return std::nullopt;
   if (rule.counter.empty()) return results::work_of(result) / seconds_of(reading, rule);
   if (rule.counter == "bytes_per_second") return result.bytes_per_second();
   if (rule.counter == "items_per_second") return result.items_per_second();
-  const auto counter = result.metrics.find(rule.counter);
-  return counter == result.metrics.end() ? std::nullopt : std::optional(counter->second);
+  return result.metric(rule.counter);
 }
 
-std::vector<std::string> rate_counters(const results::CaseResult& result) {
-  std::vector<std::string> names;
+Names rate_counters(const CaseResult& result) {
+  Names names;
   for (const auto& metric : result.metrics) {
     if (result.iterations && result.unit_of(metric.first).better == base::Better::higher)
       names.push_back(metric.first);
@@ -180,19 +164,18 @@ std::vector<std::string> rate_counters(const results::CaseResult& result) {
   return names;
 }
 
-std::vector<std::string> breaches_of(const imports::Reading& reading, const Rule& rule) {
-  const results::CaseResult& result = *reading.result;
+std::vector<std::string> breaches_of(const Reading& reading, const Rule& rule) {
+  const CaseResult& result = *reading.result;
   std::vector<std::string> found;
   if (!reading.injected_fault().empty())
     found.push_back("made with the injected fault " + reading.injected_fault());
   if (const std::optional<double> value = value_of(reading, rule)) {
-    found.insert(
-        found.end(),
-        {rule.counter.empty() ? shortfall(reading, rule) : counter_breach(rule, *value),
-         long_time(reading, rule), long_latency(reading, rule), few_samples(reading, rule),
-         small_arrays(reading, rule),
-         rule.together && !reading.run->run.is_together() ? "it ran alone; use --together or --mpi"
-                                                          : ""});
+    found.insert(found.end(),
+                 {rule.counter.empty() ? shortfall(reading, rule) : counter_breach(rule, *value),
+                  long_time(reading, rule), long_latency(reading, rule), few_samples(reading, rule),
+                  small_arrays(reading, rule)});
+    if (rule.together && !reading.run->run.is_together())
+      found.emplace_back("it ran alone; use --together or --mpi");
     add_fact_breaches(reading, rule, found);
   } else if (result.has_failed()) {
     found.push_back(results::name_of(result.status) + ": " + result.reason);
@@ -203,9 +186,8 @@ std::vector<std::string> breaches_of(const imports::Reading& reading, const Rule
   return found;
 }
 
-bool assumes_cache(const imports::Reading& reading, const Rule& rule) {
-  const bool is_asked = limits_bandwidth(rule) && !rule.allows_cache &&
-                        !rule.names_size_of(reading) && reading.fits_in_cache(INT64_MAX) &&
+bool assumes_cache(const Reading& reading, const Rule& rule) {
+  const bool is_asked = wants_memory_speed(reading, rule) && reading.fits_in_cache(INT64_MAX) &&
                         !reading.result->has_warning("fits_in_cache");
   return (rule.min_cache_multiple || is_asked) && !reading.cache_bytes() && !rule.cache_bytes;
 }

@@ -2,14 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <functional>
-#include <set>
-
 #include "portbench/base/json_document.hpp"
 #include "portbench/base/numbers.hpp"
 #include "portbench/base/privacy.hpp"
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
+#include "portbench/bench/axis.hpp"
 #include "portbench/plan/entries.hpp"
 #include "portbench/plan/size.hpp"
 
@@ -17,9 +13,7 @@ namespace portbench::accept {
 namespace {
 
 using base::JsonNode;
-using base::UsageError;
 using Kind = JsonNode::Kind;
-using Names = std::vector<std::string>;
 
 constexpr std::int64_t max_specification_bytes = 64 << 20;
 
@@ -46,17 +40,13 @@ Names spellings(const std::string& axis, const std::string& text) {
   if (axis == "device" || axis == "elements")
     return {std::to_string(base::parse_count(text, 0, INT64_MAX))};
   if (axis != "size") return {base::lower_case(text)};
-  Names sizes;
-  for (const plan::Size& size : plan::parse_sizes(text)) sizes.push_back(size.text());
-  return sizes;
+  return mapped(plan::parse_sizes(text), &plan::Size::text);
 }
 
 Names scalars(const JsonNode& node) {
   if (node.kind != Kind::array) return {scalar(node)};
   if (node.children.empty()) throw UsageError("the list is empty");
-  Names values;
-  for (const JsonNode& item : node.children) values.push_back(scalar(item));
-  return values;
+  return mapped(node.children, scalar);
 }
 
 bool boolean(const JsonNode& node) {
@@ -71,10 +61,8 @@ double plain_number(const JsonNode& node) {
 }
 
 void read_axis(Rule& rule, const std::string& axis, const JsonNode& node) {
-  for (const std::string& item : scalars(node)) {
-    for (std::string& value : spellings(axis, item))
-      rule.selection[axis].push_back(std::move(value));
-  }
+  for (const std::string& item : scalars(node))
+    std::ranges::move(spellings(axis, item), std::back_inserter(rule.selection[axis]));
 }
 
 /// A bare number could be in any unit, so it is refused.
@@ -96,20 +84,18 @@ void read_fact(Rule& rule, const std::string& key, const JsonNode& node) {
     rule.min_power_watts = base::parse_quantity(with_unit(node, "W"), "W");
 }
 
-/// A bare number could be in any unit, so it is refused.
 void read_minimum(Rule& rule, const std::string& text) {
   const base::Quantity quantity = base::split_unit(text);
   const std::string unit = base::lower_case(quantity.unit);
   if (unit.empty())
     throw UsageError(fmt::format(
         "'{0}' needs a unit, as in \"{0} GB/s\", \"{0} M items/s\" or \"{0}%\" of the peak", text));
-  if (unit == "%") {
+  if (unit.ends_with("items/s")) rule.min_unit = Merit::items_per_second;
+  if (unit.find("flop") != std::string::npos) rule.min_unit = Merit::flops_per_second;
+  if (unit == "%")
     rule.min_share_of_peak = base::parse_share(text);
-    return;
-  }
-  if (unit.ends_with("items/s")) rule.min_unit = bench::Merit::items_per_second;
-  if (unit.find("flop") != std::string::npos) rule.min_unit = bench::Merit::flops_per_second;
-  rule.min = base::parse_quantity(text, results::unit_of(rule.min_unit).name);
+  else
+    rule.min = base::parse_quantity(text, results::unit_of(rule.min_unit).name);
 }
 
 void read_key(Rule& rule, const std::string& key, const JsonNode& node) {
@@ -183,27 +169,19 @@ Rule read_rule(const JsonNode& node, const std::string& source, std::size_t inde
   return rule;
 }
 
-std::string axis_value(const std::string& axis, const imports::Reading& reading) {
+std::string axis_value(const std::string& axis, const Reading& reading) {
   const bench::Case& spec = reading.spec();
-  const auto number = [](std::optional<int> value) { return value ? std::to_string(*value) : ""; };
   if (axis == "kernel") return base::lower_case(spec.kernel.empty() ? spec.id : spec.kernel);
-  if (axis == "backend") return spec.backend;
-  if (axis == "impl") return spec.impl;
-  if (axis == "type") return spec.type;
-  if (axis == "layout") return spec.layout;
-  if (axis == "rank") return number(spec.rank);
-  if (axis == "size") return spec.size;
   if (axis == "traits") return spec.traits.empty() ? "none" : base::join(spec.traits, "+");
-  if (axis == "threads") return number(spec.threads);
-  if (axis == "device") return number(spec.device);
   if (axis == "elements") return std::to_string(spec.elements());
+  if (!axis.starts_with(plan::param_prefix)) return bench::axis_value(spec, axis);
   const auto param = spec.params.find(axis.substr(plan::param_prefix.size()));
   return param == spec.params.end() ? "" : param->second;
 }
 
 }  // namespace
 
-bool Rule::names_size_of(const imports::Reading& reading) const {
+bool Rule::names_size_of(const Reading& reading) const {
   const std::string& size = reading.spec().size;
   if (size == "auto") return false;
   const auto holds_size = [&](const std::string& id) {
@@ -213,12 +191,23 @@ bool Rule::names_size_of(const imports::Reading& reading) const {
          (selection.contains("id") && std::ranges::any_of(selection.at("id"), holds_size));
 }
 
-bool Rule::selects_host(const imports::Reading& reading) const {
-  const auto patterns = selection.find("host");
-  return patterns == selection.end() || base::fits_any(patterns->second, reading.host());
+std::optional<std::string> Rule::only_id() const {
+  const auto ids = selection.find("id");
+  if (ids == selection.end() || ids->second.size() != 1) return std::nullopt;
+  std::string id;
+  for (std::string_view rest = ids->second.front(); !rest.empty(); rest.remove_prefix(1)) {
+    if (rest.find_first_of("*?[") == 0) return std::nullopt;
+    if (rest.size() > 1 && rest.front() == '\\') rest.remove_prefix(1);
+    id += rest.front();
+  }
+  return id;
 }
 
-bool Rule::selects(const imports::Reading& reading) const {
+bool Rule::selects_host(const Reading& reading) const {
+  return !selection.contains("host") || base::fits_any(selection.at("host"), reading.host());
+}
+
+bool Rule::selects(const Reading& reading) const {
   return std::ranges::all_of(selection, [&](const auto& entry) {
     const auto& [axis, values] = entry;
     if (axis == "host") return base::fits_any(values, reading.host());
@@ -237,15 +226,13 @@ Specification parse_specification(const std::string& text, const std::string& so
   const JsonNode* rules = nullptr;
   if (std::ranges::count(document.children, "format", &JsonNode::key) > 0)
     throw UsageError(source + " is a result; the specification comes first");
-  for_each_member(document, source, "",
-                  {"name", "description", "$schema", "hosts", "tool", "rules"},
-                  [&](const std::string& key, const JsonNode& value) {
-                    if (key == "name") specification.name = scalar(value);
-                    if (key == "hosts")
-                      specification.hosts = base::parse_count(scalar(value), 1, INT32_MAX);
-                    if (key == "tool") specification.tool = scalar(value);
-                    if (key == "rules") rules = &value;
-                  });
+  const Names known{"name", "description", "$schema", "hosts", "tool", "rules"};
+  for_each_member(document, source, "", known, [&](const std::string& key, const JsonNode& value) {
+    if (key == "name") specification.name = scalar(value);
+    if (key == "hosts") specification.hosts = base::parse_count(scalar(value), 1, INT32_MAX);
+    if (key == "tool") specification.tool = scalar(value);
+    if (key == "rules") rules = &value;
+  });
   if (rules == nullptr || rules->kind != Kind::array || rules->children.empty())
     throw UsageError(source + ": rules: expected a list of at least one rule");
   for (const JsonNode& rule : rules->children)

@@ -1,17 +1,18 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-#include <vector>
+#include <fmt/format.h>
 
-#include "portbench/judge/judgement.hpp"
-#include "portbench/results/result.hpp"
+#include "portbench/health/health.hpp"
 
 namespace portbench::health {
 
+using bench::Merit;
+using bench::Probe;
 using judge::State;
-using Cases = std::vector<const results::CaseResult*>;
+using results::CaseResult;
+using results::filtered;
+using results::Status;
+using Cases = std::vector<const CaseResult*>;
 
 inline judge::Entry finding(const std::string& device, const std::string& topic, State state,
                             const std::string& text) {
@@ -33,12 +34,21 @@ struct Examination {
     findings.push_back(finding(name, topic, state, text));
   }
 
+  template <class... Values>
+  void fail(const char* topic, fmt::format_string<Values...> text, Values&&... values) {
+    add(topic, State::failed, fmt::format(text, std::forward<Values>(values)...));
+  }
+
   /// Its cases of this probe that have a time.
-  Cases timed(bench::Probe probe) const;
+  Cases timed(Probe probe) const {
+    return filtered(cases, [&](const CaseResult* each) {
+      return each->about.probe == probe && each->seconds && each->seconds->best > 0;
+    });
+  }
 };
 
 /// By its best sample, which the work of others on the machine disturbs least.
-inline double best_rate(const results::CaseResult& result) {
+inline double best_rate(const CaseResult& result) {
   return result.work(result.merit()) / result.seconds->best;
 }
 
@@ -56,9 +66,5 @@ void judge_arithmetic(Examination& device);
 void judge_link(Examination& device);
 void judge_numa(Examination& device);
 void judge_burn_in(Examination& device, double asked_seconds);
-
-// sensors.cpp
-void judge_ecc(Examination& device);
-void judge_cooling(Examination& device);
 
 }  // namespace portbench::health

@@ -1,91 +1,123 @@
-#include "portbench/health/health.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <span>
 
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
 #include "portbench/health/examination.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::health {
 
-Cases Examination::timed(bench::Probe probe) const {
-  Cases found = cases;
-  std::erase_if(found, [&](const results::CaseResult* each) {
-    return each->about.probe != probe || !each->seconds || each->seconds->best <= 0;
-  });
-  return found;
-}
-
 std::optional<double> highest(const Cases& cases, const std::string& sensor) {
   std::optional<double> most;
-  for (const results::CaseResult* each : cases) {
-    const auto value = each->metrics.find(sensor);
-    if (value != each->metrics.end()) most = std::max(value->second, most.value_or(value->second));
-  }
+  for (const CaseResult* each : cases) most = std::max(each->metric(sensor), most);
   return most;
 }
 
 bool add_failures(Examination& device, const std::string& topic, const Cases& cases,
                   const std::string& advice) {
   const std::size_t before = device.findings.size();
-  for (const results::Status status : {results::Status::wrong, results::Status::error}) {
-    const auto first = std::ranges::find(cases, status, &results::CaseResult::status);
+  for (const Status status : {Status::wrong, Status::error}) {
+    const auto first = std::ranges::find(cases, status, &CaseResult::status);
     if (first == cases.end()) continue;
-    const bool is_wrong = status == results::Status::wrong;
+    const bool is_wrong = status == Status::wrong;
     const std::optional<double> when = (*first)->burn_in_seconds;
-    const auto others = std::ranges::count(cases, status, &results::CaseResult::status) - 1;
-    device.add(topic, is_wrong ? State::wrong : State::could_not_run,
-               fmt::format("{} {}{}{}: {}{}", (*first)->spec.kernel,
-                           is_wrong ? "gave a wrong answer" : "could not run",
-                           when ? fmt::format(" {:.0f} s into the burn-in", *when) : "",
-                           others > 0 ? fmt::format(", and the same holds for {} more case{}",
-                                                    others, others == 1 ? "" : "s")
-                                      : "",
-                           (*first)->reason, is_wrong ? "; " + advice : ""));
+    const auto others = std::ranges::count(cases, status, &CaseResult::status) - 1;
+    std::string text =
+        (*first)->spec.kernel + (is_wrong ? " gave a wrong answer" : " could not run");
+    if (when) text += fmt::format(" {:.0f} s into the burn-in", *when);
+    if (others > 0) text += ", and the same holds for " + base::counted(others, "more case");
+    text += ": " + (*first)->reason + (is_wrong ? "; " + advice : "");
+    device.add(topic, is_wrong ? State::wrong : State::could_not_run, text);
   }
   return device.findings.size() > before;
 }
 
 namespace {
 
-bool tests_cells(const results::CaseResult* each) {
-  return each->about.probe == bench::Probe::cells;
-}
+bool tests_cells(const CaseResult* each) { return each->about.probe == Probe::cells; }
 
 void judge_answers(Examination& device) {
-  Cases cases = device.cases;
-  std::erase_if(cases, tests_cells);
+  const Cases cases = filtered(device.cases, std::not_fn(tests_cells));
   if (add_failures(device, "answers", cases, "take the device out of service")) return;
-  const auto passed =
-      std::ranges::count(cases, results::Status::passed, &results::CaseResult::status);
+  const auto passed = std::ranges::count(cases, Status::passed, &CaseResult::status);
   if (passed == 0) return device.add("answers", State::no_evidence, "no check of its answers ran");
   device.add("answers", State::passed, fmt::format("all {} checks gave the right answers", passed));
 }
 
 void judge_cells(Examination& device, std::int64_t tested_on_host) {
-  Cases cases = device.cases;
-  std::erase_if(cases, std::not_fn(tests_cells));
-  if (add_failures(device, "memory", cases,
-                   device.gpu != nullptr ? "replace the GPU" : "find and replace the bad DIMM"))
-    return;
-  if (cases.empty() || cases.front()->status != results::Status::passed)
+  const Cases cases = filtered(device.cases, tests_cells);
+  const bool is_gpu = device.gpu != nullptr;
+  const char* const advice = is_gpu ? "replace the GPU" : "find and replace the bad DIMM";
+  if (add_failures(device, "memory", cases, advice)) return;
+  if (cases.empty() || cases.front()->status != Status::passed)
     return device.add("memory", State::no_evidence, "the test of its memory did not run");
   const std::int64_t tested = cases.front()->about.footprint_bytes.value_or(0);
-  const std::int64_t total =
-      device.gpu != nullptr ? device.gpu->memory_bytes : device.node->cpu.memory_bytes;
+  const std::int64_t total = is_gpu ? device.gpu->memory_bytes : device.node->cpu.memory_bytes;
   device.add("memory", State::passed,
              fmt::format("{} of {} of memory held {:.0f} patterns", base::format_bytes(tested),
                          base::format_bytes(total), highest(cases, "patterns").value_or(0)));
-  if ((device.gpu != nullptr ? tested : tested_on_host) < total / 2)
+  if ((is_gpu ? tested : tested_on_host) < total / 2)
     device.add("memory", State::doubtful,
                "over half of its memory was in use, or left out by --memory");
 }
 
+void judge_ecc(Examination& device, const Cases& cases) {
+  const bool is_gpu = device.gpu != nullptr;
+  const char* const advice = is_gpu ? "reset it, and replace it if more come"
+                                    : "find the DIMM with ras-mc-ctl, and replace it";
+  const std::optional<double> uncorrected = highest(cases, "ecc_uncorrected");
+  const std::optional<double> corrected = highest(cases, "ecc_corrected");
+  const auto first = std::ranges::find_if(
+      cases, [](const auto* each) { return each->metrics.contains("ecc_corrected_before"); });
+  const double earlier = first == cases.end() ? 0 : (*first)->metrics.at("ecc_corrected_before");
+
+  const std::size_t before = device.findings.size();
+  if (uncorrected > 0)
+    device.fail("ecc", "ECC has counted {:.0f} errors that it could not correct; {}", *uncorrected,
+                advice);
+  if (corrected > earlier)
+    device.fail("ecc", "ECC corrected {:.0f} errors during this check; {}", *corrected - earlier,
+                advice);
+  const std::optional<double> repair = highest(cases, "memory_repair");
+  if (repair > 1) device.fail("ecc", "its memory has a bad row and no spare one left; replace it");
+  if (repair > 0 && repair <= 1)
+    device.fail("ecc", "a bad part of its memory waits to be replaced; reset it");
+  if (device.findings.size() > before) return;
+
+  if (!corrected || !uncorrected) {
+    const bool is_off = is_gpu && device.gpu->tells_ecc() && !device.gpu->ecc;
+    return device.add("ecc", is_gpu && !is_off ? State::doubtful : State::not_asked,
+                      is_off ? "ECC is off, so no memory errors are counted"
+                             : "its ECC error counts cannot be read");
+  }
+  if (is_gpu && !repair)
+    device.add("ecc", State::doubtful, "it does not tell whether its memory needs a repair");
+  device.add("ecc", State::passed,
+             "ECC counted no error" +
+                 (earlier > 0 ? fmt::format(", but had corrected {:.0f} before", earlier) : ""));
+}
+
+void judge_cooling(Examination& device, const Cases& cases) {
+  std::string state;
+  if (const auto celsius = highest(cases, "celsius"))
+    state += fmt::format(", at up to {:.0f} C", *celsius);
+  if (const auto watts = highest(cases, "watts"))
+    state += fmt::format(", at up to {:.0f} W", *watts);
+  const std::optional<double> heat = highest(cases, "held_by_heat");
+  if (heat > 0) {
+    device.fail("cooling", "heat slowed it down{}; check its fans, airflow and heat sink", state);
+  } else if (highest(cases, "held_by_hardware") > 0) {
+    device.fail("cooling", "a hardware brake slowed it down{}; check its power cables and supply",
+                state);
+  } else if (heat) {
+    device.add("cooling", State::passed, "heat did not slow it down" + state);
+  } else {
+    device.add("cooling", device.gpu != nullptr ? State::doubtful : State::not_asked,
+               "it does not tell whether heat slows it down" + state);
+  }
+}
+
+using Findings = std::vector<judge::Entry>;
 /// A GPU's UUID, or else a CPU's MPI rank.
 using DeviceKey = std::pair<std::string, std::optional<int>>;
 
@@ -93,7 +125,7 @@ using DeviceKey = std::pair<std::string, std::optional<int>>;
 std::map<DeviceKey, Examination> devices_of(const machine::Machine& node, const Cases& cases) {
   std::map<DeviceKey, Examination> devices;
   std::set<std::optional<int>> ranks;
-  for (const results::CaseResult* each : cases) ranks.insert(each->mpi_rank);
+  for (const CaseResult* each : cases) ranks.insert(each->mpi_rank);
   for (const machine::Gpu& gpu : node.gpus) {
     // A launcher may show each rank only its own GPU, which is then number 0 for all.
     const bool is_ambiguous = std::ranges::count(node.gpus, gpu.index, &machine::Gpu::index) > 1;
@@ -101,7 +133,7 @@ std::map<DeviceKey, Examination> devices_of(const machine::Machine& node, const 
         is_ambiguous ? gpu.uuid : fmt::format("GPU {}", gpu.index), &node, &gpu};
   }
   static const machine::Gpu unknown_gpu;
-  for (const results::CaseResult* each : cases) {
+  for (const CaseResult* each : cases) {
     const std::optional<int> gpu = each->spec.device;
     DeviceKey key{"", each->mpi_rank};
     std::string name =
@@ -110,9 +142,8 @@ std::map<DeviceKey, Examination> devices_of(const machine::Machine& node, const 
       key = {each->gpu_uuid.empty() ? std::to_string(*gpu) : each->gpu_uuid, {}};
       name = fmt::format("GPU {}", *gpu);
     }
-    Examination& device =
-        devices.try_emplace(key, Examination{name, &node, gpu ? &unknown_gpu : nullptr})
-            .first->second;
+    devices.try_emplace(key, Examination{name, &node, gpu ? &unknown_gpu : nullptr});
+    Examination& device = devices.at(key);
     (each->burn_in_seconds ? device.burn_in : device.cases).push_back(each);
     device.shares_node = ranks.size() > 1;
   }
@@ -133,24 +164,24 @@ void examine(Examination& device, const results::Result& result, std::int64_t te
     return device.add("all", State::not_asked, "it was not selected");
   if (device.cases.empty())
     return device.add("all", State::no_evidence, "the run did not reach it");
-  const results::Health& asked = *result.health;
   judge_answers(device);
   judge_cells(device, tested_on_host);
   judge_bandwidth(device);
   judge_arithmetic(device);
   device.gpu != nullptr ? judge_link(device) : judge_numa(device);
-  judge_ecc(device);
-  judge_cooling(device);
-  if (asked.burn_in_seconds) judge_burn_in(device, *asked.burn_in_seconds);
+  Cases loads = device.cases;  // during which its sensors were read
+  loads.insert(loads.end(), device.burn_in.begin(), device.burn_in.end());
+  judge_ecc(device, loads);
+  judge_cooling(device, loads);
+  if (const auto seconds = result.health->burn_in_seconds) judge_burn_in(device, *seconds);
 }
 
 /// An affinity mask, a quota or OMP_NUM_THREADS may have kept the check to some of the cores.
-void add_idle_cores(const machine::Machine& node, const Cases& cases,
-                    std::vector<judge::Entry>& findings) {
+void add_idle_cores(const machine::Machine& node, const Cases& cases, Findings& findings) {
   std::map<std::optional<int>, int> threads_by_rank;
-  for (const results::CaseResult* each : cases) {
-    if (each->about.probe == bench::Probe::arithmetic && !each->spec.device &&
-        !each->burn_in_seconds && each->seconds)
+  for (const CaseResult* each : cases) {
+    if (each->about.probe == Probe::arithmetic && !each->spec.device && !each->burn_in_seconds &&
+        each->seconds)
       threads_by_rank[each->mpi_rank] = each->spec.threads.value_or(1);
   }
   int threads = 0;
@@ -163,34 +194,30 @@ void add_idle_cores(const machine::Machine& node, const Cases& cases,
                           threads, node.cpu.machine_cores)));
 }
 
-std::vector<judge::Entry> host_findings(const machine::Machine& node, const Cases& cases,
-                                        const results::Result& result) {
+Findings host_findings(const machine::Machine& node, const Cases& cases,
+                       const results::Result& result) {
   std::int64_t tested_on_host = 0;
-  for (const results::CaseResult* each : cases) {
+  for (const CaseResult* each : cases) {
     if (tests_cells(each) && !each->spec.device && !each->burn_in_seconds)
       tested_on_host += each->about.footprint_bytes.value_or(0);
   }
-  std::vector<judge::Entry> findings;
+  Findings findings;
   for (auto& entry : devices_of(node, cases)) {
     examine(entry.second, result, tested_on_host);
     std::ranges::move(entry.second.findings, std::back_inserter(findings));
   }
   add_idle_cores(node, cases, findings);
   if (node.gpus_on_bus > std::ssize(node.gpus)) {
-    const auto is_on_gpu = [](const results::CaseResult* each) {
-      return each->spec.device.has_value();
-    };
+    const auto is_on_gpu = [](const CaseResult* each) { return each->spec.device.has_value(); };
     const bool are_asked =
         !selects_devices(result) ||
         (!result.run.sweeps.front().contains("device") && std::ranges::any_of(cases, is_on_gpu));
     const State state = node.gpus.empty() ? State::could_not_run : State::no_evidence;
-    findings.push_back(finding(
-        "GPUs", "all", are_asked ? state : State::not_asked,
-        fmt::format("{} are on the PCI bus and CUDA shows {}; {}", node.gpus_on_bus,
-                    node.gpus.size(),
-                    node.gpus.empty()
-                        ? node.gpu_obstacle
-                        : "check nvidia-smi and CUDA_VISIBLE_DEVICES, or choose with --device")));
+    const char* const advice = "check nvidia-smi and CUDA_VISIBLE_DEVICES, or choose with --device";
+    findings.push_back(
+        finding("GPUs", "all", are_asked ? state : State::not_asked,
+                fmt::format("{} are on the PCI bus and CUDA shows {}; {}", node.gpus_on_bus,
+                            node.gpus.size(), node.gpus.empty() ? node.gpu_obstacle : advice)));
   }
   return findings;
 }
@@ -200,23 +227,22 @@ std::vector<judge::Entry> host_findings(const machine::Machine& node, const Case
 judge::Judgement judgement_of(const results::Result& result, judge::Policy policy,
                               bool names_hosts) {
   std::map<std::string, Cases> by_host;
-  for (const results::CaseResult& each : result.cases)
+  for (const CaseResult& each : result.cases)
     by_host[result.nodes.empty() ? result.machine.host : each.host].push_back(&each);
   judge::Judgement judgement{policy, titles};
   std::vector<judge::Entry>& findings = judgement.entries;
   std::size_t most_gpus = 0;
-  for (const machine::Machine& node : result.nodes)
-    most_gpus = std::max(most_gpus, node.gpus.size());
-  for (const machine::Machine& node :
-       result.nodes.empty() ? std::span(&result.machine, 1) : std::span(result.nodes)) {
+  for (const auto& node : result.nodes) most_gpus = std::max(most_gpus, node.gpus.size());
+  const auto nodes = result.nodes.empty() ? std::span(&result.machine, 1) : std::span(result.nodes);
+  for (const machine::Machine& node : nodes) {
     const std::string host = names_hosts || result.nodes.size() > 1 ? node.host + " " : "";
-    for (const judge::Entry& found : host_findings(node, by_host[node.host], result))
-      findings.push_back(
-          {host + found.group, host + found.name, found.state, found.word, found.text});
+    Findings own = host_findings(node, by_host[node.host], result);
     if (node.gpus.size() < most_gpus)
-      findings.push_back(
-          finding(host + "GPUs", "count", State::no_evidence,
+      own.push_back(
+          finding("GPUs", "count", State::no_evidence,
                   fmt::format("it has {}, and another node has {}", node.gpus.size(), most_gpus)));
+    for (const judge::Entry& each : own)
+      findings.push_back({host + each.group, host + each.name, each.state, each.word, each.text});
   }
   if (!result.complete)
     findings.push_back(finding("The run", "all", State::failed, "it was stopped before its end"));
@@ -224,6 +250,30 @@ judge::Judgement judgement_of(const results::Result& result, judge::Policy polic
     return each.state == State::not_asked ? State::doubtful : each.state;
   });
   return judgement;
+}
+
+render::Document health_table(const results::Result& result, const judge::Judgement& judgement) {
+  render::Document document{.facts = run::result_facts(result),
+                            .columns = {{"verdict"}, {"finding"}}};
+  for (const judge::Entry& finding : judgement.entries) {
+    if (result.nodes.size() <= 1 || finding.state != judge::State::passed)
+      document.rows.push_back(
+          {{{finding.label(), finding.tone()}, {finding.group + ": " + finding.text}}});
+  }
+  return judgement.heading(document);
+}
+
+void annotate(base::Json& header, const judge::Judgement& judgement) {
+  base::Json& health = header["health"];
+  health["verdict"] = judgement.signal != 0 ? "failed" : judgement.verdict();
+  health["findings"] = base::Json::array();
+  for (const judge::Entry& finding : judgement.entries) {
+    std::string state = finding.state == State::no_evidence ? "not checked" : finding.label();
+    if (finding.state == State::could_not_run) state = "error";
+    const std::string topic = finding.name.substr(finding.group.size() + 1);
+    health["findings"].push_back(
+        {{"device", finding.group}, {"topic", topic}, {"state", state}, {"text", finding.text}});
+  }
 }
 
 }  // namespace portbench::health

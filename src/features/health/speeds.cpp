@@ -1,7 +1,3 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <map>
 
 #include "portbench/base/statistics.hpp"
 #include "portbench/health/examination.hpp"
@@ -11,8 +7,6 @@
 // Speeds against what the hardware's attributes promise.
 namespace portbench::health {
 namespace {
-
-using results::CaseResult;
 
 // The least shares of a promise that pass. An H100 reaches 0.92, 0.98 and about 0.85 of these. GDDR
 // with ECC, a CPU's memory and a host that is busy all reach less while they are sound.
@@ -24,16 +18,20 @@ constexpr double least_link = 0.5;
 constexpr double least_of_twin = 0.8;
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
-std::string bandwidth(double rate) {
-  return results::rate_text(rate, bench::Merit::bytes_per_second);
+std::string bandwidth(double rate) { return results::rate_text(rate, Merit::bytes_per_second); }
+
+/// A share passes from `least` on. `advice` follows one that does not.
+void add_share(Examination& device, const char* topic, const std::string& text, double share,
+               double least, const std::string& advice) {
+  if (share >= least) return device.add(topic, State::passed, text);
+  device.fail(topic, "{}, and should reach {}; {}", text, percent(least), advice);
 }
 
 /// What to look at when a GPU is slow.
 std::string gpu_causes(const machine::Gpu& gpu, const CaseResult& slow) {
-  const auto held = std::ranges::find(slow.warnings, "throttled", &results::Warning::code);
-  std::string causes = held != slow.warnings.end()
-                           ? held->message
-                           : "check its clocks, and that no other program uses it";
+  const results::Warning* const held = slow.find_warning("throttled");
+  std::string causes =
+      held != nullptr ? held->message : "check its clocks, and that no other program uses it";
   if (gpu.power_limit_watts && gpu.power_limit_watts < gpu.default_power_limit_watts) {
     causes += fmt::format("; its power limit is set to {:.0f} W of {:.0f} W",
                           *gpu.power_limit_watts, *gpu.default_power_limit_watts);
@@ -44,9 +42,8 @@ std::string gpu_causes(const machine::Gpu& gpu, const CaseResult& slow) {
 /// A board with a small power budget never holds its top clock under full load. If that budget is
 /// the default one and is used up, the clock that it did hold makes the promise.
 std::optional<double> promised_flops(const Examination& device, const CaseResult& result) {
-  if (device.gpu == nullptr)
-    return machine::least_peak_flops(device.node->cpu, result.spec.threads.value_or(1),
-                                     result.spec.type);
+  const int threads = result.spec.threads.value_or(1);
+  if (device.gpu == nullptr) return least_peak_flops(device.node->cpu, threads, result.spec.type);
   machine::Gpu gpu = *device.gpu;
   const std::optional<double> held = highest({&result}, "core_hertz");
   const bool uses_its_budget = gpu.default_power_limit_watts &&
@@ -62,7 +59,7 @@ std::map<std::string, Cases> series_of(const Cases& burn_in) {
   std::map<std::string, Cases> series;
   for (const CaseResult* part : burn_in) {
     if (!part->seconds || part->seconds->best <= 0) continue;
-    const bool is_memory = part->about.probe == bench::Probe::cells;
+    const bool is_memory = part->about.probe == Probe::cells;
     series[is_memory ? "memory" : part->spec.type + " arithmetic"].push_back(part);
   }
   return series;
@@ -75,7 +72,7 @@ double burn_in_rate(const CaseResult& part) {
 
 /// Of the same kernel before the burn-in, on as many threads. 0 if it has no time.
 double rate_alone(const Examination& device, const CaseResult& part) {
-  for (const CaseResult* alone : device.timed(part.about.probe.value_or(bench::Probe::cells))) {
+  for (const CaseResult* alone : device.timed(part.about.probe.value_or(Probe::cells))) {
     if (alone->spec.type != part.spec.type) continue;
     return burn_in_rate(*alone) * part.spec.threads.value_or(1) /
            std::max(alone->spec.threads.value_or(1), 1);
@@ -87,68 +84,60 @@ double rate_alone(const Examination& device, const CaseResult& part) {
 /// that is slow only for a while has its own test, against all parts. A CPU shares more with other
 /// work, and may lose its turbo clock.
 std::string slowdown_in(const Cases& parts, double alone, bool is_gpu) {
-  std::vector<double> rates;
-  for (const CaseResult* part : parts) rates.push_back(burn_in_rate(*part));
+  const auto rates = results::mapped(parts, [](auto* part) { return burn_in_rate(*part); });
+  const double usual = base::median(rates);
   const auto third = static_cast<std::ptrdiff_t>((rates.size() + 2) / 3);
   const double early = base::median({rates.begin(), rates.begin() + third});
   const double late = *std::max_element(rates.end() - third, rates.end());
   const auto text = [&](double rate) { return results::rate_text(rate, parts.front()->merit()); };
   const double least_share = is_gpu ? 0.7 : 0.4;
-  if (base::median(rates) < least_share * alone)
-    return fmt::format("ran at {}, and alone at {},", text(base::median(rates)), text(alone));
+  if (usual < least_share * alone)
+    return fmt::format("ran at {}, and alone at {},", text(usual), text(alone));
   if (rates.size() < 3) return {};
   if (late < (is_gpu ? 0.9 : 0.75) * early)
     return fmt::format("fell from {} to {}", text(early), text(rates.back()));
   const auto slowest = std::ranges::min_element(rates);
-  if (*slowest >= least_share * base::median(rates)) return {};
-  return fmt::format("dropped from {} to {} at {:.0f} s", text(base::median(rates)), text(*slowest),
+  if (*slowest >= least_share * usual) return {};
+  return fmt::format("dropped from {} to {} at {:.0f} s", text(usual), text(*slowest),
                      *parts[slowest - rates.begin()]->burn_in_seconds);
 }
 
 }  // namespace
 
 void judge_bandwidth(Examination& device) {
-  const CaseResult* best = nullptr;
-  for (const CaseResult* each : device.cases) {
-    const bool streams = each->seconds && each->seconds->best > 0 &&
-                         each->merit() == bench::Merit::bytes_per_second &&
-                         (!each->about.probe || each->about.probe == bench::Probe::cells) &&
-                         !each->has_warning("fits_in_cache") && !each->has_warning("near_cache");
-    if (streams && (best == nullptr || best_rate(*each) > best_rate(*best))) best = each;
-  }
-  if (best == nullptr)
+  const Cases streaming = filtered(device.cases, [](const CaseResult* each) {
+    return each->seconds && each->seconds->best > 0 && each->merit() == Merit::bytes_per_second &&
+           (!each->about.probe || each->about.probe == Probe::cells) &&
+           !each->has_warning("fits_in_cache") && !each->has_warning("near_cache");
+  });
+  if (streaming.empty())
     return device.add("bandwidth", State::no_evidence, "its memory bandwidth was not measured");
+  const CaseResult* best = std::ranges::max(streaming, {}, [](auto* c) { return best_rate(*c); });
   const bool is_gpu = device.gpu != nullptr;
   const std::optional<double> peak =
       is_gpu ? device.gpu->peak_bytes_per_second : device.node->cpu.peak_bytes_per_second;
   const std::string figure = "its memory moves " + bandwidth(best_rate(*best));
-  if (!peak) {
-    return device.add(
-        "bandwidth", State::doubtful,
-        figure + ", and its peak is unknown" + (is_gpu ? "" : "; give it with --peak"));
-  }
-  if (!is_gpu && device.shares_node) {
+  const char* const advice = is_gpu ? "" : "; give it with --peak";
+  if (!peak)
+    return device.add("bandwidth", State::doubtful, figure + ", and its peak is unknown" + advice);
+  if (!is_gpu && device.shares_node)
     return device.add("bandwidth", State::doubtful,
                       figure + ", while other ranks share it; start one rank on each node");
-  }
   const double share = best_rate(*best) / *peak;
-  const double least = is_gpu ? least_gpu_bandwidth : least_cpu_bandwidth;
-  const std::string text = fmt::format("{}, {} of its peak", figure, percent(share));
-  if (share >= least) return device.add("bandwidth", State::passed, text);
-  device.add("bandwidth", State::failed,
-             fmt::format("{}, and should reach {}; {}", text, percent(least),
-                         is_gpu ? gpu_causes(*device.gpu, *best)
-                                : "check that every memory channel has a DIMM at its rated speed"));
+  add_share(device, "bandwidth", fmt::format("{}, {} of its peak", figure, percent(share)), share,
+            is_gpu ? least_gpu_bandwidth : least_cpu_bandwidth,
+            is_gpu ? gpu_causes(*device.gpu, *best)
+                   : "check that every memory channel has a DIMM at its rated speed");
 }
 
 void judge_arithmetic(Examination& device) {
-  const Cases cases = device.timed(bench::Probe::arithmetic);
+  const Cases cases = device.timed(Probe::arithmetic);
   if (cases.empty())
     device.add("arithmetic", State::no_evidence, "its arithmetic was not measured");
   for (const CaseResult* each : cases) {
     const std::string figure =
         fmt::format("its {} arithmetic runs at {}", each->spec.type,
-                    results::rate_text(best_rate(*each), bench::Merit::flops_per_second));
+                    results::rate_text(best_rate(*each), Merit::flops_per_second));
     const std::optional<double> promise = promised_flops(device, *each);
     if (!(promise > 0) || each->has_warning("oversubscribed")) {
       device.add("arithmetic", State::doubtful,
@@ -159,30 +148,24 @@ void judge_arithmetic(Examination& device) {
     const std::string text = fmt::format(
         "{}, {} of {}", figure, percent(share),
         device.gpu != nullptr ? "its peak" : "the least that its cores and clock should give");
-    if (share >= least_arithmetic) {
-      device.add("arithmetic", State::passed, text);
-      continue;
-    }
-    device.add("arithmetic", State::failed,
-               fmt::format("{}, and should reach {}; {}", text, percent(least_arithmetic),
-                           device.gpu != nullptr
-                               ? gpu_causes(*device.gpu, *each)
-                               : "check its governor and cooling, and that no other program runs"));
+    add_share(device, "arithmetic", text, share, least_arithmetic,
+              device.gpu != nullptr
+                  ? gpu_causes(*device.gpu, *each)
+                  : "check its governor and cooling, and that no other program runs");
   }
 }
 
 void judge_link(Examination& device) {
-  const Cases cases = device.timed(bench::Probe::link);
+  const Cases cases = device.timed(Probe::link);
   if (cases.empty())
     return device.add("link", State::no_evidence, "its link to the host was not measured");
   for (const CaseResult* each : cases) {
-    const auto slow = std::ranges::find(each->warnings, "slow_link", &results::Warning::code);
-    if (slow != each->warnings.end())
+    if (const results::Warning* const slow = each->find_warning("slow_link"))
       return device.add("link", State::failed,
                         slow->message + "; reseat it, and check its riser and slot");
   }
-  const double rate = best_rate(**std::ranges::min_element(
-      cases, {}, [](const CaseResult* each) { return best_rate(*each); }));
+  const double rate =
+      std::ranges::min(results::mapped(cases, [](auto* c) { return best_rate(*c); }));
   const machine::PcieLink& best = device.gpu->best_link;
   const std::optional<double> promise = machine::bytes_per_second(best);
   const std::string figure = bandwidth(rate) + " in its slower direction";
@@ -193,29 +176,24 @@ void judge_link(Examination& device) {
   const std::string text =
       fmt::format("PCIe runs at Gen {} x{} and moves {}, {} of its peak", *best.generation,
                   *best.width, figure, percent(rate / *promise));
-  if (rate >= least_link * *promise) return device.add("link", State::passed, text);
-  if (device.shares_node)
+  if (rate / *promise < least_link && device.shares_node)
     return device.add("link", State::doubtful,
                       text + ", beside other ranks; start one on each node");
-  device.add(
-      "link", State::failed,
-      fmt::format("{}, and should reach {}; check the switches above it, the IOMMU, and that "
-                  "the host's memory is near",
-                  text, percent(least_link)));
+  add_share(device, "link", text, rate / *promise, least_link,
+            "check the switches above it, the IOMMU, and that the host's memory is near");
 }
 
 /// No attribute gives these speeds. So each node is held against the others that have as many
 /// cores, and each way between two of them against the way back.
 void judge_numa(Examination& device) {
-  if (std::ranges::count_if(device.node->cpu.nodes,
-                            [](const auto& node) { return node.cores > 0; }) < 2)
-    return;
+  const auto has_cores = [](const machine::NumaNode& node) { return node.cores > 0; };
+  if (std::ranges::count_if(device.node->cpu.nodes, has_cores) < 2) return;
   if (device.shares_node)
     return device.add("numa", State::doubtful,
                       "other ranks share its NUMA nodes; start one rank on each node");
   using Way = std::pair<std::string, std::string>;
   std::map<Way, const CaseResult*> ways;
-  for (const CaseResult* each : device.timed(bench::Probe::numa)) {
+  for (const CaseResult* each : device.timed(Probe::numa)) {
     auto params = each->spec.params;
     ways[{params[bench::cpu_node_param], params[bench::memory_node_param]}] = each;
   }
@@ -232,15 +210,13 @@ void judge_numa(Examination& device) {
     compared += best ? 1 : 0;
     if (!best || best_rate(*own) >= least_of_twin * *best || device.node->cpu.is_simulated)
       continue;
-    device.add(
-        "numa", State::failed,
+    const char* const text =
         way.first == way.second
-            ? fmt::format(
-                  "NUMA node {} reads its own memory at {}, and another at {}; check its DIMMs",
-                  way.first, bandwidth(best_rate(*own)), bandwidth(*best))
-            : fmt::format("NUMA node {0} reads node {1} at {2}, and node {1} reads it at {3}; "
-                          "check the DIMMs of node {1} and the links between the sockets",
-                          way.first, way.second, bandwidth(best_rate(*own)), bandwidth(*best)));
+            ? "NUMA node {0} reads its own memory at {2}, and another at {3}; check its DIMMs"
+            : "NUMA node {0} reads node {1} at {2}, and node {1} reads it at {3}; "
+              "check the DIMMs of node {1} and the links between the sockets";
+    device.fail("numa", fmt::runtime(text), way.first, way.second, bandwidth(best_rate(*own)),
+                bandwidth(*best));
   }
   if (device.findings.size() > before) return;
   if (compared == 0 || device.node->cpu.is_simulated)
@@ -260,9 +236,8 @@ void judge_burn_in(Examination& device, double asked_seconds) {
     const std::string slowdown =
         slowdown_in(parts, rate_alone(device, *parts.front()), device.gpu != nullptr);
     if (!slowdown.empty())
-      device.add("burn-in", State::failed,
-                 fmt::format("its {} {} in the burn-in; check its cooling and power supply", name,
-                             slowdown));
+      device.fail("burn-in", "its {} {} in the burn-in; check its cooling and power supply", name,
+                  slowdown);
   }
   if (lasted < 0.99 * asked_seconds) {
     device.add("burn-in", State::no_evidence,

@@ -1,16 +1,9 @@
-#include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-
-#include "portbench/base/text.hpp"
 #include "portbench/health/health.hpp"
 #include "portbench/offers/sections.hpp"
 
 namespace portbench::offers {
 namespace {
-
-using imports::Reading;
 
 /// Beyond this many devices, a chart shows those whose last value is lowest or highest.
 constexpr std::size_t most_devices = 12;
@@ -19,11 +12,6 @@ constexpr std::size_t most_devices = 12;
 struct TimeChart {
   std::string unit;
   std::map<std::string, std::vector<std::pair<double, Value>>> devices;
-
-  void add(const Reading& reading, double value) {
-    devices[reading.host() + " " + reading.device_name()].emplace_back(
-        *reading.result->burn_in_seconds / 60, Value{value, value, value});
-  }
 
   Chart drawn(const std::string& title) const {
     LineChart chart{title, "Minutes", unit};
@@ -45,50 +33,46 @@ struct TimeChart {
   }
 };
 
-std::vector<Chart> burn_in_charts(const imports::Fleet& fleet) {
+std::vector<Chart> burn_in_charts(const Fleet& fleet) {
   struct Sensor {
     const char* metric;
     const char* title;
     const char* unit;
-    double scale;
+    double scale = 1;
   };
-  constexpr std::array<Sensor, 6> sensors{
-      {{"core_hertz", "core clock", "MHz", 1e6},
-       {"memory_hertz", "memory clock", "MHz", 1e6},
-       {"celsius", "temperature", "°C", 1},
-       {"watts", "power", "W", 1},
-       {"ecc_corrected", "corrected ECC errors", "Errors", 1},
-       {"ecc_uncorrected", "uncorrected ECC errors", "Errors", 1}}};
+  const std::vector<Sensor> sensors{{"core_hertz", "core clock", "MHz", 1e6},
+                                    {"memory_hertz", "memory clock", "MHz", 1e6},
+                                    {"celsius", "temperature", "°C"},
+                                    {"watts", "power", "W"},
+                                    {"ecc_corrected", "corrected ECC errors", "Errors"},
+                                    {"ecc_uncorrected", "uncorrected ECC errors", "Errors"}};
   std::map<std::tuple<bool, std::size_t, std::string>, TimeChart> charts;
   for (const Reading& reading : fleet.readings()) {
-    const results::CaseResult& part = *reading.result;
+    const CaseResult& part = *reading.result;
     if (!part.burn_in_seconds) continue;
     const auto add = [&](std::size_t place, const std::string& title, const std::string& unit,
                          double value) {
       const bool is_cpu = !part.spec.device;
-      charts.try_emplace({is_cpu, place, (is_cpu ? "CPU " : "GPU ") + title}, TimeChart{unit})
-          .first->second.add(reading, value);
+      TimeChart& chart = charts[{is_cpu, place, (is_cpu ? "CPU " : "GPU ") + title}];
+      if (chart.devices.empty()) chart.unit = unit;
+      chart.devices[reading.host() + " " + reading.device_name()].emplace_back(
+          *part.burn_in_seconds / 60, exactly(value));
     };
-    if (part.seconds && part.seconds->median > 0) {
+    if (part.has_time()) {
       add(0, part.spec.type.empty() ? "memory" : part.spec.type + " arithmetic",
-          results::unit_of(part.merit()).name,
-          shown(results::work_of(part) / part.seconds->median, part.merit()));
+          unit_of(part.merit()).name, shown(work_of(part) / part.seconds->median, part.merit()));
     }
     for (std::size_t k = 0; k < sensors.size(); ++k) {
-      const auto value = part.metrics.find(sensors[k].metric);
-      if (value != part.metrics.end() && std::isfinite(value->second))
-        add(k + 1, sensors[k].title, sensors[k].unit, value->second / sensors[k].scale);
+      if (const auto value = part.metric(sensors[k].metric); value && std::isfinite(*value))
+        add(k + 1, sensors[k].title, sensors[k].unit, *value / sensors[k].scale);
     }
   }
-  std::vector<Chart> figures;
-  figures.reserve(charts.size());
-  for (const auto& [key, chart] : charts) figures.push_back(chart.drawn(std::get<2>(key)));
-  return figures;
+  return mapped(charts, [](const auto& each) { return each.second.drawn(get<2>(each.first)); });
 }
 
 }  // namespace
 
-judge::Judgement health_of(const imports::Fleet& fleet) {
+judge::Judgement health_of(const Fleet& fleet) {
   judge::Judgement all{.titles = health::titles};
   for (const results::Result& run : fleet.runs()) {
     if (run.health)
@@ -96,22 +80,22 @@ judge::Judgement health_of(const imports::Fleet& fleet) {
                         std::back_inserter(all.entries));
   }
   if (all.entries.empty()) return all;
-  for (const auto* const files : {&fleet.damaged(), &fleet.unread()}) {
-    for (const imports::Remark& file : *files)
-      all.entries.push_back(
-          {file.file, file.file, judge::State::no_evidence, "", "it was not read in full"});
-  }
+  const auto add = [&](const imports::Remark& file) {
+    all.entries.push_back(
+        {file.file, file.file, judge::State::no_evidence, "", "it was not read in full"});
+  };
+  std::ranges::for_each(fleet.damaged(), add);
+  std::ranges::for_each(fleet.unread(), add);
   std::ranges::stable_sort(all.entries, {}, &judge::Entry::state);
   return all;
 }
 
 Document health_checks(const Subject& subject) {
   const judge::Judgement judgement = health_of(subject.fleet);
-  std::vector<std::string> lines;
-  lines.reserve(judgement.entries.size());
-  for (const judge::Entry& finding : judgement.entries)
-    lines.push_back(fmt::format("{} – {}: {}.", finding.label(), finding.group, finding.text));
-  return render::section(
+  const Names lines = mapped(judgement.entries, [](const judge::Entry& finding) {
+    return fmt::format("{} – {}: {}.", finding.label(), finding.group, finding.text);
+  });
+  return section(
       "Health",
       judgement.heading() +
           " A speed here is the best sample's, while the charts and tables give medians.",
@@ -119,7 +103,7 @@ Document health_checks(const Subject& subject) {
 }
 
 Document burn_in(const Subject& subject) {
-  return render::section(
+  return section(
       "Burn-in",
       "Each device takes the memory test and the arithmetic in turn, so its clocks and power "
       "alternate. A sensor that could not be read has no chart.",

@@ -1,12 +1,4 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <set>
-
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
 #include "portbench/offers/sections.hpp"
-#include "portbench/run/machine_summary.hpp"
 
 namespace portbench::offers {
 namespace {
@@ -22,15 +14,6 @@ std::string scaled(std::optional<double> value, double unit, const char* name) {
 std::string bytes_text(std::int64_t bytes) { return bytes > 0 ? base::format_bytes(bytes) : ""; }
 std::string count_text(int count) { return count > 0 ? std::to_string(count) : ""; }
 
-template <class Map>
-std::string assignments(const Map& values, const char* link) {
-  std::vector<std::string> parts;
-  parts.reserve(values.size());
-  for (const auto& [name, value] : values)
-    parts.push_back(fmt::format("{}{}{}", name, link, value));
-  return base::join(parts, "; ");
-}
-
 std::string limits_text(const machine::Cpu& cpu) {
   std::vector<std::string> limits;
   if (cpu.quota_cores) limits.push_back(fmt::format("{:g} cores", *cpu.quota_cores));
@@ -39,90 +22,83 @@ std::string limits_text(const machine::Cpu& cpu) {
 }
 
 /// Empty is unknown, and a dash does not apply.
-Facts facts_of(const imports::Reading& reading) {
+Facts facts_of(const Reading& reading) {
   const machine::Cpu& cpu = reading.node->cpu;
   const results::Run& run = reading.run->run;
   const machine::Gpu gpu = reading.gpu() != nullptr ? *reading.gpu() : machine::Gpu{};
   const bool on_gpu = reading.spec().device.has_value();
   const auto of_gpu = [&](const std::string& value) { return on_gpu ? value : "–"; };
-  std::vector<std::string> caches;
-  caches.reserve(cpu.cache_levels.size());
-  for (const machine::CacheLevel& cache : cpu.cache_levels)
-    caches.push_back(fmt::format("L{} {} × {}", cache.level, cache.count, bytes_text(cache.bytes)));
+  const results::Build& build = reading.run->build;
+  const Names caches = mapped(cpu.cache_levels, [](const machine::CacheLevel& cache) {
+    return fmt::format("L{} {} × {}", cache.level, cache.count, bytes_text(cache.bytes));
+  });
   const char* const company = run.together ? "all GPUs at once" : "each device alone";
-  return {{"Hosts", reading.host()},
-          {"System", reading.node->os},
-          {"GPU", of_gpu(gpu.is_mig ? gpu.name + ", a MIG instance" : gpu.name)},
-          {"GPU memory", of_gpu(bytes_text(gpu.memory_bytes))},
-          {"GPU cache", of_gpu(bytes_text(gpu.cache_bytes))},
-          {"Driver", of_gpu(gpu.driver_release)},
-          {"Driver's CUDA", of_gpu(gpu.driver)},
-          {"ECC", of_gpu(gpu.tells_ecc() ? (gpu.ecc ? "on" : "off") : "")},
-          {"Top core clock", of_gpu(scaled(gpu.core_hertz, 1e6, "MHz"))},
-          {"Top memory clock", of_gpu(scaled(gpu.memory_hertz, 1e6, "MHz"))},
-          {"Power limit", of_gpu(scaled(gpu.power_limit_watts, 1, "W"))},
-          {"Best link", of_gpu(run::link_text(gpu.best_link))},
-          {"Memory peak",
-           scaled(on_gpu ? gpu.peak_bytes_per_second : cpu.peak_bytes_per_second, 1e9, "GB/s")},
-          {"CPU", cpu.model},
-          {"Cores", count_text(cpu.cores) + (run.mpi_ranks > 1 ? " a rank" : "")},
-          {"NUMA nodes", count_text(cpu.numa_nodes)},
-          {"CPU caches",
-           caches.empty() ? bytes_text(cpu.cache_bytes.value_or(0)) : base::join(caches, ", ")},
-          {"Memory", bytes_text(cpu.memory_bytes)},
-          {"Thread binding", on_gpu ? "–" : base::join(reading.result->binding, " ")},
-          {"Governor", cpu.governor},
-          {"Huge pages", cpu.huge_pages},
-          {"Instructions", cpu.instructions},
-          {"Cgroup limits", limits_text(cpu)},
-          {"Build",
-           std::string(base::trim(reading.run->build.version + " " + reading.run->build.commit))},
-          {"Measured by", run.tool.empty() ? "portbench" : run.tool},
-          {"Libraries", assignments(reading.run->build.libraries, ": ").empty()
-                            ? "–"
-                            : assignments(reading.run->build.libraries, ": ")},
-          {"Compilers", assignments(reading.run->build.compilers, ": ")},
-          {"Flags", assignments(reading.run->build.flags, ": ")},
-          {"Environment", run.environment.empty() && !run.command.empty()
-                              ? "nothing that bears on speed"
-                              : assignments(run.environment, "=")},
-          {"Ran", run.mpi_ranks ? fmt::format("{} MPI ranks at once", *run.mpi_ranks)
-                                : (run.command.empty() ? "" : company)},
-          {"Command", base::join(run.command, " ")},
-          {"Started", run.started}};
+  return {
+      {"Hosts", reading.host()},
+      {"System", reading.node->os},
+      {"GPU", of_gpu(gpu.is_mig ? gpu.name + ", a MIG instance" : gpu.name)},
+      {"GPU memory", of_gpu(bytes_text(gpu.memory_bytes))},
+      {"GPU cache", of_gpu(bytes_text(gpu.cache_bytes))},
+      {"Driver", of_gpu(gpu.driver_release)},
+      {"Driver's CUDA", of_gpu(gpu.driver)},
+      {"ECC", of_gpu(gpu.tells_ecc() ? (gpu.ecc ? "on" : "off") : "")},
+      {"Top core clock", of_gpu(scaled(gpu.core_hertz, 1e6, "MHz"))},
+      {"Top memory clock", of_gpu(scaled(gpu.memory_hertz, 1e6, "MHz"))},
+      {"Power limit", of_gpu(scaled(gpu.power_limit_watts, 1, "W"))},
+      {"Best link", of_gpu(run::link_text(gpu.best_link))},
+      {"Memory peak",
+       scaled(on_gpu ? gpu.peak_bytes_per_second : cpu.peak_bytes_per_second, 1e9, "GB/s")},
+      {"CPU", cpu.model},
+      {"Cores", count_text(cpu.cores) + (run.mpi_ranks > 1 ? " a rank" : "")},
+      {"NUMA nodes", count_text(cpu.numa_nodes)},
+      {"CPU caches",
+       caches.empty() ? bytes_text(cpu.cache_bytes.value_or(0)) : base::join(caches, ", ")},
+      {"Memory", bytes_text(cpu.memory_bytes)},
+      {"Thread binding", on_gpu ? "–" : base::join(reading.result->binding, " ")},
+      {"Governor", cpu.governor},
+      {"Huge pages", cpu.huge_pages},
+      {"Instructions", cpu.instructions},
+      {"Cgroup limits", limits_text(cpu)},
+      {"Build", std::string(base::trim(build.version + " " + build.commit))},
+      {"Measured by", run.tool_name()},
+      {"Libraries", build.libraries.empty() ? "–" : run::assignments(build.libraries, ": ", "; ")},
+      {"Compilers", run::assignments(build.compilers, ": ", "; ")},
+      {"Flags", run::assignments(build.flags, ": ", "; ")},
+      {"Environment", run.environment.empty() && !run.command.empty()
+                          ? "nothing that bears on speed"
+                          : run::assignments(run.environment, "=", "; ")},
+      {"Ran", run.mpi_ranks ? fmt::format("{} MPI ranks at once", *run.mpi_ranks)
+                            : (run.command.empty() ? "" : company)},
+      {"Command", base::join(run.command, " ")},
+      {"Started", run.started}};
 }
 
 /// With the number of devices, so that the one node with another driver shows.
 std::string values_text(const std::map<std::string, std::size_t>& counts) {
   std::vector<std::pair<std::string, std::size_t>> values(counts.begin(), counts.end());
   std::ranges::stable_sort(values, std::greater(), &decltype(values)::value_type::second);
-  std::vector<std::string> parts;
-  for (const auto& [value, count] : values)
-    parts.push_back((value.empty() ? "unknown" : value) +
-                    (values.size() > 1 ? fmt::format(" ({})", count) : ""));
-  parts = base::at_most(most_values, parts);
-  return base::join(parts, ", ");
+  Names parts;
+  for (const auto& [value, count] : values) {
+    parts.push_back(value.empty() ? "unknown" : value);
+    if (values.size() > 1) parts.back() += fmt::format(" ({})", count);
+  }
+  return base::join(base::at_most(most_values, parts), ", ");
 }
 
 /// The plainest case speaks for the platform.
 const Figure& witness_of(const Platform& platform, const Subject& subject) {
-  const Figure* most = &platform.figures.begin()->second;
-  for (const auto& entry : platform.figures) {
-    const auto merit = [&](const Figure& figure) {
-      return std::pair(figure.devices.size(),
-                       results::describe(figure.result()) == subject.headlines.front());
-    };
-    if (merit(entry.second) > merit(*most)) most = &entry.second;
-  }
-  return *most;
+  const auto fitness = [&](const auto& entry) {
+    return std::pair(entry.second.devices.size(), entry.first == subject.headlines.front());
+  };
+  return std::ranges::max_element(platform.figures, {}, fitness)->second;
 }
 
 std::string power_text(const Figure& figure) {
-  const bench::Metrics& metrics = figure.example->result->metrics;
-  if (!metrics.contains("watts") || !metrics.contains("gb_per_second_per_watt")) return "unknown";
-  return fmt::format("{:.0f} W in {}, {} GB/s per watt", metrics.at("watts"),
-                     results::describe(figure.result()),
-                     base::number_text(metrics.at("gb_per_second_per_watt")));
+  const auto watts = figure.result().metric("watts");
+  const auto efficiency = figure.result().metric("gb_per_second_per_watt");
+  if (!watts || !efficiency) return "unknown";
+  return fmt::format("{:.0f} W in {}, {} GB/s per watt", *watts, describe(figure.result()),
+                     number_text(*efficiency));
 }
 
 std::string warnings_text(const Platform& platform) {
@@ -133,25 +109,24 @@ std::string warnings_text(const Platform& platform) {
         ++counts[warning.code == "throttled" ? warning.message : warning.code];
     }
   }
-  return counts.empty() ? "none" : assignments(counts, ": ");
+  return counts.empty() ? "none" : run::assignments(counts, ": ", "; ");
 }
 
 }  // namespace
 
 Document conditions(const Subject& subject) {
-  std::vector<std::string> titles{""};
+  Names titles{""};
   Rows rows;
   for (const Platform& platform : subject.platforms) {
     if (titles.size() > most_nodes_shown) break;
     titles.push_back(platform.name);
     const Figure& witness = witness_of(platform, subject);
     Facts column = facts_of(*witness.example);
-    std::vector<std::map<std::string, std::size_t>> counts(column.size());
+    std::map<std::string_view, std::map<std::string, std::size_t>> counts;
     for (const DeviceRate& device : witness.devices) {
-      const Facts facts = facts_of(*device.reading);
-      for (std::size_t k = 0; k < facts.size(); ++k) ++counts[k][facts[k].second];
+      for (const auto& [name, value] : facts_of(*device.reading)) ++counts[name][value];
     }
-    for (std::size_t k = 0; k < column.size(); ++k) column[k].second = values_text(counts[k]);
+    for (auto& [name, text] : column) text = values_text(counts[name]);
     column.insert(column.end(), {{"Power", power_text(witness)},
                                  {"Warnings, in cases", warnings_text(platform)}});
     for (std::size_t k = 0; k < column.size(); ++k) {
@@ -159,15 +134,14 @@ Document conditions(const Subject& subject) {
       rows[k].push_back({column[k].second});
     }
   }
-  std::erase_if(rows, [](const std::vector<render::Cell>& row) {
+  std::erase_if(rows, [](const std::vector<Cell>& row) {
     return std::all_of(row.begin() + 1, row.end(),
-                       [](const render::Cell& cell) { return cell.text == "–"; });
+                       [](const Cell& cell) { return cell.text == "–"; });
   });
-  return render::section(
-      "Conditions",
-      "Where devices differ, each value is shown with the number of devices that have "
-      "it. A value that could not be read is shown as unknown.",
-      {}, {render::table(titles, rows, true)});
+  return section("Conditions",
+                 "Where devices differ, each value is shown with the number of devices that have "
+                 "it. A value that could not be read is shown as unknown.",
+                 {}, {render::table(titles, rows, true)});
 }
 
 }  // namespace portbench::offers

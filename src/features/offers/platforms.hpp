@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,26 +10,36 @@
 // A fleet's readings, gathered for comparing machines.
 namespace portbench::offers {
 
+using bench::Merit;
+using imports::Fleet;
+using imports::Reading;
+using results::CaseResult;
+using results::describe;
+using results::mapped;
+using results::work_of;
+using Names = std::vector<std::string>;
+
 struct DeviceRate {
-  const imports::Reading* reading;
+  const Reading* reading;
   double rate;
 };
 
 /// One case on one platform.
 struct Figure {
-  const imports::Reading* example;
-  bench::Merit unit;
+  const Reading* example;
+  Merit unit;
   double rate = 0;  ///< the median over the devices
   double low = 0;   ///< with `high`: one device's interval, or the range of several
   double high = 0;
-  std::vector<DeviceRate> devices;  ///< slowest first
-  const imports::Reading* smallest =
-      example;  ///< with `largest`, the runs with the least and the most work
-  const imports::Reading* largest = example;
-  const imports::Reading* unchecked = nullptr;  ///< a run whose answer portbench did not check
+  std::vector<DeviceRate> devices;    ///< slowest first
+  const Reading* smallest = example;  ///< with `largest`, the runs with the least and the most work
+  const Reading* largest = example;
+  const Reading* unchecked = nullptr;  ///< a run whose answer portbench did not check
 
-  const results::CaseResult& result() const { return *example->result; }
+  const CaseResult& result() const { return *example->result; }
+  const bench::Description& about() const { return example->result->about; }
   const bench::Case& spec() const { return example->spec(); }
+  bool is_latency() const { return result().latency_seconds().has_value(); }
   /// More than `outlier_share` from the median, furthest first.
   std::vector<DeviceRate> outliers() const;
 };
@@ -39,7 +50,7 @@ struct Platform {
   std::string hardware;  ///< the GPU's or the CPU's name
   std::string backend;
   std::string name;  ///< as much of those as tells it from the others
-  std::size_t hosts = 0;
+  std::set<std::string_view> hosts;
   std::map<std::string, Figure> figures;  ///< by their description
 
   const Figure* find(const std::string& description) const;
@@ -51,6 +62,17 @@ struct Platform {
 
 /// Up to 8 labels are as many machines. More are a fleet, whose nodes count together where their
 /// hardware is the same. GPUs come first.
-std::vector<Platform> platforms_of(const imports::Fleet& fleet);
+std::vector<Platform> platforms_of(const Fleet& fleet);
+
+// Whether two figures of one case can stand side by side.
+
+/// Rates over different sizes compare only if both stream through memory, past any cache.
+bool is_same_work(const Figure& a, const Figure& b);
+
+/// The size of its work, such as "2 GiB arrays"; a range if its runs differ.
+std::string size_text(const Figure& figure);
+
+/// Empty if portbench checked the answers behind all its runs, and else who measured it.
+std::string check_text(const Figure& figure);
 
 }  // namespace portbench::offers

@@ -1,10 +1,4 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <set>
-
 #include "portbench/base/statistics.hpp"
-#include "portbench/base/text.hpp"
 #include "portbench/offers/sections.hpp"
 
 // What bears on a purchase, beyond speed: like nodes, portable code, and the price.
@@ -15,7 +9,7 @@ constexpr std::size_t most_spread_rows = 40;
 constexpr std::size_t most_named = 4;
 
 std::string outliers_text(const Figure& figure) {
-  std::vector<std::string> names;
+  Names names;
   for (const DeviceRate& outlier : figure.outliers())
     names.push_back(fmt::format("{} {} ({:+.1f}%)", outlier.reading->host(),
                                 outlier.reading->device_name(),
@@ -28,21 +22,19 @@ Chart spread_chart(const Platform& platform, const std::string& description, std
   const std::size_t count = figure.devices.size();
   LineChart chart{.title = platform.name + ": " + description,
                   .x_title = "Devices, from the slowest",
-                  .y_title = results::unit_of(figure.unit).name,
+                  .y_title = unit_of(figure.unit).name,
                   .lines = {{"each device", style}, {"5% below the median", 6}},
                   .y_kind = Scale::Kind::linear,
                   .has_markers = count <= 40};
-  const auto exactly = [&](double rate) {
-    return Value{shown(rate, figure.unit), shown(rate, figure.unit), shown(rate, figure.unit)};
-  };
+  const auto at = [&](double rate) { return exactly(shown(rate, figure.unit)); };
   for (std::size_t k = 0; k < count; ++k) {
     const bool is_near_an_end = std::min(k, count - 1 - k) < 50;
     if (is_near_an_end || k % (count / 200 + 1) == 0)
-      chart.lines[0].points.emplace_back(k + 1, exactly(figure.devices[k].rate));
+      chart.lines[0].points.emplace_back(k + 1, at(figure.devices[k].rate));
     if (count <= 8) chart.x_ticks.push_back({static_cast<double>(k + 1), std::to_string(k + 1)});
   }
   for (const std::size_t k : {std::size_t{1}, count})
-    chart.lines[1].points.emplace_back(k, exactly(figure.rate * (1 - imports::outlier_share)));
+    chart.lines[1].points.emplace_back(k, at(figure.rate * (1 - imports::outlier_share)));
   return render::draw(chart);
 }
 
@@ -63,11 +55,12 @@ double node_rate(const Figure& figure, const std::string& label) {
 Document fleet_spread(const Subject& subject) {
   std::vector<Chart> charts;
   std::vector<Document> tables;
+  const std::set<std::string_view> headlines(subject.headlines.begin(), subject.headlines.end());
   for (const Platform& platform : subject.platforms) {
-    std::vector<std::string> cases = subject.headlines;
+    Names cases = subject.headlines;
     for (const auto& [description, figure] : platform.figures) {
-      if (cases.size() < subject.headlines.size() + most_spread_rows &&
-          !figure.outliers().empty() && !base::contains(subject.headlines, description))
+      if (cases.size() < headlines.size() + most_spread_rows && !figure.outliers().empty() &&
+          !headlines.contains(description))
         cases.push_back(description);
     }
     std::erase_if(cases, [&](const std::string& each) {
@@ -79,14 +72,10 @@ Document fleet_spread(const Subject& subject) {
     Rows rows;
     for (const std::string& description : cases) {
       const Figure& figure = *platform.find(description);
-      std::vector<double> rates(figure.devices.size());
-      std::ranges::transform(figure.devices, rates.begin(), &DeviceRate::rate);
-      const auto summary = base::Summary::of(rates);
-      const auto rate = [&](double value) {
-        return render::Cell{results::rate_text(value, figure.unit)};
-      };
+      const auto summary = base::Summary::of(mapped(figure.devices, &DeviceRate::rate));
+      const auto rate = [&](double value) { return Cell{rate_text(value, figure.unit)}; };
       rows.push_back({{description},
-                      {std::to_string(rates.size())},
+                      {std::to_string(figure.devices.size())},
                       rate(summary.min),
                       rate(summary.mean),
                       rate(summary.max),
@@ -97,7 +86,7 @@ Document fleet_spread(const Subject& subject) {
         {platform.name, "Devices", "Minimum", "Mean", "Maximum", "Spread", "Outliers"}, rows));
     tables.back().columns.back().numeric = false;
   }
-  return render::section(
+  return section(
       "The fleet's spread",
       "The spread is (maximum - minimum) / mean. An outlier lies more than 5% from the median.",
       charts, tables);
@@ -107,35 +96,30 @@ Document portability(const Subject& subject) {
   const std::vector<Portability> all = portability_of(subject.platforms);
   if (all.empty() || subject.platforms.size() < 2) return {};
   LineChart cascade{"Cascade", "Platforms, from each one's best", "Efficiency, %"};
-  std::vector<std::string> titles{"Implementation", "Portability"};
+  Names titles{"Implementation", "Portability"};
   for (const Platform& platform : subject.platforms) {
     titles.push_back(platform.name);
-    cascade.x_ticks.push_back(
-        {static_cast<double>(titles.size() - 2), std::to_string(titles.size() - 2)});
+    const std::size_t place = cascade.x_ticks.size() + 1;
+    cascade.x_ticks.push_back({static_cast<double>(place), std::to_string(place)});
   }
   Rows rows;
-  const auto percent = [](double share) {
-    return render::Cell{fmt::format("{:.1f}%", 100 * share)};
-  };
+  const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
   for (const Portability& each : all) {
-    rows.push_back(
-        {{each.impl},
-         {percent(performance_portability(each.efficiencies)).text, render::Tone::strong}});
-    for (const double efficiency : each.efficiencies)
-      rows.back().push_back(efficiency > 0 ? percent(efficiency) : render::Cell{"none"});
+    const double overall = performance_portability(each.efficiencies);
+    rows.push_back({{each.impl}, {percent(overall), Tone::strong}});
+    for (const double share : each.efficiencies)
+      rows.back().push_back({share > 0 ? percent(share) : "none"});
     std::vector<double> falling = each.efficiencies;
     std::ranges::sort(falling, std::greater());
     Line& line = cascade.lines.emplace_back(Line{each.impl, cascade.lines.size()});
     for (const double efficiency : falling)
-      line.points.emplace_back(line.points.size() + 1,
-                               Value{100 * efficiency, 100 * efficiency, 100 * efficiency});
+      line.points.emplace_back(line.points.size() + 1, exactly(100 * efficiency));
   }
-  return render::section(
-      "Performance portability",
-      "An efficiency is an implementation's speed over the best on that platform, as a "
-      "geometric mean over the bandwidth cases that it ran. Portability is their "
-      "harmonic mean, and 0 if it does not run everywhere (Pennycook, Sewall and Lee).",
-      {render::draw(cascade)}, {render::table(titles, rows)});
+  return section("Performance portability",
+                 "An efficiency is an implementation's speed over the best on that platform, as a "
+                 "geometric mean over the bandwidth cases that it ran. Portability is their "
+                 "harmonic mean, and 0 if it does not run everywhere (Pennycook, Sewall and Lee).",
+                 {render::draw(cascade)}, {render::table(titles, rows)});
 }
 
 Document value_for_money(const Subject& subject, const Prices& prices) {
@@ -143,7 +127,7 @@ Document value_for_money(const Subject& subject, const Prices& prices) {
   const std::string& description = subject.headlines.front();
   std::vector<Bar> bars;
   Rows rows;
-  bench::Merit unit{};
+  Merit unit{};
   const Figure* yardstick = nullptr;
   for (const auto& [label, price] : prices) {
     const Platform* best = nullptr;
@@ -168,16 +152,15 @@ Document value_for_money(const Subject& subject, const Prices& prices) {
                     subject.style_of(*best),
                     {value, value * figure.low / figure.rate, value * figure.high / figure.rate}});
     rows.back().insert(rows.back().end(), {{best->hardware},
-                                           {marked(results::rate_text(rate, unit), figure)},
-                                           {base::number_text(value), render::Tone::strong}});
+                                           {marked(rate_text(rate, unit), figure)},
+                                           {number_text(value), Tone::strong}});
   }
   std::ranges::stable_sort(bars, std::greater(), [](const Bar& bar) { return bar.value.middle; });
-  const std::string measure = results::unit_of(unit).name + " for each 1000 spent";
-  return render::section(
-      "Value for money", "By " + description + ", summed over the devices of one node.",
-      bars.empty() ? std::vector<Chart>()
-                   : render::draw(BarChart{description, measure, {{"", bars}}}),
-      {render::table({"Machine", "Price", "Devices", "One node", measure}, rows)});
+  const std::string measure = unit_of(unit).name + " for each 1000 spent";
+  return section("Value for money", "By " + description + ", summed over the devices of one node.",
+                 bars.empty() ? std::vector<Chart>()
+                              : render::draw(BarChart{description, measure, {{"", bars}}}),
+                 {render::table({"Machine", "Price", "Devices", "One node", measure}, rows)});
 }
 
 }  // namespace portbench::offers

@@ -1,12 +1,9 @@
-#include "portbench/offers/standings.hpp"
-
-#include <algorithm>
 #include <climits>
 #include <cmath>
 #include <tuple>
 
 #include "portbench/base/statistics.hpp"
-#include "portbench/offers/likeness.hpp"
+#include "portbench/offers/page.hpp"
 
 namespace portbench::offers {
 namespace {
@@ -19,10 +16,10 @@ std::map<std::string, std::vector<RatesByImpl>> contests_of(
   std::map<std::string, std::vector<RatesByImpl>> contests;
   for (std::size_t p = 0; p < platforms.size(); ++p) {
     for (const auto& [description, figure] : platforms[p].figures) {
-      if (figure.unit != bench::Merit::bytes_per_second || figure.result().is_host_only() ||
-          figure.result().about.role == bench::ImplRole::floor)
+      if (figure.unit != Merit::bytes_per_second || figure.result().is_host_only() ||
+          figure.about().role == bench::ImplRole::floor)
         continue;
-      contests.try_emplace(results::describe(figure.result(), results::impl_axis), platforms.size())
+      contests.try_emplace(describe(figure.result(), results::impl_axis), platforms.size())
           .first->second[p][figure.spec().impl] = figure.rate;
     }
   }
@@ -35,15 +32,14 @@ std::map<std::string, std::vector<RatesByImpl>> contests_of(
 }
 
 /// Of a kernel that finds the peak of arithmetic, the case with the most flops a byte shows it.
-double intensity_of(const results::CaseResult& result) {
+double intensity_of(const CaseResult& result) {
   if (result.about.probe != bench::Probe::arithmetic || !(result.bytes > 0)) return 0;
-  return static_cast<double>(result.about.flops.value_or(0)) /
-         result.work(bench::Merit::bytes_per_second);
+  return static_cast<double>(result.about.flops.value_or(0)) / result.work(Merit::bytes_per_second);
 }
 
 }  // namespace
 
-std::vector<std::string> headline_cases(const std::vector<Platform>& platforms) {
+Names headline_cases(const std::vector<Platform>& platforms) {
   struct Choice {
     std::tuple<std::ptrdiff_t, bool, bool, std::ptrdiff_t, double, std::int64_t> fitness;
     std::string description;
@@ -51,28 +47,23 @@ std::vector<std::string> headline_cases(const std::vector<Platform>& platforms) 
   };
   std::map<std::string, Choice> by_kernel;
   for (const Platform& platform : platforms) {
-    for (const auto& entry : platform.figures) {
-      const std::string& description = entry.first;
-      const bench::Case& spec = entry.second.spec();
-      const bench::Description& about = entry.second.result().about;
+    for (const auto& [key, figure] : platform.figures) {
+      const std::string& description = key;
+      const bench::Case& spec = figure.spec();
       const auto holders = std::ranges::count_if(
           platforms, [&](const Platform& other) { return other.find(description) != nullptr; });
-      const Choice choice{{holders, about.is_default_impl, spec.size == "auto",
-                           -std::ranges::count(description, ','),
-                           intensity_of(entry.second.result()), spec.elements()},
-                          description,
-                          about.headline.value_or(INT_MAX)};
+      const std::tuple fitness(holders, figure.about().is_default_impl, spec.size == "auto",
+                               -std::ranges::count(description, ','), intensity_of(figure.result()),
+                               spec.elements());
       Choice& chosen = by_kernel[spec.kernel.empty() ? description : spec.kernel];
-      if (chosen.description.empty() || choice.fitness > chosen.fitness) chosen = choice;
+      if (chosen.description.empty() || fitness > chosen.fitness)
+        chosen = {fitness, description, figure.about().headline.value_or(INT_MAX)};
     }
   }
   std::multimap<int, std::string> by_place;
   for (const auto& entry : by_kernel)
     by_place.emplace(entry.second.place, entry.second.description);
-  std::vector<std::string> cases;
-  cases.reserve(by_place.size());
-  for (const auto& entry : by_place) cases.push_back(entry.second);
-  return cases;
+  return mapped(by_place, [](const auto& entry) { return entry.second; });
 }
 
 double weight_of(const Figure& figure, const Weights& weights) {
@@ -82,21 +73,20 @@ double weight_of(const Figure& figure, const Weights& weights) {
   return std::ranges::any_of(weights, [](const auto& entry) { return entry.second > 0; }) ? 0 : 1;
 }
 
-Lead lead_of(const Platform& first, const Platform& second, const std::vector<std::string>& cases,
-             const Weights& weights) {
+Lead lead_of(const Platform& first, const Platform& second, const Subject& subject) {
   Lead lead;
   double sum = 0;
   double total_weight = 0;
-  for (const std::string& description : cases) {
+  for (const std::string& description : subject.headlines) {
     const Figure* const ours = first.find(description);
     const Figure* const theirs = second.find(description);
     if (ours == nullptr && theirs == nullptr) continue;
     const Figure& either = ours != nullptr ? *ours : *theirs;
-    const double weight = weight_of(either, weights);
+    const double weight = weight_of(either, subject.weights);
     if (weight == 0) continue;
     if (ours == nullptr || theirs == nullptr) {
-      if (!weights.empty() || (ours == nullptr ? first : second).nearest_to(either) != nullptr)
-        lead.unlike.push_back(description);
+      const bool has_other = (ours == nullptr ? first : second).nearest_to(either) != nullptr;
+      if (!subject.weights.empty() || has_other) lead.unlike.push_back(description);
       continue;
     }
     if (ours->result().is_host_only() || theirs->result().is_host_only()) continue;
@@ -113,21 +103,19 @@ Lead lead_of(const Platform& first, const Platform& second, const std::vector<st
   return lead;
 }
 
-std::vector<const Platform*> ranking(const std::vector<Platform>& platforms,
-                                     const std::vector<std::string>& cases,
-                                     const Weights& weights) {
+std::vector<const Platform*> ranking(const Subject& subject) {
   std::vector<const Platform*> ranked;
-  for (const Platform& platform : platforms) {
+  for (const Platform& platform : subject.platforms) {
     const auto has_threads = [&](const Platform& other) {
       return other.machine == platform.machine && other.backend == "openmp";
     };
-    if (platform.backend != "serial" || std::ranges::none_of(platforms, has_threads))
+    if (platform.backend != "serial" || std::ranges::none_of(subject.platforms, has_threads))
       ranked.push_back(&platform);
   }
   std::map<const Platform*, std::pair<bool, double>> scores;
   for (const Platform* platform : ranked) {
     for (const Platform* other : ranked) {
-      const Lead lead = lead_of(*platform, *other, cases, weights);
+      const Lead lead = lead_of(*platform, *other, subject);
       scores[platform].first |= other != platform && !lead.margins.empty();
       scores[platform].second += std::log(lead.overall);
     }
@@ -158,12 +146,12 @@ std::vector<Portability> portability_of(const std::vector<Platform>& platforms) 
             .push_back(std::log(rate / best));
     }
   }
-  std::vector<Portability> all;
-  for (const auto& [impl, by_platform] : logarithms) {
-    Portability& each = all.emplace_back(Portability{impl});
-    for (const std::vector<double>& values : by_platform)
-      each.efficiencies.push_back(values.empty() ? 0 : std::exp(base::mean(values)));
-  }
+  const auto efficiency = [](const auto& logs) {
+    return logs.empty() ? 0 : std::exp(base::mean(logs));
+  };
+  auto all = mapped(logarithms, [&](const auto& impl) {
+    return Portability{impl.first, mapped(impl.second, efficiency)};
+  });
   std::ranges::stable_sort(all, std::greater(), [](const Portability& each) {
     return performance_portability(each.efficiencies);
   });

@@ -1,20 +1,20 @@
-#include "portbench/run/axes.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <bit>
-#include <map>
-#include <numeric>
+#include <utility>
 
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
 #include "portbench/bench/axis.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::run {
 namespace {
 
 using bench::Case;
+
+/// With the gap before it.
+std::size_t column_width(const std::string& title, const std::vector<std::string>& values) {
+  std::size_t widest = render::text_width(title);
+  for (const std::string& value : values) widest = std::max(widest, render::text_width(value));
+  return widest + render::column_gap;
+}
 
 /// Empty where the case lacks the axis.
 struct Axis {
@@ -23,11 +23,7 @@ struct Axis {
   std::vector<std::string> values;
   bool quiet_default = false;  ///< its usual value is not worth a word in the heading
 
-  std::size_t width() const {
-    std::size_t widest = render::text_width(title);
-    for (const std::string& value : values) widest = std::max(widest, render::text_width(value));
-    return widest + render::column_gap;
-  }
+  std::size_t width() const { return column_width(title, values); }
 };
 
 /// As asked; where that depends on the machine, the bytes an array that it came to.
@@ -44,20 +40,12 @@ std::string size_text(const Case& spec) {
   return text;
 }
 
-std::string params_text(const Case& spec) {
-  std::vector<std::string> parts;
-  parts.reserve(spec.params.size());
-  for (const auto& [name, value] : spec.params) parts.push_back(fmt::format("{}={}", name, value));
-  return base::join(parts, " ");
-}
-
 /// Outermost first, as plans are ordered.
 std::vector<Axis> axes_of(const std::vector<const Case*>& cases) {
   std::vector<Axis> axes;
   const auto add = [&](const char* title, const char* label, const auto& value_of,
                        bool quiet = false) {
-    Axis& axis = axes.emplace_back(Axis{title, label, {}, quiet});
-    for (const Case* spec : cases) axis.values.push_back(value_of(*spec));
+    axes.push_back({title, label, mapped(cases, [&](auto* c) { return value_of(*c); }), quiet});
   };
   const auto named = [](const char* axis) {
     return [axis](const Case& c) { return bench::axis_value(c, axis); };
@@ -68,7 +56,7 @@ std::vector<Axis> axes_of(const std::vector<const Case*>& cases) {
   add("kernel", "", [](const Case& c) { return c.kernel.empty() ? c.id : c.kernel; });
   add("type", "", named("type"));
   add("layout", "layout ", named("layout"));
-  add("params", "", params_text);
+  add("params", "", [](const Case& c) { return assignments(c.params); });
   add("rank", "rank ", named("rank"));
   add("size", "size ", size_text);
   add("cache", "cache ", named("cache"), true);
@@ -82,8 +70,8 @@ std::vector<Axis> axes_of(const std::vector<const Case*>& cases) {
 std::optional<std::string> common_value(const Axis& axis) {
   std::string common;
   for (const std::string& value : axis.values) {
-    if (!value.empty() && !common.empty() && value != common) return std::nullopt;
-    if (!value.empty()) common = value;
+    if (common.empty()) common = value;
+    if (!value.empty() && value != common) return std::nullopt;
   }
   return common;
 }
@@ -96,30 +84,11 @@ std::string scope_of(const Axis& axis, const std::string& common,
   return " on " + cases[std::ranges::find(axis.values, common) - axis.values.begin()]->backend;
 }
 
-std::size_t table_width(const render::Document& document) {
-  std::size_t total = 0;
-  for (std::size_t c = 0; c < document.columns.size(); ++c) {
-    std::size_t widest = render::text_width(document.columns[c].title);
-    for (const render::Row& row : document.rows)
-      widest = std::max(widest, render::text_width(row.cells[c].text));
-    total += widest + (c > 0 ? render::column_gap : 0);
-  }
-  return total;
-}
-
 void move_to_remarks(const Axis& axis, std::vector<render::Row>& rows) {
   for (std::size_t r = 0; r < rows.size(); ++r) {
-    if (axis.values[r].empty()) continue;
-    rows[r].remark = rows[r].remark.empty() ? axis.values[r]
-                                            : fmt::format("{}; {}", axis.values[r], rows[r].remark);
+    if (!axis.values[r].empty())
+      rows[r].remark.insert(0, axis.values[r] + (rows[r].remark.empty() ? "" : "; "));
   }
-}
-
-/// Brings the rows of each section together, in the order in which the sections first appear.
-void gather_sections(std::vector<render::Row>& rows) {
-  std::map<std::string, std::size_t> order;
-  for (const render::Row& row : rows) order.emplace(row.section, order.size());
-  std::ranges::stable_sort(rows, {}, [&](const render::Row& row) { return order.at(row.section); });
 }
 
 }  // namespace
@@ -143,7 +112,11 @@ bool add_axes(render::Document& document, const std::vector<const Case*>& cases,
   }
   document.heading = base::join(heading, ", ");
 
-  std::size_t width = table_width(document);
+  std::size_t width = 0;
+  for (std::size_t c = 0; c < document.columns.size(); ++c) {
+    const auto cells = mapped(document.rows, [&](const auto& row) { return row.cells[c].text; });
+    width += column_width(document.columns[c].title, cells) - (c == 0 ? render::column_gap : 0);
+  }
   for (const Axis& axis : varying) width += axis.width();
   const bool fits = width <= render::page_columns;
   // Parameters are wide, and mostly empty. As sections they would cut the table into single rows.
@@ -168,7 +141,9 @@ bool add_axes(render::Document& document, const std::vector<const Case*>& cases,
     }
     if (!as_section) document.columns.insert(document.columns.begin() + columns++, {axis.title});
   }
-  gather_sections(document.rows);
+  for (const auto& section :
+       results::grouped(std::exchange(document.rows, {}), &render::Row::section))
+    document.rows.insert(document.rows.end(), section.begin(), section.end());
   return fits;
 }
 

@@ -1,71 +1,52 @@
-#include "portbench/run/case_table.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <set>
 #include <utility>
 
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
 #include "portbench/bench/axis.hpp"
 #include "portbench/results/titles.hpp"
-#include "portbench/run/axes.hpp"
-#include "portbench/run/findings.hpp"
-#include "portbench/run/machine_summary.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::run {
 namespace {
 
-using results::CaseResult;
-using results::Status;
-using Cases = std::vector<const CaseResult*>;
+using results::grouped;
 
 std::string percent_text(const std::optional<double>& share) {
   return share ? fmt::format("{:.1f}%", 100 * *share) : "";
 }
 
-render::Tone tone_of(Status status) {
-  if (status == Status::passed) return render::Tone::good;
-  return status == Status::wrong || status == Status::error ? render::Tone::bad
-                                                            : render::Tone::faint;
+render::Tone tone_of(const CaseResult& result) {
+  if (result.status == Status::passed) return render::Tone::good;
+  return result.has_failed() ? render::Tone::bad : render::Tone::faint;
 }
 
 /// Numbers the different warnings, as footnotes.
-class Footnotes {
- public:
+struct Footnotes {
+  std::vector<render::Note> notes;
+  std::map<std::string, std::size_t> known;
   std::string marks(const CaseResult& result) {
     std::vector<std::string> numbers;
     for (const results::Warning& warning : result.warnings) {
       if (warning.code == "injected_fault") continue;  // the facts above the table say so
       if (warning.code == "fits_in_cache" && !result.cache_level.empty()) continue;
       const auto [entry, added] =
-          numbers_.emplace(warning.code + ": " + warning.message, numbers_.size() + 1);
+          known.emplace(warning.code + ": " + warning.message, known.size() + 1);
       if (added) notes.push_back({fmt::format("({}) {}", entry->second, entry->first)});
       numbers.push_back(std::to_string(entry->second));
     }
     return numbers.empty() ? "" : fmt::format(" ({})", base::join(numbers, ","));
   }
-
-  std::vector<render::Note> notes;
-
- private:
-  std::map<std::string, std::size_t> numbers_;
 };
 
 /// These metrics are what their cases are run for, so they do not wait for `--verbose`.
-bool is_main_metric(const std::string& name) {
-  return name == "usable_fraction" || name == "watts" || name == "gb_per_second_per_watt";
-}
+const std::set<std::string> main_metrics{"usable_fraction", "watts", "gb_per_second_per_watt"};
 
 std::string remark_of(const CaseResult& result, bool is_verbose) {
   std::vector<std::string> parts;
   if (!result.reason.empty()) parts.push_back(result.reason);
   for (const auto& [name, value] : result.metrics) {
-    if (is_verbose || is_main_metric(name))
+    if (is_verbose || main_metrics.contains(name))
       parts.push_back(fmt::format("{} {:.{}g}", name, value, value == std::floor(value) ? 17 : 4));
   }
   return base::join(parts, ", ");
@@ -78,7 +59,7 @@ struct Merit {
 };
 
 Merit merit_of(const CaseResult& result) {
-  if (!result.seconds || result.seconds->median <= 0) return {};
+  if (!result.has_time()) return {};
   static const base::Unit load = base::unit_named("ns/load");
   if (const auto latency = result.latency_seconds()) return {load.of(*latency), load.name};
   if (result.merit() == bench::Merit::runs_per_second) return {};
@@ -114,35 +95,20 @@ std::vector<std::string> bars_of(const Cases& cases) {
   return bars;
 }
 
-std::vector<render::Note> versus_notes(const results::Result& result) {
-  const auto first =
-      std::ranges::find_if(result.cases, [](const auto& each) { return each.vs.has_value(); });
-  if (first == result.cases.end()) return {};
-  const bool is_scaled = std::ranges::any_of(
-      result.cases, [](const CaseResult& each) { return each.vs && each.vs->work_ratio != 1; });
-  return {
-      {fmt::format("Each ratio is a case's time over that of the first value of {}{}, with its 95% "
-                   "interval. Above 1 is slower.",
-                   first->vs.value_or(results::Versus{}).axis,
-                   is_scaled ? ", scaled to the same amount of work" : "")}};
-}
-
-/// The cases with the same `key`, in the order in which the keys first appear.
-template <class Key>
-std::vector<Cases> grouped(const Cases& cases, const Key& key) {
-  std::vector<Cases> groups;
-  std::map<std::string, std::size_t> places;
-  for (const CaseResult* each : cases) {
-    const auto [place, is_new] = places.try_emplace(key(*each), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[place->second].push_back(each);
-  }
-  return groups;
+void add_versus_note(const Result& result, std::vector<render::Note>& notes) {
+  const Cases compared = results::filtered(results::pointers_to(result.cases),
+                                           [](auto* each) { return each->vs.has_value(); });
+  if (compared.empty()) return;
+  const auto is_scaled = [](const CaseResult* each) { return each->vs->work_ratio != 1; };
+  notes.push_back(
+      {"Each ratio is a case's time over that of the first value of " + compared[0]->vs->axis +
+       (std::ranges::any_of(compared, is_scaled) ? ", scaled to the same amount of work" : "") +
+       ", with its 95% interval. Above 1 is slower."});
 }
 
 /// One table for cases of a family. If its columns do not fit the page, one for each kernel,
 /// unless each of those would have a single row.
-std::vector<render::Document> family_tables(const results::Result& result, const Cases& cases,
+std::vector<render::Document> family_tables(const Result& result, const Cases& cases,
                                             const std::vector<std::optional<double>>& ratios,
                                             Footnotes& footnotes, bool is_verbose) {
   std::set<std::string> units;
@@ -176,8 +142,7 @@ std::vector<render::Document> family_tables(const results::Result& result, const
                    {each->cache_level},
                    {ratio ? fmt::format("{:.3f}x", *ratio) : ""},
                    {versus_text(*each)},
-                   {results::name_of(each->status) + footnotes.marks(*each),
-                    tone_of(each->status)}},
+                   {results::name_of(each->status) + footnotes.marks(*each), tone_of(*each)}},
          .remark = remark_of(*each, is_verbose)});
     specs.push_back(&each->spec);
     const std::string host = result.nodes.size() > 1 ? " on " + each->host : "";
@@ -185,19 +150,15 @@ std::vector<render::Document> family_tables(const results::Result& result, const
   }
   render::drop_empty_columns(table);
   const bool fits = add_axes(table, specs, ranks);
-  const std::vector<Cases> kernels =
-      grouped(cases, [](const CaseResult& each) { return each.spec.kernel; });
+  const auto kernels = grouped(cases, [](const CaseResult* each) { return each->spec.kernel; });
   if (fits || kernels.size() == 1 || kernels.size() == cases.size()) return {std::move(table)};
-  std::vector<render::Document> tables;
-  tables.reserve(kernels.size());
-  for (const Cases& kernel : kernels)
-    tables.push_back(
-        std::move(family_tables(result, kernel, ratios, footnotes, is_verbose).front()));
-  return tables;
+  return mapped(kernels, [&](const Cases& kernel) {
+    return family_tables(result, kernel, ratios, footnotes, is_verbose).front();
+  });
 }
 
 /// A line for each sweep.
-std::vector<render::Note> plateau_notes(const results::Result& result) {
+std::vector<render::Note> plateau_notes(const Result& result) {
   std::vector<render::Note> notes;
   std::string sweep;
   for (const results::Plateau& plateau : results::plateaus_of(result.cases)) {
@@ -235,40 +196,30 @@ std::string plateau_text(const results::Plateau& plateau) {
   const CaseResult& typical = *plateau.typical;
   const std::optional<double> latency = typical.latency_seconds();
   const std::string last = base::format_bytes(plateau.to_bytes);
-  return fmt::format("{} ({})",
-                     latency
-                         ? base::format_seconds(*latency)
-                         : base::quantity_text(typical.bytes_per_second().value_or(0),
-                                               results::unit_of(bench::Merit::bytes_per_second)),
-                     plateau.from_bytes == plateau.to_bytes
-                         ? last
-                         : base::format_bytes(plateau.from_bytes) + " to " + last);
+  const std::string speed = latency ? base::format_seconds(*latency)
+                                    : base::quantity_text(typical.bytes_per_second().value_or(0),
+                                                          base::unit_named("GB/s"));
+  if (plateau.from_bytes == plateau.to_bytes) return fmt::format("{} ({})", speed, last);
+  return fmt::format("{} ({} to {})", speed, base::format_bytes(plateau.from_bytes), last);
 }
 
-std::string verdict_counts(const results::Result& result) {
-  std::map<Status, std::size_t> counts;
-  for (const CaseResult& each : result.cases) ++counts[each.status];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [status, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, results::name_of(status)));
-  return (parts.empty() ? "No cases" : base::join(parts, ", ")) + ".";
+std::string counts_text(const std::map<Status, std::size_t>& counts) {
+  const auto text = [](const auto& each) {
+    return fmt::format("{} {}", each.second, results::name_of(each.first));
+  };
+  return base::join(mapped(counts, text), ", ");
 }
 
-render::Document case_table(const results::Result& result, bool is_verbose) {
-  Cases all;
-  all.reserve(result.cases.size());
-  for (const CaseResult& each : result.cases) all.push_back(&each);
+render::Document case_table(const Result& result, bool is_verbose) {
+  const Cases all = results::pointers_to(result.cases);
   render::Document document{.facts = result_facts(result)};
   const auto ratios = results::ratios_to_best_other(result.cases);
   Footnotes footnotes;
-  for (const Cases& cases :
-       grouped(all, [](const CaseResult& each) { return each.about.family; })) {
+  for (const Cases& cases : grouped(all, [](auto* each) { return each->about.family; })) {
     const std::string& family = cases.front()->about.family;
     for (render::Document& table : family_tables(result, cases, ratios, footnotes, is_verbose)) {
       if (!family.empty())
-        table.heading =
-            fmt::format("{} family{}{}", family, table.heading.empty() ? "" : ": ", table.heading);
+        table.heading.insert(0, family + (table.heading.empty() ? " family" : " family: "));
       document.parts.push_back(std::move(table));
     }
   }
@@ -277,17 +228,19 @@ render::Document case_table(const results::Result& result, bool is_verbose) {
     document.notes.push_back(
         {"These speeds come from the average times. The tool's own rates come from the best "
          "times."});
-  std::ranges::move(versus_notes(result), std::back_inserter(document.notes));
+  add_versus_note(result, document.notes);
   std::ranges::move(plateau_notes(result), std::back_inserter(document.notes));
-  document.notes.push_back({verdict_counts(result) +
-                            (result.complete ? "" : " The run is incomplete.") +
-                            (result.complete || result.run.is_together() || !result.run.tool.empty()
-                                 ? ""
-                                 : " --resume finishes it.")});
+  std::map<Status, std::size_t> counts;
+  for (const CaseResult& each : result.cases) ++counts[each.status];
+  std::string ending = counts.empty() ? "No cases." : counts_text(counts) + ".";
+  if (!result.complete) ending += " The run is incomplete.";
+  if (!result.complete && !result.run.is_together() && result.run.tool.empty())
+    ending += " --resume finishes it.";
+  document.notes.push_back({ending});
   return {.parts = {std::move(document), {.heading = "Findings", .points = findings_of(result)}}};
 }
 
-judge::Judgement judgement_of(const results::Result& result, judge::State unchecked) {
+judge::Judgement judgement_of(const Result& result, judge::State unchecked) {
   using judge::State;
   // In the order of Status.
   const std::array states{State::passed, State::wrong, State::could_not_run, State::not_asked,

@@ -1,59 +1,38 @@
-#include "portbench/run/csv.hpp"
-
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
 
 #include "portbench/base/privacy.hpp"
-#include "portbench/base/text.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::run {
 namespace {
 
-using results::CaseResult;
-
 /// One record, with the names of its fields.
-class Record {
- public:
+struct Record {
+  std::vector<std::string> names;
+  std::vector<std::string> fields;
+
   /// A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
   void add(const char* name, const std::string& text) {
-    const std::string_view content = base::trim(text);
     const bool formula =
-        (!content.empty() && std::string_view("=+-@").find(content[0]) != std::string_view::npos) ||
-        text.starts_with('\t') || text.starts_with('\r');
-    std::string field = formula ? "'" : "";
-    for (const char c : base::shareable(text)) field.append(c == '"' ? 2 : 1, c);
-    put(name, field.find_first_of(",;\"\r\n\t") == std::string::npos
-                  ? field
-                  : fmt::format("\"{}\"", field));
+        base::trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
+    const std::string field =
+        (formula ? "'" : "") + base::replaced(base::shareable(text), "\"", "\"\"");
+    names.emplace_back(name);
+    fields.push_back(field.find_first_of(",;\"\r\n\t") == std::string::npos ? field
+                                                                            : '"' + field + '"');
   }
 
   template <class T>
   void add(const char* name, const std::optional<T>& number) {
-    put(name, number && std::isfinite(*number) ? fmt::to_string(*number) : "");
+    names.emplace_back(name);
+    fields.push_back(number && std::isfinite(*number) ? fmt::to_string(*number) : "");
   }
 
-  std::string header() const { return base::join(names_, ",") + "\n"; }
-  std::string line() const { return base::join(fields_, ",") + "\n"; }
-
- private:
-  void put(const char* name, std::string field) {
-    names_.emplace_back(name);
-    fields_.push_back(std::move(field));
-  }
-
-  std::vector<std::string> names_;
-  std::vector<std::string> fields_;
+  std::string header() const { return base::join(names, ",") + "\n"; }
+  std::string line() const { return base::join(fields, ",") + "\n"; }
 };
-
-template <class Map>
-std::string assignments(const Map& values) {
-  std::vector<std::string> parts;
-  parts.reserve(values.size());
-  for (const auto& [name, value] : values) parts.push_back(fmt::format("{}={}", name, value));
-  return base::join(parts, " ");
-}
 
 template <class Owner, class T>
 std::optional<T> field_of(const std::optional<Owner>& owner, T Owner::* field) {
@@ -87,9 +66,6 @@ Record axes_record(const CaseResult& result) {
 
 Record full_record(const CaseResult& result, const std::string& label) {
   using results::Timing;
-  std::vector<std::string> codes;
-  codes.reserve(result.warnings.size());
-  for (const results::Warning& warning : result.warnings) codes.push_back(warning.code);
 
   Record record = axes_record(result);
   record.add("status", results::name_of(result.status));
@@ -107,7 +83,7 @@ Record full_record(const CaseResult& result, const std::string& label) {
   record.add("max_error", field_of(result.check, &bench::Outcome::max_error));
   record.add("tolerance", field_of(result.check, &bench::Outcome::tolerance));
   record.add("metrics", assignments(result.metrics));
-  record.add("warnings", base::join(codes, " "));
+  record.add("warnings", base::join(mapped(result.warnings, &results::Warning::code), " "));
   record.add("mpi_rank", result.mpi_rank);
   record.add("family", result.about.family);
   record.add("footprint_bytes", result.about.footprint_bytes);
@@ -116,25 +92,36 @@ Record full_record(const CaseResult& result, const std::string& label) {
   return record;
 }
 
+/// The id without the back end and the implementation; that of our case, if it stands for one.
+std::string problem_of(const CaseResult& result) {
+  const bench::Case& spec = result.spec;
+  const std::string ours = fmt::format("{}/{}/tuned", spec.kernel, spec.backend);
+  if (result.stands_for.starts_with(ours))
+    return spec.kernel + result.stands_for.substr(ours.size());
+  const std::string start = fmt::format("{}/{}/{}", spec.kernel, spec.backend, spec.impl);
+  return spec.id.starts_with(start) ? spec.kernel + spec.id.substr(start.size()) : spec.id;
+}
+
 }  // namespace
 
-std::string to_csv(const results::Result& result) {
+std::string to_csv(const Result& result) {
   std::string text = full_record({}, "").header();
   for (const CaseResult& each : result.cases)
     text += full_record(each, result.machine.label).line();
   return text;
 }
 
-std::string to_p3(const std::vector<results::Result>& all) {
+std::string to_p3(const std::vector<Result>& all) {
   std::string text = "problem,platform,application,fom\n";
-  for (const results::Result& result : all) {
+  for (const Result& result : all) {
+    const std::string label = result.machine.label.empty() ? "unknown" : result.machine.label;
     for (const CaseResult& each : result.cases) {
       if (!each.seconds) continue;
       // Each machine and implementation gives its own meaning to these sizes.
       const bool is_relative = each.spec.size == "auto" || each.spec.size.ends_with('%');
       Record record;
-      record.add("problem", results::problem_of(each));
-      record.add("platform", results::platform_of(result, each.spec));
+      record.add("problem", problem_of(each));
+      record.add("platform", each.spec.backend.empty() ? label : label + " " + each.spec.backend);
       record.add("application", each.spec.impl.empty() ? std::string("default") : each.spec.impl);
       record.add("fom",
                  std::optional(each.seconds->median / (is_relative ? each.work(each.merit()) : 1)));

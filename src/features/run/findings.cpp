@@ -1,21 +1,13 @@
-#include "portbench/run/findings.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
 
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
 #include "portbench/bench/axis.hpp"
 #include "portbench/results/titles.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::run {
 namespace {
 
-using results::CaseResult;
-using Cases = std::vector<const CaseResult*>;
-using Sentence = std::optional<std::string>;
+using Sentence = std::string;  ///< empty if there is nothing to say
 
 /// Cases that were sampled in turn differ if their intervals are this far apart.
 constexpr double least_gap_in_turn = 1.02;
@@ -48,11 +40,9 @@ std::string subject_of(const CaseResult& result, const std::string& axis = "") {
   std::string text = results::describe(rest);
   if (const std::size_t comma = text.find(", "); comma != std::string::npos)
     text = fmt::format("{} ({})", text.substr(0, comma), text.substr(comma + 2));
-  if (rest.spec.device) {
-    text += fmt::format(" on GPU {}", *rest.spec.device);
-  } else if (!rest.spec.backend.empty()) {
-    text += " on " + rest.spec.backend;
-  }
+  const auto gpu = rest.spec.device;
+  const std::string place = gpu ? fmt::format("GPU {}", *gpu) : rest.spec.backend;
+  if (!place.empty()) text += " on " + place;
   return result.mpi_rank ? fmt::format("{} of MPI rank {}", text, *result.mpi_rank) : text;
 }
 
@@ -70,21 +60,20 @@ std::string choice_of(const CaseResult& result, const std::string& axis) {
 std::vector<Cases> sets_along(const Cases& cases, const std::string& axis) {
   std::map<std::tuple<std::string, std::optional<int>, std::string>, Cases> by_rest;
   for (const CaseResult* each : cases) {
-    by_rest[{each->host, each->mpi_rank, bench::axes_key(bench::without_axis(each->spec, axis))}]
-        .push_back(each);
+    const std::string rest = bench::axes_key(bench::without_axis(each->spec, axis));
+    by_rest[{each->host, each->mpi_rank, rest}].push_back(each);
   }
-  std::vector<Cases> sets;
-  for (auto& set : by_rest) {
-    if (set.second.size() > 1) sets.push_back(std::move(set.second));
-  }
-  return sets;
+  std::erase_if(by_rest, [](const auto& set) { return set.second.size() < 2; });
+  return mapped(by_rest, [](const auto& set) { return set.second; });
 }
 
-template <class Counts>
-const CaseResult* fastest_of(const Cases& cases, const Counts& counts) {
+using Filter = std::function<bool(const CaseResult&)>;
+
+const CaseResult* fastest_of(const Cases& cases, const Filter& counts = {}) {
   const CaseResult* best = nullptr;
   for (const CaseResult* each : cases) {
-    if (counts(*each) && (best == nullptr || speed_of(*each) > speed_of(*best))) best = each;
+    if (counts && !counts(*each)) continue;
+    if (best == nullptr || speed_of(*each) > speed_of(*best)) best = each;
   }
   return best;
 }
@@ -95,22 +84,24 @@ struct Gap {
   const CaseResult* slow = nullptr;
   double factor = 0;
 
-  void widen(const CaseResult& faster, const CaseResult& slower) {
-    if (const double found = speed_of(faster) / speed_of(slower); found > factor)
-      *this = {&faster, &slower, found};
+  /// Takes these two if they clearly differ by `least`, and by more than any before.
+  bool widen(const CaseResult& faster, const CaseResult& slower, double least) {
+    const double found = speed_of(faster) / speed_of(slower);
+    if (!is_clearly_faster(faster, slower, least) || !(found > factor)) return false;
+    *this = {&faster, &slower, found};
+    return true;
   }
 };
 
-Sentence failures(const results::Result& result) {
-  const auto count = [&](results::Status status) {
-    return std::ranges::count(result.cases, status, &CaseResult::status);
-  };
-  const bool any_wrong = count(results::Status::wrong) > 0;
-  const results::Status status = any_wrong ? results::Status::wrong : results::Status::error;
-  if (count(status) == 0) return std::nullopt;
-  return fmt::format("{} of {} cases {}, starting with {}.", count(status), result.cases.size(),
-                     any_wrong ? "gave a wrong answer" : "could not run",
-                     subject_of(*std::ranges::find(result.cases, status, &CaseResult::status)));
+Sentence failures(const Result& result) {
+  for (const Status status : {Status::wrong, Status::error}) {
+    const auto count = std::ranges::count(result.cases, status, &CaseResult::status);
+    if (count == 0) continue;
+    return fmt::format("{} of {} cases {}, starting with {}.", count, result.cases.size(),
+                       status == Status::wrong ? "gave a wrong answer" : "could not run",
+                       subject_of(*std::ranges::find(result.cases, status, &CaseResult::status)));
+  }
+  return {};
 }
 
 /// The value that costs most and the one that gains most, or that none matters.
@@ -162,12 +153,11 @@ Sentence memory_speed(const Cases& cases) {
            !each.has_warning("near_cache") && (each.fraction_of_peak || !each.spec.device);
   };
   const CaseResult* const best = fastest_of(cases, streams);
-  if (best == nullptr) return std::nullopt;
-  if (best->fraction_of_peak) {
-    return fmt::format("The highest memory bandwidth is {}, which is {:.0f}% of the peak, in {}.",
-                       speed_text(*best), 100 * *best->fraction_of_peak, subject_of(*best));
-  }
-  return fmt::format("The highest memory bandwidth is {}, in {}.", speed_text(*best),
+  if (best == nullptr) return {};
+  const std::optional<double>& share = best->fraction_of_peak;
+  const std::string of_peak =
+      share ? fmt::format(", which is {:.0f}% of the peak", 100 * *share) : "";
+  return fmt::format("The highest memory bandwidth is {}{}, in {}.", speed_text(*best), of_peak,
                      subject_of(*best));
 }
 
@@ -175,7 +165,7 @@ Sentence arithmetic_speed(const Cases& cases) {
   const CaseResult* const best = fastest_of(cases, [](const CaseResult& each) {
     return each.merit() == bench::Merit::flops_per_second && each.spec.type == "f64";
   });
-  if (best == nullptr) return std::nullopt;
+  if (best == nullptr) return {};
   return fmt::format("The highest rate of f64 arithmetic is {}, in {}.", speed_text(*best),
                      subject_of(*best));
 }
@@ -186,15 +176,13 @@ Sentence costliest_choice(const Cases& cases) {
   for (const std::string axis : {"layout", "rank", "traits", "offset"}) {
     for (const Cases& set : sets_along(cases, axis)) {
       if (set.front()->vs && set.front()->vs->axis == axis) continue;
-      const CaseResult& best = *fastest_of(set, [](const CaseResult&) { return true; });
-      const double before = widest.factor;
+      const CaseResult& best = *fastest_of(set);
       for (const CaseResult* each : set) {
-        if (is_clearly_faster(best, *each, least_gap_apart)) widest.widen(best, *each);
+        if (widest.widen(best, *each, least_gap_apart)) culprit = axis;
       }
-      if (widest.factor > before) culprit = axis;
     }
   }
-  if (widest.slow == nullptr) return std::nullopt;
+  if (widest.slow == nullptr) return {};
   return fmt::format("The costliest choice is {}, with which {} takes {} times as long as with {}.",
                      choice_of(*widest.slow, culprit), subject_of(*widest.slow, culprit),
                      base::number_text(widest.factor), choice_of(*widest.fast, culprit));
@@ -215,12 +203,11 @@ Sentence baselines(const Cases& cases) {
     const CaseResult* const rival = best_in(bench::ImplRole::baseline);
     if (own == nullptr || rival == nullptr) continue;
     ++contests;
-    if (is_clearly_faster(*own, *rival, least_gap_in_turn)) lead.widen(*own, *rival);
-    if (!is_clearly_faster(*rival, *own, least_gap_in_turn)) continue;
-    ++losses;
-    loss.widen(*rival, *own);
+    losses += is_clearly_faster(*rival, *own, least_gap_in_turn) ? 1 : 0;
+    lead.widen(*own, *rival, least_gap_in_turn);
+    loss.widen(*rival, *own, least_gap_in_turn);
   }
-  if (contests == 0) return std::nullopt;
+  if (contests == 0) return {};
   const std::string all = base::counted(contests, "comparison");
   const Gap& gap = losses > 0 ? loss : lead;
   if (gap.fast == nullptr)
@@ -237,17 +224,15 @@ Sentence baselines(const Cases& cases) {
 Sentence backend_gain(const Cases& cases) {
   Gap widest;
   for (const Cases& set : sets_along(cases, "backend")) {
-    const CaseResult& best = *fastest_of(set, [](const CaseResult&) { return true; });
+    const CaseResult& best = *fastest_of(set);
     if (best.merit() == bench::Merit::runs_per_second || best.is_host_only() || best.vs ||
         !best.about.is_default_impl || best.about.footprint_bytes == 0)
       continue;
     for (const CaseResult* each : set) {
-      if (each->spec.backend != best.spec.backend &&
-          is_clearly_faster(best, *each, least_gap_apart))
-        widest.widen(best, *each);
+      if (each->spec.backend != best.spec.backend) widest.widen(best, *each, least_gap_apart);
     }
   }
-  if (widest.fast == nullptr) return std::nullopt;
+  if (widest.fast == nullptr) return {};
   return fmt::format("The back end matters most for {}, which is {} times as fast on {} as on {}.",
                      subject_of(*widest.fast, "backend"), base::number_text(widest.factor),
                      widest.fast->spec.backend, widest.slow->spec.backend);
@@ -256,7 +241,7 @@ Sentence backend_gain(const Cases& cases) {
 Sentence noise(const Cases& cases) {
   const auto noisy =
       std::ranges::count_if(cases, [](const auto* each) { return each->has_warning("noisy"); });
-  if (noisy == 0) return std::nullopt;
+  if (noisy == 0) return {};
   return fmt::format("{} of {} times {} uncertain by over 5%; a longer --max-time may settle that.",
                      noisy, cases.size(), noisy == 1 ? "is" : "are");
 }
@@ -279,10 +264,10 @@ std::string plain_speed(const Cases& cases) {
 
 }  // namespace
 
-std::vector<std::string> findings_of(const results::Result& result) {
+std::vector<std::string> findings_of(const Result& result) {
   Cases sound;
   for (const CaseResult& each : result.cases) {
-    if (each.status == results::Status::passed && each.seconds && each.seconds->low > 0 &&
+    if (each.status == Status::passed && each.seconds && each.seconds->low > 0 &&
         each.injected_fault.empty() && result.run.injected_fault.empty() && !each.burn_in_seconds)
       sound.push_back(&each);
   }
@@ -290,16 +275,14 @@ std::vector<std::string> findings_of(const results::Result& result) {
   for (const auto find :
        {memory_speed, costliest_choice, baselines, arithmetic_speed, backend_gain})
     found.push_back(find(sound));
-  if (!sound.empty() && std::ranges::none_of(found, &Sentence::has_value))
+  if (!sound.empty() && std::ranges::all_of(found, &Sentence::empty))
     found.emplace_back(plain_speed(sound));
   found.insert(found.begin(), failures(result));
   found.push_back(noise(sound));
 
-  std::vector<std::string> sentences;
-  for (const Sentence& finding : found) {
-    if (finding && sentences.size() < most_findings) sentences.push_back(*finding);
-  }
-  return sentences;
+  std::erase(found, "");
+  found.resize(std::min(found.size(), most_findings));
+  return found;
 }
 
 }  // namespace portbench::run

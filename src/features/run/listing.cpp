@@ -1,35 +1,19 @@
-#include "portbench/run/listing.hpp"
-
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
 #include "portbench/results/codec.hpp"
-#include "portbench/run/axes.hpp"
-#include "portbench/run/machine_summary.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::run {
 namespace {
 
 using base::Json;
 
-bool will_run(const results::CaseResult& planned) {
-  return planned.status == results::Status::unchecked;
-}
-
-std::vector<std::string> impl_names(const bench::KernelSpec& kernel) {
-  std::vector<std::string> names;
-  names.reserve(kernel.impls.size());
-  for (const bench::Implementation& impl : kernel.impls) names.push_back(impl.name);
-  return names;
-}
+bool will_run(const CaseResult& planned) { return planned.status == Status::unchecked; }
 
 std::string axes_text(const bench::KernelSpec& kernel) {
-  std::vector<std::string> parts{"impl " + base::join(impl_names(kernel), ",")};
+  std::vector parts{"impl " + base::join(mapped(kernel.impls, &bench::Implementation::name), ",")};
   if (!kernel.types.empty()) parts.push_back("type " + base::join(kernel.types, ","));
   if (!kernel.layouts.empty()) parts.push_back("layout " + base::join(kernel.layouts, ","));
   if (!kernel.ranks.empty()) {
@@ -51,15 +35,12 @@ std::string axes_text(const bench::KernelSpec& kernel) {
 }
 
 std::vector<std::string> check_names(const bench::Catalog& catalog) {
-  std::vector<std::string> names;
-  for (const bench::Check& check : catalog.checks()) {
-    if (!base::contains(names, check.name)) names.push_back(check.name);
-  }
-  return names;
+  return mapped(results::grouped(catalog.checks(), &bench::Check::name),
+                [](const auto& checks) { return checks.front().name; });
 }
 
 /// A GPU back end is available if any GPU is.
-std::string obstacle_for(const bench::BackendSpec& backend, const machine::Machine& machine) {
+std::string obstacle_for(const bench::BackendSpec& backend, const Machine& machine) {
   const auto usable = [](const machine::Gpu& gpu) { return gpu.obstacle.empty(); };
   return !backend.is_gpu || std::ranges::any_of(machine.gpus, usable) ? ""
                                                                       : machine.obstacle_for_gpu(0);
@@ -67,10 +48,10 @@ std::string obstacle_for(const bench::BackendSpec& backend, const machine::Machi
 
 }  // namespace
 
-render::Document plan_table(const std::vector<results::CaseResult>& planned) {
+render::Document plan_table(const std::vector<CaseResult>& planned) {
   render::Document document{.columns = {{"extents"}, {"traffic", true}}};
   std::vector<const bench::Case*> specs;
-  for (const results::CaseResult& each : planned) {
+  for (const CaseResult& each : planned) {
     document.rows.push_back(
         {.cells = {{fmt::to_string(fmt::join(each.spec.extents, "x"))},
                    {base::format_bytes(each.bytes.value_or(0))}},
@@ -83,9 +64,9 @@ render::Document plan_table(const std::vector<results::CaseResult>& planned) {
   return document;
 }
 
-std::string plan_json(const std::vector<results::CaseResult>& planned) {
+std::string plan_json(const std::vector<CaseResult>& planned) {
   std::vector<std::string> lines;
-  for (const results::CaseResult& each : planned) {
+  for (const CaseResult& each : planned) {
     Json json = results::encode(each.spec);
     json["bytes"] = each.bytes.value_or(0);
     json["items"] = each.items.value_or(0);
@@ -105,9 +86,9 @@ render::Document kernel_table(const bench::Catalog& catalog) {
     document.rows.push_back(
         {.cells = {{kernel.name}, {kernel.family}, {kernel.summary}}, .remark = axes_text(kernel)});
   }
-  if (catalog.checks().empty()) return document;
-  document.notes = {
-      {"Named checks, for validate --check: " + base::join(check_names(catalog), ", ")}};
+  if (!catalog.checks().empty())
+    document.notes = {
+        {"Named checks, for validate --check: " + base::join(check_names(catalog), ", ")}};
   return document;
 }
 
@@ -125,7 +106,7 @@ std::string kernel_json(const bench::Catalog& catalog) {
         {{"name", kernel.name},
          {"family", kernel.family},
          {"summary", kernel.summary},
-         {"impls", impl_names(kernel)},
+         {"impls", mapped(kernel.impls, &bench::Implementation::name)},
          {"types", kernel.types},
          {"layouts", kernel.layouts},
          {"ranks", ranks},
@@ -135,14 +116,14 @@ std::string kernel_json(const bench::Catalog& catalog) {
   return base::to_text({{"kernels", kernels}, {"checks", check_names(catalog)}}, 2) + "\n";
 }
 
-std::string config_json(const std::vector<render::Fact>& configs) {
+std::string config_json(const std::vector<Fact>& configs) {
   Json list = Json::array();
-  for (const render::Fact& config : configs)
+  for (const Fact& config : configs)
     list.push_back({{"name", config.name}, {"description", config.text}});
   return base::to_text({{"configs", list}}, 2) + "\n";
 }
 
-render::Document device_table(const machine::Machine& machine, const bench::Catalog& catalog) {
+render::Document device_table(const Machine& machine, const bench::Catalog& catalog) {
   render::Document document{.facts = machine_summary(machine, results::this_build()),
                             .columns = {{"backend"}, {"status"}}};
   for (const bench::BackendSpec& backend : catalog.backends()) {
@@ -158,19 +139,18 @@ render::Document device_table(const machine::Machine& machine, const bench::Cata
   return document;
 }
 
-std::string device_json(const machine::Machine& machine, const bench::Catalog& catalog) {
+std::string device_json(const Machine& machine, const bench::Catalog& catalog) {
   Json backends = Json::array();
   for (const bench::BackendSpec& backend : catalog.backends()) {
     const std::string obstacle = obstacle_for(backend, machine);
     backends.push_back({{"name", backend.name},
                         {"available", obstacle.empty()},
-                        {"reason", obstacle.empty() ? Json() : Json(obstacle)}});
+                        {"reason", base::or_null(obstacle)}});
   }
-  return base::to_text({{"build", results::encode(results::this_build())},
-                        {"machine", results::encode(machine)},
-                        {"backends", backends}},
-                       2) +
-         "\n";
+  const Json all{{"build", results::encode(results::this_build())},
+                 {"machine", results::encode(machine)},
+                 {"backends", backends}};
+  return base::to_text(all, 2) + "\n";
 }
 
 }  // namespace portbench::run

@@ -1,11 +1,6 @@
-#include "portbench/run/machine_summary.hpp"
-
-#include <fmt/format.h>
-
 #include <set>
 
-#include "portbench/base/text.hpp"
-#include "portbench/base/units.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::run {
 namespace {
@@ -40,26 +35,16 @@ std::string gpu_text(const machine::Gpu& gpu) {
        peak_text(gpu.peak_bytes_per_second), link_text(gpu.best_link)});
 }
 
-/// A file for each node holds only some of a job's ranks.
-std::string ranks_text(const results::Result& result) {
-  std::set<std::optional<int>> ranks;
-  for (const results::CaseResult& each : result.cases) ranks.insert(each.mpi_rank);
-  return fmt::format("{} of {} ranks; the CPU above is one rank's share", ranks.size(),
-                     *result.run.mpi_ranks);
-}
-
 }  // namespace
 
 std::string link_text(const machine::PcieLink& link) {
-  return link.generation && link.width
-             ? fmt::format("PCIe Gen {} x{}", *link.generation, *link.width)
-             : "";
+  if (!link.generation || !link.width) return {};
+  return fmt::format("PCIe Gen {} x{}", *link.generation, *link.width);
 }
 
-std::vector<render::Fact> machine_summary(const machine::Machine& machine,
-                                          const results::Build& build) {
-  std::vector<render::Fact> facts{{"Machine", listed({machine.label, machine.os})},
-                                  {"CPU", cpu_text(machine.cpu)}};
+std::vector<Fact> machine_summary(const Machine& machine, const results::Build& build) {
+  std::vector<Fact> facts{{"Machine", listed({machine.label, machine.os})},
+                          {"CPU", cpu_text(machine.cpu)}};
   for (std::size_t first = 0, last = 0; first < machine.gpus.size(); first = ++last) {
     const std::string text = gpu_text(machine.gpus[first]);
     while (last + 1 < machine.gpus.size() && gpu_text(machine.gpus[last + 1]) == text) ++last;
@@ -74,14 +59,19 @@ std::vector<render::Fact> machine_summary(const machine::Machine& machine,
   for (const auto& [name, version] : build.libraries)
     parts.push_back(fmt::format("{} {}", name, version));
   facts.push_back({"Build", listed(parts)});
-  std::erase_if(facts, [](const render::Fact& fact) { return fact.text.empty(); });
+  std::erase_if(facts, [](const Fact& fact) { return fact.text.empty(); });
   return facts;
 }
 
-std::vector<render::Fact> result_facts(const results::Result& result) {
-  std::vector<render::Fact> facts = machine_summary(result.machine, result.build);
+std::vector<Fact> result_facts(const Result& result) {
+  std::vector<Fact> facts = machine_summary(result.machine, result.build);
   if (!result.run.tool.empty()) facts.push_back({"Tool", result.run.tool});
-  if (result.run.mpi_ranks > 1) facts.push_back({"MPI", ranks_text(result)});
+  if (result.run.mpi_ranks > 1) {
+    std::set<std::optional<int>> ranks;  // a file for each node holds only some of a job's
+    for (const CaseResult& each : result.cases) ranks.insert(each.mpi_rank);
+    facts.push_back({"MPI", fmt::format("{} of {} ranks; the CPU above is one rank's share",
+                                        ranks.size(), *result.run.mpi_ranks)});
+  }
   if (!result.run.injected_fault.empty()) {
     facts.push_back(
         {"Fault", result.run.injected_fault + " was injected; these are not real results"});

@@ -1,13 +1,6 @@
 #include "portbench/validate/validation_table.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <map>
-
-#include "portbench/base/text.hpp"
-#include "portbench/run/case_table.hpp"
-#include "portbench/run/machine_summary.hpp"
+#include "portbench/run/report.hpp"
 
 namespace portbench::validate {
 namespace {
@@ -17,18 +10,15 @@ using results::Status;
 
 constexpr std::size_t most_failures_shown = 20;
 
-struct Tally {
-  int tried = 0;
-  int passed = 0;
-  int unchecked = 0;
-
-  render::Cell cell() const {
-    if (tried == 0) return {};
-    if (unchecked == tried) return {"unchecked", render::Tone::faint};
-    return {fmt::format("{}/{}", passed, tried),
-            passed == tried ? render::Tone::good : render::Tone::bad};
-  }
-};
+render::Cell tally_of(const run::Cases& cases) {
+  const auto count = [&](Status status) {
+    return std::ranges::count(cases, status, &CaseResult::status);
+  };
+  if (cases.empty()) return {};
+  if (count(Status::unchecked) == std::ssize(cases)) return {"unchecked", render::Tone::faint};
+  return {fmt::format("{}/{}", count(Status::passed), cases.size()),
+          count(Status::passed) == std::ssize(cases) ? render::Tone::good : render::Tone::bad};
+}
 
 /// Named checks have no implementation, and go together by the first part of their names.
 std::string subject_of(const bench::Case& spec) {
@@ -45,9 +35,7 @@ void add_failures(render::Document& document, const results::Result& result) {
   for (const CaseResult& each : result.cases) {
     if (each.status == Status::skipped && skip_reasons.size() < 3)
       add_once(skip_reasons, each.reason);
-    if ((each.status != Status::wrong && each.status != Status::error) ||
-        ++failures > most_failures_shown)
-      continue;
+    if (!each.has_failed() || ++failures > most_failures_shown) continue;
     document.notes.push_back(
         {fmt::format("{} {}: {}", results::name_of(each.status), each.spec.id, each.reason),
          each.repeat});
@@ -66,15 +54,12 @@ void add_failures(render::Document& document, const results::Result& result) {
 render::Document validation_table(const results::Result& result) {
   std::vector<std::string> subjects;
   std::vector<std::string> backends;
-  std::map<std::pair<std::string, std::string>, Tally> tallies;
+  std::map<std::pair<std::string, std::string>, run::Cases> tried;
   for (const CaseResult& each : result.cases) {
     if (each.status == Status::skipped) continue;
     add_once(subjects, subject_of(each.spec));
     add_once(backends, each.spec.backend);
-    Tally& tally = tallies[{subject_of(each.spec), each.spec.backend}];
-    ++tally.tried;
-    tally.passed += each.status == Status::passed ? 1 : 0;
-    tally.unchecked += each.status == Status::unchecked ? 1 : 0;
+    tried[{subject_of(each.spec), each.spec.backend}].push_back(&each);
   }
 
   render::Document document{.facts = run::result_facts(result),
@@ -83,7 +68,7 @@ render::Document validation_table(const results::Result& result) {
   for (const std::string& subject : subjects) {
     render::Row& row = document.rows.emplace_back(render::Row{.cells = {{subject}}});
     for (const std::string& backend : backends)
-      row.cells.push_back(tallies[{subject, backend}].cell());
+      row.cells.push_back(tally_of(tried[{subject, backend}]));
   }
   add_failures(document, result);
   if (const auto& faults = result.self_test) {
