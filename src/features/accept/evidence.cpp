@@ -19,10 +19,20 @@ void add_skipped(const Fleet& fleet, const std::vector<Rule>& rules, const Judge
                  Acceptance& acceptance) {
   std::set<std::string_view> keys;
   for (const Reading* reading : judged) keys.insert(reading->key());
+  // There may be a rule for each case. Those that could select any id are kept under "".
+  std::map<std::string, std::vector<const Rule*>> rules_by_id;
+  for (const Rule& rule : rules) {
+    rules_by_id[rule.only_id().value_or("")].push_back(&rule);
+    if (rule.only_id()) rules_by_id[rule.selection.at("id").front()].push_back(&rule);
+  }
   std::set<std::string> others;
   for (const Reading& reading : fleet.skipped()) {
-    const auto selects = [&](const Rule& rule) { return rule.selects(reading); };
-    if (!keys.contains(reading.key()) || std::ranges::none_of(rules, selects)) {
+    const auto selects = [&](const std::string& id) {
+      return std::ranges::any_of(rules_by_id[id],
+                                 [&](auto* rule) { return rule->selects(reading); });
+    };
+    if (!keys.contains(reading.key()) ||
+        !(selects(reading.spec().id) || selects(reading.key()) || selects(""))) {
       others.insert(reading.spec().id);
       continue;
     }
