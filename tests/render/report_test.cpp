@@ -1,5 +1,5 @@
-#include "portbench/render/progress.hpp"
 #include "portbench/run/report.hpp"
+#include "portbench/render/progress.hpp"
 #include "support/fixtures.hpp"
 
 namespace portbench::test {
