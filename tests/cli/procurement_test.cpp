@@ -97,7 +97,7 @@ TEST_F(Mpi, TwoNodesEachGetTheirOwnResultsAndAFailureOnTheSecondIsTold) {
                "[ $OMPI_COMM_WORLD_RANK = 3 ] && F=\"--inject-fault nan\";", nodes);
   EXPECT_EQ(apart.code, 3);
   EXPECT_THAT(apart.out, HasSubstr("2 of 4 ranks"));
-  EXPECT_THAT(apart.err, HasSubstr("some cases failed on pb-b; see nodes/pb-b.json"));
+  EXPECT_THAT(apart.err, HasSubstr("some cases did not pass on pb-b; see nodes/pb-b.json"));
   EXPECT_THAT(run("accept spec.json nodes").out, HasSubstr("made with the injected fault nan"));
 }
 
