@@ -18,6 +18,7 @@ namespace {
 /// The runs of one side. Each is a repeat of the others, so a damaged one is refused.
 struct StoredSide {
   std::vector<results::Result> runs;
+  std::vector<std::string> names;  ///< of their files
   std::vector<judge::Entry> unread;
 
   explicit StoredSide(const std::string& path) {
@@ -27,7 +28,9 @@ struct StoredSide {
       if (input.kind == Kind::unknown) unread.push_back(judge::unread(input.file, input.reason()));
       for (const std::string& part : input.result.unread)
         unread.push_back(judge::unread(input.file, part));
-      if (input.kind == Kind::result) runs.push_back(std::move(input.result));
+      if (input.kind != Kind::result) return;
+      runs.push_back(std::move(input.result));
+      names.push_back(input.file.stem());
     });
     if (runs.empty()) throw base::UsageError("the folder " + path + " holds no results");
   }
@@ -80,6 +83,7 @@ ExitCode compare(const Arguments& arguments, const bench::Catalog& /*catalog*/,
   StoredSide base(base_path);
   StoredSide now = reading.get();
   imports::tell_programs_apart({base.pointers(), now.pointers()});
+  imports::tell_variants_apart({base.pointers(), now.pointers()}, {base.names, now.names});
   compare::Comparison comparison = base::at_place(base_path + " and " + new_path, [&] {
     return compare::compare(base.runs, now.runs, options);
   });

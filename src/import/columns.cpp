@@ -7,9 +7,11 @@
 #include <chrono>
 #include <cmath>
 #include <ctime>
+#include <regex>
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/text.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::imports {
 namespace {
@@ -106,6 +108,24 @@ std::optional<double> read_plain_date(std::string text) {
                           "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y"});
 }
 
+/// In seconds: 1m15.0s as a shell writes it, and 1:15.20, 2-03:00:00 or 0 days 00:01:15 as GNU
+/// time, Slurm and pandas do. Those with colons count only `as_clock`, since they may be times of
+/// day.
+std::optional<double> read_duration(const std::string& text, bool as_clock) {
+  static const std::regex clock(R"((?:(\d+)(?:-| days?,? ))?(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?))");
+  static const std::regex letters(
+      R"((?:(\d+)d ?)?(?:(\d+)h ?)?(\d+)m(?:in)? ?(\d+(?:[.,]\d+)?) ?s)");
+  std::smatch parts;
+  if (text.size() > 32 || text.find_first_of(":m") == std::string::npos ||
+      !(std::regex_match(text, parts, letters) ||
+        (as_clock && std::regex_match(text, parts, clock))))
+    return std::nullopt;
+  const auto part = [&](int k) {
+    return base::to_number(base::replaced(parts.str(k), ",", ".")).value_or(0);
+  };
+  return ((part(1) * 24 + part(2)) * 60 + part(3)) * 60 + part(4);
+}
+
 }  // namespace
 
 bool is_blank(const Field& field) {
@@ -145,7 +165,26 @@ Values read_numbers(const Column& column, char separator) {
 
 std::vector<Quantity> read_quantities(Column column, char separator) {
   std::vector<Quantity> quantities;
+  const bool as_clock =
+      base::unit_in_name(column.name).better == base::Better::lower ||
+      base::contains(base::split("real user sys", ' '), base::lower_case(column.name));
   for (Field& field : column.fields) {
+    for (const char* scatter : {"(+/-", "+/-", "(\u00B1", "\u00B1"}) {
+      const std::size_t at = field.text.find(scatter);
+      const std::size_t unit = field.text.find_last_of("0123456789") + 1;
+      if (at == std::string::npos) continue;
+      // In "75 +/- 1 ms", the unit comes last.
+      const std::string before(base::trim(field.text.substr(0, at)));
+      field.text = before + (base::to_number(before) && !field.text.ends_with('%') &&
+                                     !field.text.ends_with(')')
+                                 ? field.text.substr(unit)
+                                 : "");
+    }
+    if (const auto seconds = read_duration(field.text, as_clock)) {
+      quantities.push_back({seconds, "s"});
+      field.text.clear();
+      continue;
+    }
     const std::size_t end = field.text.find_last_of("0123456789") + 1;
     const bool has_number =
         end > 0 && (with_point(field.text.substr(0, end)) || with_comma(field.text.substr(0, end)));
@@ -153,13 +192,17 @@ std::vector<Quantity> read_quantities(Column column, char separator) {
     if (has_number) field.text.resize(end);
   }
   const Values values = read_numbers(column, separator);
-  for (std::size_t row = 0; row < values.size(); ++row) quantities[row].value = values[row];
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (values[row]) quantities[row].value = values[row];
+  }
   return quantities;
 }
 
 bool is_time_of_day(const Column& column) {
   return std::ranges::all_of(column.fields, [](const Field& field) {
-    return field.text.find(':') <= 2 && read_clock(field.text.c_str());
+    const bool has_minutes_first =
+        std::ranges::count(field.text, ':') == 1 && field.text.find('.') != std::string::npos;
+    return field.text.find(':') <= 2 && !has_minutes_first && read_clock(field.text.c_str());
   });
 }
 

@@ -16,7 +16,7 @@ bool is_blank(const Field& field);
 /// Nothing for a blank field, and for all fields of a column of text.
 std::vector<std::optional<double>> read_numbers(const Column& column, char separator);
 
-/// A number, and the unit after it if there is one.
+/// A number, and the unit after it if there is one. Durations such as 1m15s are in seconds.
 struct Quantity {
   std::optional<double> value;
   std::string unit;

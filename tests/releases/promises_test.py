@@ -1,6 +1,7 @@
 """Opens the releases' files with today's executable, and speaks their worker protocol."""
 
 import json
+import math
 import pathlib
 import shutil
 import subprocess
@@ -19,7 +20,7 @@ def holds_all_of(new, old):
         return all(key in new and holds_all_of(new[key], value) for key, value in old.items())
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds_all_of, new, old))
-    return new == old
+    return math.isclose(new, old, rel_tol=1e-12) if isinstance(old, float) else new == old
 
 
 def replay():

@@ -38,6 +38,7 @@ struct Evidence {
   std::vector<double> medians;  ///< one a process
   double lowest = HUGE_VAL;     ///< with `highest`, spans these and the intervals of their samples
   double highest = -HUGE_VAL;
+  std::vector<double> tails;  ///< of each process: the mean of its samples over their median
   bool is_rescaled = false;
 
   /// Times are scaled to the work of `reference`: by `counter` if one is given, and else where an
@@ -64,7 +65,11 @@ struct Evidence {
       }
       if (!seen.emplace(processes, scale).second) continue;
       for (std::vector<double>& samples : processes) {
-        const double middle = base::median(std::move(samples));
+        const double middle = base::median(samples);
+        // Without the slowest twentieth, which any machine's pauses may cause.
+        std::ranges::sort(samples);
+        samples.resize(samples.size() - (samples.size() + 19) / 20);
+        if (samples.size() >= 9 && middle > 0) tails.push_back(base::mean(samples) / middle);
         add(scale * (middle > 0 ? middle : timing.median), true);
       }
       add(scale * timing.low, false);
@@ -200,6 +205,13 @@ class Comparer {
     finding.processes = static_cast<int>(processes);
     if (base.is_rescaled || now.is_rescaled)
       finding.reason = "the sizes differ, so times are scaled to the base's";
+    if (base.tails.empty() || now.tails.empty() || finding.verdict == Verdict::slower) return;
+    const double by_mean =
+        finding.ratio->value * std::ranges::min(now.tails) / std::ranges::max(base.tails);
+    if (by_mean < 1.5 * std::max(finding.ratio->value, 1.0)) return;
+    finding.lacks_evidence = true;
+    finding.add_reason(fmt::format(
+        "some of its samples are slow, so their mean is {:.1f} times the base's", by_mean));
   }
 
   const Options& options_;

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "portbench/base/statistics.hpp"
+#include "portbench/base/text.hpp"
+#include "portbench/import/file_names.hpp"
 #include "portbench/trend/history.hpp"
 
 namespace portbench::trend {
@@ -47,6 +49,61 @@ void sort_by_time(std::vector<Point>& points) {
   });
 }
 
+/// The words of a variant that some other lacks.
+std::string own_words(const std::string& variant, const std::map<std::string, std::size_t>& all) {
+  std::vector<std::string> words = base::split(variant, ' ');
+  std::erase_if(words, [&](const std::string& word) {
+    return std::ranges::all_of(all, [&](const auto& other) {
+      return base::contains(base::split(other.first, ' '), word);
+    });
+  });
+  return base::join(words, "-");
+}
+
+using Variants = std::map<std::pair<std::string_view, imports::Counting>, std::string>;
+
+/// Variants that keep taking turns, as those of a CI matrix do, each have a series. Rare ones, such
+/// as the branches of pull requests, share one.
+std::vector<Series> by_variant(Series series, Variants& known) {
+  using enum imports::Counting;
+  for (const imports::Counting counting : {nothing, lone_numbers, all_digits}) {
+    const auto variant_of = [&](const Point& point) -> const std::string& {
+      const auto [entry, is_new] = known.try_emplace({point.when->origin, counting});
+      if (is_new) entry->second = imports::variant_in_name(point.when->origin, counting);
+      return entry->second;
+    };
+    std::map<std::string, std::size_t> counts;
+    std::size_t turns = 0;
+    std::size_t together = 0;
+    std::size_t most = 0;
+    for (const Point* previous = nullptr; const Point& point : series.points) {
+      most = std::max(most, ++counts[variant_of(point)]);
+      const bool is_other = previous != nullptr && variant_of(*previous) != variant_of(point);
+      turns += is_other ? 1 : 0;
+      together +=
+          is_other && point.when->time - previous->when->time < longest_pause_seconds ? 1 : 0;
+      previous = &point;
+    }
+    std::erase_if(counts, [&](const auto& each) { return 4 * each.second <= most; });
+    const std::size_t needed = 3 * together > turns ? 3 : 5;
+    if (turns <= 2 * counts.size() || most < needed ||
+        series.points.size() < needed * counts.size())
+      continue;
+    std::map<std::string, Series> parts;
+    for (Point& point : std::exchange(series.points, {})) {
+      const std::string variant = counts.contains(variant_of(point)) ? variant_of(point) : "";
+      const auto [part, is_new] = parts.try_emplace(variant, series);
+      if (is_new) part->second.variant = counts.size() > 1 ? own_words(variant, counts) : variant;
+      part->second.points.push_back(std::move(point));
+    }
+    std::vector<Series> all;
+    all.reserve(parts.size());
+    for (auto& part : parts) all.push_back(std::move(part.second));
+    return all;
+  }
+  return {std::move(series)};
+}
+
 /// A run, such as one night's, may have a file for each host or program, and repetitions. The next
 /// run starts after a pause, or when a series comes again.
 void count_runs(History& history) {
@@ -55,10 +112,15 @@ void count_runs(History& history) {
   std::ranges::stable_sort(occasions, {}, &Occasion::time);
   const bool commits_vary = std::ranges::any_of(
       occasions, [&](const Occasion* each) { return each->commit != occasions.front()->commit; });
+  // Where the clock shows many long pauses, what lies minutes apart is a repetition.
+  std::size_t pauses = 0;
+  for (std::size_t k = 1; k < occasions.size(); ++k)
+    pauses += occasions[k]->time - occasions[k - 1]->time > 3 * longest_pause_seconds ? 1 : 0;
   const auto repeats = [&](const Occasion& a, const Occasion& b) {
+    const double burst =
+        commits_vary && !a.commit.empty() ? longest_pause_seconds : (pauses > 3 ? 600 : 0);
     return a.commit == b.commit &&
-           (a.time == b.time || (commits_vary && !a.commit.empty() && !a.date().empty() &&
-                                 b.time - a.time < longest_pause_seconds));
+           (a.time == b.time || (!a.date().empty() && b.time - a.time < burst));
   };
   std::vector<double> periods;
   std::unordered_map<const Occasion*, std::vector<const Occasion*>> follows;
@@ -149,7 +211,11 @@ void chain(std::vector<Point>& points) {
 
 void arrange(History& history, const std::map<std::string, std::size_t>& places_of_commits) {
   join_programs(history);
-  for (Series& series : history.series) sort_by_time(series.points);
+  Variants variants;
+  for (Series& whole : std::exchange(history.series, {})) {
+    sort_by_time(whole.points);
+    std::ranges::move(by_variant(std::move(whole), variants), std::back_inserter(history.series));
+  }
   count_runs(history);
   for (Series& whole : std::exchange(history.series, {})) {
     for (Series& series : by_host(std::move(whole))) {

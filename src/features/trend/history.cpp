@@ -7,6 +7,7 @@
 #include "portbench/base/input_file.hpp"
 #include "portbench/base/output_file.hpp"
 #include "portbench/import/columns.hpp"
+#include "portbench/import/file_names.hpp"
 #include "portbench/import/fleet.hpp"
 #include "portbench/import/json_fields.hpp"
 #include "portbench/import/programs.hpp"
@@ -37,11 +38,11 @@ bool is_commit_id(const std::string& text) {
   return text.size() >= 7 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
-/// A path's numbers, each padded to one length, and the rest of it without its extension.
-std::pair<std::vector<std::string>, std::string> numbers_and_shape(std::filesystem::path path) {
+/// A path's numbers, each padded to one length, and the rest of it.
+std::pair<std::vector<std::string>, std::string> numbers_and_shape(const std::string& path) {
   std::vector<std::string> numbers;
   std::string shape;
-  for (const char c : path.replace_extension().string()) {
+  for (const char c : path) {
     const bool is_digit = c >= '0' && c <= '9';
     if (is_digit && !shape.ends_with('#')) numbers.emplace_back();
     if (is_digit) numbers.back() += c;
@@ -91,10 +92,8 @@ class HistoryReader {
                                                           history_.gaps.front().text));
     std::set<std::string> commits;
     for (Occasion& each : history_.occasions) {
-      const std::string stem = std::filesystem::path(each.name).stem();
-      if (each.time == undated && each.commit.empty() && is_commit_id(stem) &&
-          !base::to_number(stem))
-        each.commit = stem;
+      if (each.time == undated && each.commit.empty())
+        each.commit = imports::commit_in_name(each.name);
       commits.insert(each.commit);
     }
     const bool may_be_known =
@@ -111,7 +110,7 @@ class HistoryReader {
                      const std::string& host) {
     return &history_.occasions.emplace_back(Occasion{imports::read_time(started).value_or(undated),
                                                      commit, files_.back(), host, "",
-                                                     files_.size() - 1});
+                                                     files_.size() - 1, 0, files_.back()});
   }
 
   void add_result(const results::Result& result) {
@@ -206,41 +205,59 @@ class HistoryReader {
     }
   }
 
-  /// By the numbers in their names, so that two programs' files of one night come together.
+  /// By git's order, the dates in their names, or their numbers, so that two programs' files of one
+  /// night come together.
   void order_undated(const std::map<std::string, std::size_t>& places) {
     auto& all = history_.occasions;
     const auto first = std::ranges::find(all, undated, &Occasion::time);
     if (first == all.end()) return;
+    const auto without_place = [](const Occasion& each) {
+      return base::UsageError(
+          each.name +
+          " does not say when it ran, and its name gives it no place among the others; start the "
+          "names with dates such as 2026-01-31" +
+          (each.commit.empty() ? "" : ", or run trend in the git repository of these commits"));
+    };
     if (std::ranges::count(all, undated, &Occasion::time) < std::ssize(all))
-      throw base::UsageError(
-          first->name + " does not say when it ran, so it has no place among the files that do");
-    std::size_t fewest = SIZE_MAX;
-    std::set<std::string> shapes;
-    for (const Occasion& each : all) {
-      const auto [numbers, shape] = numbers_and_shape(each.name);
-      fewest = std::min(fewest, numbers.size());
-      shapes.insert(shape);
+      throw without_place(*first);
+    if (std::ranges::all_of(
+            all, [](const auto& each) { return imports::time_in_name(each.name).has_value(); })) {
+      std::map<std::string, double> latest;  // a day's files of one variant follow each other
+      for (Occasion& each : all) {
+        const double day = *imports::time_in_name(each.name);
+        each.time = day + latest[fmt::format("{} {}", day,
+                                             imports::variant_in_name(
+                                                 each.name, imports::Counting::lone_numbers))]++;
+      }
+      return;
     }
-    const bool are_numbered = fewest > 0 && 2 * shapes.size() <= all.size();
+    for (Occasion& each : all)
+      each.time = static_cast<double>(places.empty() ? each.source : places.at(each.commit));
+    if (!places.empty()) return;
+    const auto numbers_of = [](const Occasion& each) {
+      return numbers_and_shape(each.commit.empty() ? each.name
+                                                   : base::replaced(each.name, each.commit, ""))
+          .first;
+    };
+    const auto [barest, fullest] = std::ranges::minmax_element(
+        all, {}, [&](const Occasion& each) { return numbers_of(each).size(); });
+    const auto fewest = std::ssize(numbers_of(*barest));
     std::map<std::vector<std::string>, std::vector<Occasion*>> by_number;
     for (Occasion& each : all) {
-      if (places.empty() && !are_numbered && std::filesystem::path(each.name).stem() == each.commit)
-        throw base::UsageError(each.name +
-                               " does not say when it ran; run trend in the git repository of "
-                               "these commits, or start the names with dates");
-      const std::vector<std::string> numbers = numbers_and_shape(each.name).first;
-      each.time = static_cast<double>(places.empty() ? each.source : places.at(each.commit));
-      if (are_numbered && places.empty())
-        by_number[{numbers.end() - static_cast<std::ptrdiff_t>(fewest), numbers.end()}].push_back(
-            &each);
+      const std::vector<std::string> numbers = numbers_of(each);
+      if (imports::has_other_date(std::filesystem::path(each.name).filename()))
+        throw without_place(each);
+      by_number[{numbers.end() - fewest, numbers.end()}].push_back(&each);
     }
+    if (by_number.size() == 1 && all.size() > 1 &&
+        (!first->commit.empty() || std::ssize(numbers_of(*fullest)) > fewest))
+      throw without_place(*barest);
     for (double place = 0; const auto& entry : by_number) {
-      for (Occasion* each : entry.second) each->time = place;
+      for (Occasion* each : entry.second) each->time = by_number.size() > 1 ? place : each->time;
       ++place;
     }
-    if (places.empty())
-      history_.notes.emplace_back(
-          "The files do not say when they ran, so they are taken in the order of their names.");
+    history_.notes.emplace_back(
+        "The files do not say when they ran, so they are taken in the order of their names.");
   }
 
   /// A file without a result is past if the like names after it are those of later runs.

@@ -21,6 +21,7 @@ struct Occasion {
   std::string base_commit;  ///< of a gate's verdict
   std::size_t source = 0;   ///< the number of its file
   std::size_t age = 0;      ///< how many runs followed it
+  std::string origin;       ///< its file or branch, whose name may tell a variant
 
   const std::string& label() const { return commit.empty() ? name : commit; }
   /// Empty if its time is only a number.
@@ -43,9 +44,10 @@ struct Series {
   std::string program;     ///< that wrote another tool's file
   bool is_paired = false;  ///< it follows the ratios of a gate
   base::Unit unit;
-  std::string title;   ///< for a reader
-  std::string figure;  ///< its column or counter, by which flags name it
-  std::string host;    ///< empty where hosts came and went, and count as one
+  std::string title;    ///< for a reader
+  std::string figure;   ///< its column or counter, by which flags name it
+  std::string host;     ///< empty where hosts came and went, and count as one
+  std::string variant;  ///< such as a compiler or a branch, where several keep taking turns
   std::vector<Point> points;
 
   auto key() const { return std::tuple(id, device, hardware, program, is_paired, unit.dimension); }
@@ -89,8 +91,8 @@ void read_table(std::string_view text, const Options& options, std::size_t sourc
 /// From CSV files, results, verdicts of `gate`, and folders. Throws UsageError.
 History read_history(const std::vector<std::string>& paths, const Options& options);
 
-/// Counts the runs, gives each machine its own series, and puts their points in the order of
-/// commits.
+/// Counts the runs, gives each machine and variant its own series, and puts their points in the
+/// order of commits.
 void arrange(History& history, const std::map<std::string, std::size_t>& places_of_commits);
 
 }  // namespace portbench::trend

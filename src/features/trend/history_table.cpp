@@ -23,12 +23,19 @@ constexpr auto series_names =
 constexpr auto host_names = "host hostname host_name node machine runner";
 constexpr auto device_names = "device gpu gpu_id gpu_index device_id";
 constexpr auto hardware_names = "cpu cpu_model gpu_model gpu_name hardware instance_type";
-constexpr auto status_names = "status outcome exit_code";
+constexpr auto status_names =
+    "status outcome exit_code exitcode exit_status return_code returncode rc";
+/// These are a status only where they hold a word for success.
+constexpr auto verdict_names = "*_status state conclusion result success passed ok valid";
+constexpr auto error_names = "error errors error_occurred error_message failed";
+constexpr auto successes = "ok pass passed success succeeded completed done true yes";
 constexpr auto parameter_names = "size n threads ranks procs batch batch_size size_* *_size param*";
 /// They tell how a figure was measured, or how well.
 constexpr auto method_names =
-    "repetition* rep reps trial iteration* iters samples rounds run runs attempt *_id id index pr "
-    "job pipeline *_number *_no error *_error stderr stddev *_stddev stddev_* stdev std *_std sd "
+    "repetition* rep reps trial iteration iterations iteration_count iters threads ranks procs "
+    "start* end end_* finish* samples rounds run runs attempt *_id id index pr "
+    "job pipeline *_number *_no error *_error *_error_9* stderr stddev *_stddev stddev_* stdev std "
+    "*_std sd "
     "variance cv mad iqr";
 
 bool is_one_of(const std::string& title, const Names& patterns) {
@@ -63,8 +70,8 @@ class HistoryTable {
 
   void read(std::size_t source) {
     read_occasions(source);
-    units_ = take("unit units");
-    status_ = take(status_names);
+    units_ = take("unit units time_unit");
+    read_failures();
     device_ = take(device_names);
     if (const auto model = find_column(table_.header, "", hardware_names);
         model && !holds_numbers(*model))
@@ -115,6 +122,7 @@ class HistoryTable {
                             ? take(commit_names)
                             : take_named(options_.commit_column, "--commit-column");
     const auto host = take(host_names);
+    const auto branch = take("branch git_branch ref");
     occasions_.resize(rows_);
     for (std::size_t k = 0; k < rows_; ++k) {
       // Rows with one time keep their order, which is the reverse in a table that starts with the
@@ -128,7 +136,8 @@ class HistoryTable {
                         "that column as text",
                         table_.columns[time].fields[row].line, id));
       occasions_[row] = &history_.occasions.emplace_back(
-          Occasion{times[row], id, text_at(time, row), text_at(host, row), "", source});
+          Occasion{times[row], id, text_at(time, row), text_at(host, row), "", source, 0,
+                   text_at(branch, row)});
       order_.push_back(row);
     }
   }
@@ -164,6 +173,36 @@ class HistoryTable {
     return times;
   }
 
+  void read_failures() {
+    failures_.resize(rows_);
+    for (std::size_t c = 0; c < table_.columns.size(); ++c) {
+      const std::string& name = table_.header[c];
+      const std::vector<Field>& fields = table_.columns[c].fields;
+      const auto is_among = [](const Names& words) {
+        return [words](const Field& field) {
+          return base::contains(words, base::lower_case(field.text));
+        };
+      };
+      Names good = base::split(successes, ' ');
+      if (is_one_of(name, base::split(status_names, ' ')))
+        good.insert(good.end(), {"0", "0:0"});
+      else if (is_one_of(name, {"success", "passed", "ok", "valid"}) &&
+               std::ranges::all_of(fields, is_among({"0", "1", ""})))
+        good = {"1"};
+      else if (is_one_of(name, base::split(error_names, ' ')) && !holds_numbers(c))
+        good = {"false", "no", "none", "-"};
+      else if (!is_one_of(name, base::split(verdict_names, ' ')) ||
+               std::ranges::none_of(fields, is_among(good)))
+        continue;
+      if (!taken_.insert(c).second) continue;
+      const auto is_good = is_among(good);
+      for (std::size_t row = 0; row < rows_; ++row) {
+        if (!fields[row].text.empty() && !is_good(fields[row]))
+          failures_[row] = fmt::format("its {} is {}", name, base::lower_case(fields[row].text));
+      }
+    }
+  }
+
   std::string key_of(std::size_t row) const {
     Names parts;
     for (const std::size_t c : keys_) parts.push_back(text_at(c, row));
@@ -174,8 +213,8 @@ class HistoryTable {
   std::size_t distinct_rows(std::optional<std::size_t> c = {}) const {
     std::set<Names> distinct;
     for (std::size_t row = 0; row < rows_; ++row)
-      distinct.insert({occasions_[row]->label(), occasions_[row]->host, text_at(device_, row),
-                       key_of(row), text_at(c, row),
+      distinct.insert({occasions_[row]->label(), occasions_[row]->host, occasions_[row]->origin,
+                       text_at(device_, row), key_of(row), text_at(c, row),
                        base::unit_named(text_at(units_, row)).dimension});
     return distinct.size();
   }
@@ -194,14 +233,16 @@ class HistoryTable {
     for (const bool numeric : {false, true}) {
       for (std::size_t c = 0; c < table_.columns.size() && before < rows_; ++c) {
         const std::string& name = table_.header[c];
-        if (!is_free(c) || holds_numbers(c) != numeric ||
+        const bool is_parameter =
+            is_one_of(name, base::split(parameter_names, ' ')) && !taken_.contains(c);
+        if (!(is_free(c) || is_parameter) || holds_numbers(c) != numeric ||
             (numeric && base::unit_in_name(name).better != base::Better::unknown))
           continue;
         std::set<std::string_view> texts;
         for (const Field& field : table_.columns[c].fields) texts.insert(field.text);
         const std::size_t after = distinct_rows(c);
         if (after == before || 2 * texts.size() > rows_) continue;
-        if (numeric && !is_one_of(name, base::split(parameter_names, ' '))) {
+        if (numeric && !is_parameter) {
           if (!values_.empty() || !has_other_numbers(c)) continue;
           throw base::UsageError(
               fmt::format("the column '{}' may name the rows of a run, or hold a figure; say which "
@@ -228,17 +269,20 @@ class HistoryTable {
     bool any = false;
     for (const Field& field : table_.columns[c].fields) {
       const bool is_number =
-          is_failure(field) ||
-          imports::read_quantities({"", {field}}, table_.separator).front().value;
+          (is_failure(field) && imports::is_blank(field)) ||
+          imports::read_quantities({table_.header[c], {field}}, table_.separator).front().value;
       any = any || is_number;
-      balance += is_number ? 1 : (imports::is_blank(field) ? 0 : -1);
+      balance += is_number ? 1 : (imports::is_blank(field) || is_failure(field) ? 0 : -1);
     }
     return any &&
            (balance >= 0 || base::unit_in_name(table_.header[c]).better != base::Better::unknown);
   }
 
   static bool is_failure(const Field& field) {
-    return base::contains(Names{"nan", "-nan", "inf"}, base::lower_case(field.text));
+    static const Names words = base::split(
+        "nan -nan inf fail failed failure error err crash crashed timeout killed oom dnf segfault",
+        ' ');
+    return base::contains(words, base::lower_case(field.text));
   }
 
   /// `build` may number the runs, or be the time that a build takes.
@@ -273,7 +317,10 @@ class HistoryTable {
                      const base::Unit& of_column) const {
     if (!after.empty()) return base::unit_named(after);
     if (!of_column.dimension.empty()) return of_column;
-    const bool may_take_unit = values_.size() == 1 || of_column.better == base::Better::unknown;
+    const bool may_take_unit =
+        values_.size() == 1 || (units_ && is_one_of(table_.header[*units_], {"time_unit"})
+                                    ? is_one_of(table_.header[c], {"*time"})
+                                    : of_column.better == base::Better::unknown);
     if (may_take_unit && !text_at(units_, row).empty())
       return base::unit_named(text_at(units_, row));
     if (keys_.empty() || !is_one_of(table_.header[c], {"value", "result"})) return of_column;
@@ -283,21 +330,29 @@ class HistoryTable {
                : of_column;
   }
 
+  std::vector<imports::Quantity> figures_in(imports::Column column) const {
+    for (Field& field : column.fields) field.text = is_failure(field) ? "" : field.text;
+    std::vector<imports::Quantity> figures = imports::read_quantities(column, table_.separator);
+    // Criterion gives the total of a sample's iterations.
+    const auto count = column.name == "sample_measured_value"
+                           ? find_column(table_.header, "iteration_count")
+                           : std::nullopt;
+    for (std::size_t row = 0; count && row < rows_; ++row) {
+      if (figures[row].value)
+        *figures[row].value /= base::to_number(text_at(count, row)).value_or(NAN);
+    }
+    return figures;
+  }
+
   void add_points(std::size_t c, std::vector<Series*>& added) {
     const imports::Column& column = table_.columns[c];
-    const std::vector<imports::Quantity> figures =
-        imports::read_quantities(column, table_.separator);
+    const std::vector<imports::Quantity> figures = figures_in(column);
     const base::Unit of_column = base::unit_in_name(column.name);
     std::map<std::string, base::Unit> units;  // the first, by the series' id
     for (const bool with_values : {true, false}) {
       for (const std::size_t row : order_) {
         const Field& field = column.fields[row];
-        const std::string status = base::lower_case(text_at(status_, row));
-        const bool has_failed =
-            !base::contains(
-                base::split("0 ok pass passed success succeeded completed done true", ' '),
-                status) &&
-            !status.empty();
+        const bool has_failed = !failures_[row].empty();
         if (figures[row].value.has_value() != with_values ||
             !(with_values || has_failed || is_failure(field)))
           continue;
@@ -320,7 +375,7 @@ class HistoryTable {
         if (series.points.empty() || series.points.back().when->source != occasions_[row]->source)
           added.push_back(&series);
         const std::string failure =
-            has_failed ? "its status is " + status
+            has_failed ? failures_[row]
                        : (figures[row].value >= 0 ? "" : "its value is " + field.text);
         series.points.push_back(
             {occasions_[row], figures[row].value.value_or(0) * unit.factor, failure});
@@ -335,9 +390,10 @@ class HistoryTable {
   std::vector<Occasion*> occasions_;  ///< of each row
   std::vector<std::size_t> order_;    ///< of the rows, as they were written
   std::set<std::size_t> taken_;       ///< the columns that have a role
+  Names failures_;                    ///< of each row, empty if it has none
   std::vector<std::size_t> keys_;
   std::vector<std::size_t> values_;
-  std::optional<std::size_t> units_, status_, device_, hardware_;
+  std::optional<std::size_t> units_, device_, hardware_;
 };
 
 }  // namespace

@@ -81,7 +81,8 @@ class Judge {
              std::ranges::any_of(siblings_.at(series.id),
                                  [&](const Series* other) { return other->*part != series.*part; });
     };
-    return series.id + (varies(&Series::host) ? "/host=" + series.host : "") +
+    return series.id + (varies(&Series::variant) ? "/variant=" + series.variant : "") +
+           (varies(&Series::host) ? "/host=" + series.host : "") +
            (varies(&Series::device) ? "/device=" + base::replaced(series.device, "GPU ", "") : "");
   }
 
@@ -230,7 +231,8 @@ std::string Trend::text_of(const ChangePoint& change) const {
 }
 
 std::string Trend::place() const {
-  return std::string(base::trim(series.host + " " + series.device));
+  return std::string(base::trim(
+      base::replaced(series.variant + " " + series.host + " " + series.device, "  ", " ")));
 }
 
 Trends find_trends(const History& history, double threshold, std::size_t recent,

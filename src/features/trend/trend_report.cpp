@@ -89,6 +89,7 @@ base::Json trend_json(const Trends& trends) {
     json["series"].push_back(
         {{"id", trend.name},
          {"host", or_null(series.host)},
+         {"variant", or_null(series.variant)},
          {"device", or_null(series.device)},
          {"unit", series.unit.name},
          {"runs", series.points.size()},
