@@ -31,7 +31,8 @@ class StoredFiles : public Program {
                                      row + "\n"),
                         day);
     }
-    return run("trend --fail-on-recent 5 " + folder.write("history.csv", text)).code;
+    folder.write("history.csv", text);
+    return run("trend --fail-on-recent 5 history.csv").code;
   }
 };
 
@@ -72,6 +73,10 @@ TEST_F(StoredFiles, ATableShowsItsLastNightsSlowdownOrFailure) {
             "T02:00,main,150\nT03:00,pr-{0},100"},
            {"ms,success", "100,True", "3,False"},
            {"ms,success", "100,1", "3,0"},
+           {"ms,timed_out", "100,False", "100,True"},
+           {"ms,verification", "100,SUCCESSFUL", "3,UNSUCCESSFUL"},
+           {"branch,name,ms", "T01:00,main,a,9\nT01:00,main,b,9\nT05:00,x{0},b,9\nT09:00,y{0},b,9",
+            "T01:00,main,a,9\nT05:00,x{0},b,9\nT09:00,y{0},b,9"},
            {"ms,State", "100,COMPLETED", "3,OUT_OF_MEMORY"},
            {"ms,error", "100,", "3,segfault"},
            {"a_ms,b_ms", "100,7", "timeout,7"},
@@ -81,6 +86,7 @@ TEST_F(StoredFiles, ATableShowsItsLastNightsSlowdownOrFailure) {
            {"parse,b_ms", "500 ns/iter (+/- 12),9", "750 ns/iter (+/- 1),9"},
            {"parse,b_ms", "50 \u00B1 2 ms,9", "75 \u00B1 1 ms,9"},
            {"iteration_ms,b_ms", "100,9", "150,9"},
+           {"startup_ms,b_ms", "100,9", "150,9"},
            {"iterations/s,b_ms", "100,9", "66,9"},
            {"real_time,cpu_time,time_unit", "900,900,us", "1.4,1.4,ms"},
            {"sample_measured_value,unit,iteration_count", "1000,ns,10", "1000,ns,5"}}) {
@@ -90,6 +96,23 @@ TEST_F(StoredFiles, ATableShowsItsLastNightsSlowdownOrFailure) {
   EXPECT_EQ(
       judge_table("Threads,Score,Score Error (99.9%),Unit", "1,100,2.5,ops/s", "1,100,NaN,ops/s"),
       0);
+}
+
+TEST_F(StoredFiles, ABenchmarkThatMainNeverHadIsNotMissing) {
+  EXPECT_EQ(judge_table("branch,name,ms", "T09:00,main,a,9",
+                        "T01:00,pr,a,9\nT01:00,pr,b,9\nT09:00,main,a,9"),
+            0);
+}
+
+TEST_F(StoredFiles, CompareDoesNotPassACaseThatSomeRepeatsLack) {
+  const std::string one = R"({"command": "a", "times": [1]})";
+  const std::string both = one + R"(, {"command": "b", "times": [1]})";
+  for (const int k : {1, 2, 3}) {
+    folder.write(fmt::format("base/{}.json", k), R"({"results": [)" + both + "]}");
+    folder.write(fmt::format("new/{}.json", k), R"({"results": [)" + (k == 2 ? one : both) + "]}");
+  }
+  EXPECT_EQ(run("compare base new").code, 5);
+  EXPECT_EQ(run("compare base base/1.json").code, 0);
 }
 
 TEST_F(StoredFiles, RepetitionsMinutesApartAreOneRun) {

@@ -267,6 +267,18 @@ void add_hosts(const Runs& base, const Runs& now, Comparer& comparer,
   }
 }
 
+/// The new side's runs of a case over the base's, for the usual case. Another tool may leave a
+/// benchmark that crashed out of its file, which then has fewer.
+double usual_share_of_runs(const std::vector<std::pair<Runs, Runs>>& pairs) {
+  std::vector<double> shares;
+  for (const auto& [before, after] : pairs) {
+    if (!before.empty() && !after.empty())
+      shares.push_back(static_cast<double>(after.size()) / static_cast<double>(before.size()));
+  }
+  std::ranges::sort(shares);
+  return shares[shares.size() / 2];
+}
+
 /// What keeps a side from standing for its code.
 void account_for_sides(const std::vector<results::Result>& base,
                        const std::vector<results::Result>& now, Comparison& comparison) {
@@ -303,8 +315,14 @@ Comparison compare(const std::vector<results::Result>& base,
                         .differences = results::differences(base, now)};
   Comparer comparer(options, common);
   bool has_evidence = false;
+  const double share = now.front().run.tool.empty() ? 0 : usual_share_of_runs(pairs);
   for (const auto& [before, after] : pairs) {
-    const Finding& finding = comparison.findings.emplace_back(comparer.finding(before, after));
+    Finding& finding = comparison.findings.emplace_back(comparer.finding(before, after));
+    if (finding.ratio && after.size() < before.size() &&
+        static_cast<double>(after.size()) + 0.5 < share * static_cast<double>(before.size())) {
+      finding.lacks_evidence = true;
+      finding.add_reason("some of the new side's files lack it");
+    }
     has_evidence = has_evidence || finding.ratio || finding.verdict == Verdict::failed ||
                    (!after.empty() && failure_among(before) != nullptr);
     add_hosts(before, after, comparer, comparison.findings);

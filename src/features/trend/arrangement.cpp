@@ -84,6 +84,7 @@ std::vector<Series> by_variant(Series series, Variants& known) {
           is_other && point.when->time - previous->when->time < longest_pause_seconds ? 1 : 0;
       previous = &point;
     }
+    const auto all_counts = counts;
     std::erase_if(counts, [&](const auto& each) { return 4 * each.second <= most; });
     const std::size_t needed = 3 * together > turns ? 3 : 5;
     if (turns <= 2 * counts.size() || most < needed ||
@@ -93,7 +94,7 @@ std::vector<Series> by_variant(Series series, Variants& known) {
     for (Point& point : std::exchange(series.points, {})) {
       const std::string variant = counts.contains(variant_of(point)) ? variant_of(point) : "";
       const auto [part, is_new] = parts.try_emplace(variant, series);
-      if (is_new) part->second.variant = counts.size() > 1 ? own_words(variant, counts) : variant;
+      if (is_new) part->second.variant = own_words(variant, all_counts);
       part->second.points.push_back(std::move(point));
     }
     std::vector<Series> all;

@@ -26,17 +26,18 @@ constexpr auto hardware_names = "cpu cpu_model gpu_model gpu_name hardware insta
 constexpr auto status_names =
     "status outcome exit_code exitcode exit_status return_code returncode rc";
 /// These are a status only where they hold a word for success.
-constexpr auto verdict_names = "*_status state conclusion result success passed ok valid";
-constexpr auto error_names = "error errors error_occurred error_message failed";
-constexpr auto successes = "ok pass passed success succeeded completed done true yes";
+constexpr auto verdict_names =
+    "*_status state conclusion result success passed ok valid correct verified verification";
+constexpr auto error_names =
+    "error errors error_occurred error_message failed crashed timed_out killed";
+constexpr auto successes = "ok pass passed success successful succeeded completed done true yes";
 constexpr auto parameter_names = "size n threads ranks procs batch batch_size size_* *_size param*";
 /// They tell how a figure was measured, or how well.
 constexpr auto method_names =
     "repetition* rep reps trial iteration iterations iteration_count iters threads ranks procs "
-    "start* end end_* finish* samples rounds run runs attempt *_id id index pr "
+    "start start_time end end_time finished samples rounds run runs attempt *_id id pid index pr "
     "job pipeline *_number *_no error *_error *_error_9* stderr stddev *_stddev stddev_* stdev std "
-    "*_std sd "
-    "variance cv mad iqr";
+    "*_std sd variance cv mad iqr";
 
 bool is_one_of(const std::string& title, const Names& patterns) {
   return base::fits_any(patterns, base::join(base::words_in(title), "_"));
@@ -186,7 +187,7 @@ class HistoryTable {
       Names good = base::split(successes, ' ');
       if (is_one_of(name, base::split(status_names, ' ')))
         good.insert(good.end(), {"0", "0:0"});
-      else if (is_one_of(name, {"success", "passed", "ok", "valid"}) &&
+      else if (is_one_of(name, {"success", "passed", "ok", "valid", "correct", "verified"}) &&
                std::ranges::all_of(fields, is_among({"0", "1", ""})))
         good = {"1"};
       else if (is_one_of(name, base::split(error_names, ' ')) && !holds_numbers(c))

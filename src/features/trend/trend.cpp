@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "portbench/base/statistics.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::trend {
 namespace {
@@ -16,6 +17,12 @@ using judge::State;
 /// By id: the series that have a point in each run, by that run's age.
 using Presence = std::map<std::string, std::map<std::size_t, std::vector<const Series*>>>;
 
+bool is_of_main_branch(const Occasion& occasion) {
+  return std::ranges::any_of(base::words_in(occasion.origin), [](const std::string& word) {
+    return word == "main" || word == "master";
+  });
+}
+
 class Judge {
  public:
   Judge(const History& history, double threshold, std::size_t recent)
@@ -23,13 +30,20 @@ class Judge {
         recent_(recent),
         risk_(base::false_alarm_risk / static_cast<double>(history.series.size())) {
     for (const Occasion& each : history.occasions) latest_time_ = std::max(latest_time_, each.time);
+    std::set<std::string> on_main;
+    std::set<std::string> elsewhere;
     for (const Series& series : history.series) {
       siblings_[series.id].push_back(&series);
+      std::size_t& latest = latest_of_variant_.try_emplace(series.variant, SIZE_MAX).first->second;
+      latest = std::min(latest, series.points.back().age);
       for (const Point& point : series.points) {
+        (is_of_main_branch(*point.when) ? on_main : elsewhere).insert(series.id);
         std::vector<const Series*>& present = presence_[series.id][point.age];
         if (present.empty() || present.back() != &series) present.push_back(&series);
       }
     }
+    has_branches_ =
+        std::ranges::any_of(on_main, [&](const std::string& id) { return elsewhere.contains(id); });
   }
 
   std::optional<base::UsageError> question;  ///< that some verdict depends on
@@ -182,9 +196,17 @@ class Judge {
         (newest.when->time - oldest.when->time) / static_cast<double>(points.size());
     if (absent < stride || latest_time_ - newest.when->time < std::min(period / 2, 3600.0)) return;
     const auto& runs = presence_.at(series.id);
-    const bool is_taken_over =
-        runs.begin()->first < absent && runs.begin()->second.size() >= runs.at(absent).size();
-    const bool is_past = absent - stride >= recent_ || (is_taken_over && absent >= recent_);
+    const bool variant_went_on =
+        !series.variant.empty() && latest_of_variant_.at(series.variant) < absent;
+    const bool is_taken_over = !variant_went_on && runs.begin()->first < absent &&
+                               runs.begin()->second.size() >= runs.at(absent).size();
+    const bool is_of_side_branch =
+        has_branches_ && !variant_went_on && std::ranges::none_of(points, [](const Point& point) {
+          return is_of_main_branch(*point.when);
+        });
+    const bool is_past = absent - stride >= recent_ * (variant_went_on ? stride : 1) ||
+                         (is_taken_over && absent >= recent_) ||
+                         (is_of_side_branch && !is_taken_over);
     const std::string text = fmt::format("its last run was at {}, {} ago", when_of(points.back()),
                                          base::counted(absent, "run"));
     if (is_past || (is_taken_over && (!trend.slowdown || trend.entry.state > State::no_evidence))) {
@@ -199,6 +221,8 @@ class Judge {
   double risk_;
   double latest_time_ = -HUGE_VAL;
   Presence presence_;
+  bool has_branches_ = false;  ///< the main one and another have a series in common
+  std::map<std::string, std::size_t> latest_of_variant_;  ///< the age of its latest run
   std::map<std::string, std::vector<const Series*>> siblings_;
 };
 
