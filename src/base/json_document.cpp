@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 #include <utility>
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/input_file.hpp"
+#include "portbench/base/text.hpp"
 
 namespace portbench::base {
 namespace {
@@ -101,6 +103,22 @@ class Builder final : public nlohmann::json_sax<Json> {
 
 JsonNode parse_json_document(const std::string& text, const std::string& source) {
   return Builder(text, source).build();
+}
+
+void for_each_member(const JsonNode& object, const std::string& source, const std::string& path,
+                     const std::vector<std::string>& known,
+                     const std::function<void(const std::string&, const JsonNode&)>& read) {
+  if (object.kind != JsonNode::Kind::object)
+    throw UsageError(
+        fmt::format("{}:{}: {}expected an object in {{ }}", source, object.line, path));
+  std::set<std::string> seen;
+  for (const JsonNode& member : object.children) {
+    at_place(fmt::format("{}:{}: {}{}", source, member.line, path, member.key), [&] {
+      const std::string key = choose("key", member.key, known);
+      if (!seen.insert(key).second) throw UsageError("the key is repeated");
+      read(key, member);
+    });
+  }
 }
 
 }  // namespace portbench::base

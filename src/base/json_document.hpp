@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,5 +19,11 @@ struct JsonNode {
 
 /// Takes comments and a byte-order mark. Throws UsageError, naming `source` and the place.
 JsonNode parse_json_document(const std::string& text, const std::string& source);
+
+/// Calls `read(key, value)` for each member, with the key as `known` spells it. Throws
+/// UsageError, with the line.
+void for_each_member(const JsonNode& object, const std::string& source, const std::string& path,
+                     const std::vector<std::string>& known,
+                     const std::function<void(const std::string&, const JsonNode&)>& read);
 
 }  // namespace portbench::base

@@ -162,7 +162,7 @@ double parse_quantity(std::string_view text, const std::string& usual) {
 double parse_share(std::string_view text) {
   const Quantity quantity = split_unit(text);
   const auto percent = to_number(quantity.number);
-  if (quantity.unit != "%" || !(percent >= 0) || *percent > 1e6)
+  if (quantity.unit != "%" || !(percent >= 0) || *percent > 1e18)
     throw UsageError(fmt::format("'{}' should be a percentage with its sign, such as 5%", text));
   return *percent / 100;
 }

@@ -46,7 +46,7 @@ const std::map<std::string, Term> terms = [] {
       {"qps rps", {"requests/s", gain}},
       {"iops tps fps lups", {"ops/s", gain}},
       {"throughput bandwidth speedup", {"", gain}},
-      {"time runtime walltime wall elapsed duration latency rss memory heap", {"", cost}},
+      {"time took cost runtime walltime wall elapsed duration latency rss memory heap", {"", cost}},
       {"cycle instruction alloc allocation error failure misses fault drop timeout retries stall "
        "leak warning switches pause",
        {"", cost}}};

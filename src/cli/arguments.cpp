@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
+#include <span>
 
 #include "portbench/base/text.hpp"
 #include "portbench/cli/flags.hpp"
@@ -41,8 +42,19 @@ class Parser {
         }))
       own = static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv);
     arguments_.passed_on.assign(argv + std::min(own + 1, argc), argv + argc);
+    // A...B stands for the two values `A...` and `B`.
+    std::vector<std::string> words;
+    for (const std::string word : std::span(argv + 1, argv + own)) {
+      const bool is_range =
+          word.starts_with("--revisions=") || (!words.empty() && words.back() == "--revisions");
+      const std::size_t dots = is_range ? word.find("...") : std::string::npos;
+      words.push_back(dots == std::string::npos ? word : word.substr(0, dots + 3));
+      if (dots != std::string::npos)
+        words.push_back(word.ends_with("...") ? "HEAD" : word.substr(dots + 3));
+    }
+    std::ranges::reverse(words);
     try {
-      app_.parse(own, argv);
+      app_.parse(words);
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
@@ -56,7 +68,7 @@ class Parser {
     refuse_extras(command);
     // After `--` may also come just an operand, as for any other command.
     if (arguments_.operands.empty() && arguments_.passed_on.size() == 1 &&
-        !arguments_.has("harness"))
+        !arguments_.has("harness") && !arguments_.passed_on.front().starts_with('-'))
       arguments_.operands = std::exchange(arguments_.passed_on, {});
     arguments_.command = &*std::ranges::find(commands_, command.get_name(), &Command::name);
     arguments_.all_commands = &commands_;

@@ -21,7 +21,7 @@ constexpr double least_step_seconds = 10;
 /// Gates between the commits of a path.
 class Bisector {
  public:
-  Bisector(const Arguments& arguments, Gating& gating, const Revisions& revisions,
+  Bisector(const Arguments& arguments, Gating& gating, Revisions& revisions,
            const std::vector<std::string>& commits)
       : arguments_(arguments), gating_(gating), revisions_(revisions), commits_(commits) {}
 
@@ -35,7 +35,7 @@ class Bisector {
           arguments_.flags.contains("budget")
               ? budget
               : std::max(least_step_seconds, budget / static_cast<double>(field.contests.size()));
-      findings = play(field.contests, gating_.threshold(), effort * budget);
+      findings = play(field.contests, effort * budget);
       compare::sort_worst_first(findings);
       const auto is_open = [](const compare::Finding& finding) {
         return finding.ratio && finding.verdict == compare::Verdict::inconclusive;
@@ -63,19 +63,19 @@ class Bisector {
   }
 
  private:
-  gate::Field field_of(Range range) {
+  gate::Field field_of(Range range, const std::string& only = "") {
     return gating_.field_of({revisions_.contestant(commits_[range.first]),
-                             revisions_.contestant(commits_[range.second])});
+                             revisions_.contestant(commits_[range.second])},
+                            only);
   }
 
-  std::vector<compare::Finding> play(const gate::Contests& contests, double threshold,
-                                     double seconds) {
-    gate::Outcome outcome = gating_.play(contests, {threshold, seconds});
+  std::vector<compare::Finding> play(const gate::Contests& contests, double seconds) {
+    gate::Outcome outcome = gating_.play(contests, {seconds});
     if (outcome.signal != 0) throw base::Interrupted(outcome.signal);
     return std::move(outcome.findings);
   }
 
-  std::string build_obstacle(std::size_t place) const {
+  std::string build_obstacle(std::size_t place) {
     try {
       revisions_.contestant(commits_[place]);
       return {};
@@ -92,7 +92,8 @@ class Bisector {
     gate::Contests contests;
     try {
       for (const Range& pair : pairs) {
-        for (auto& contest : field_of(pair).contests) {
+        for (auto& contest : field_of(pair, wanted.id).contests) {
+          contest->entry.threshold = threshold;
           if (contest->entry.id == wanted.id && contest->entry.device == wanted.device)
             contests.push_back(std::move(contest));
         }
@@ -101,21 +102,20 @@ class Bisector {
       return std::vector(pairs.size(), compare::Finding{.reason = refusal.what()});
     }
     std::vector<compare::Finding> findings =
-        play(contests, threshold, effort * step_seconds_ * static_cast<double>(pairs.size()));
+        play(contests, effort * step_seconds_ * static_cast<double>(pairs.size()));
     findings.resize(pairs.size());
     return findings;
   }
 
   const Arguments& arguments_;
   Gating& gating_;
-  const Revisions& revisions_;
+  Revisions& revisions_;
   const std::vector<std::string>& commits_;
   double step_seconds_ = least_step_seconds;
 };
 
 /// Fills the report in.
-void search(Bisector& bisector, double threshold, bool allows_missing,
-            gate::BisectionReport& found) {
+void search(Bisector& bisector, bool allows_missing, gate::BisectionReport& found) {
   using compare::Verdict;
   using judge::State;
   const std::vector<compare::Finding> ends = bisector.compare_ends();
@@ -124,7 +124,7 @@ void search(Bisector& bisector, double threshold, bool allows_missing,
   for (const compare::Finding& finding : ends) {
     if (finding.ratio && !found.bisection.finding.ratio) found.bisection.finding = finding;
     // Exit code 1 says that a commit is named, and 0 that there is none to name.
-    State state = compare::state_of(finding, threshold);
+    State state = compare::state_of(finding);
     if (state >= State::missing && state < State::passed)
       state = allows_missing && !finding.ratio ? State::not_asked : State::no_evidence;
     entries.push_back(
@@ -139,7 +139,7 @@ void search(Bisector& bisector, double threshold, bool allows_missing,
       fmt::format("the ends differ: {} has a ratio of {:.3f}", slowest->id, slowest->ratio->value));
   bisector.show({0, found.commits.size() - 1});
   entries = {{"bisect", slowest->id, State::no_evidence, "slower"}};
-  gate::bisect(found.commits.size(), *slowest, threshold, bisector.probe_for(*slowest),
+  gate::bisect(found.commits.size(), *slowest, slowest->threshold, bisector.probe_for(*slowest),
                found.bisection);
   if (found.bisection.is_named) entries.front().state = State::failed;
 }
@@ -147,19 +147,31 @@ void search(Bisector& bisector, double threshold, bool allows_missing,
 ExitCode bisect(const Arguments& given, const bench::Catalog& catalog, VerdictOutput& output) {
   Arguments arguments = given;
   arguments.operands.erase(arguments.operands.begin(), arguments.operands.begin() + 2);
-  Gating gating(arguments, catalog);
-  output.read_format_from(gating.request().shared());
   base::catch_interrupts();
-  const Revisions revisions(arguments);
-  const gate::Repository& repository = revisions.repository();
-  gate::BisectionReport found{.commits =
-                                  repository.path_between(repository.commit_of(given.operands[0]),
-                                                          repository.commit_of(given.operands[1]))};
+  gate::Repository repository;
+  std::optional<gate::Project> file = read_project(repository);
+  if (file) repository.allow_fetching();
+  const std::string good = repository.commit_of(given.operands[0]);
+  const std::string bad = repository.commit_of(given.operands[1]);
+  if (!file) file = read_project(repository, bad);
+  gate::Project project = file.value_or(gate::Project{});
+  for (gate::Rule& rule : project.rules) rule.accepted = 0;  // each was for one change
+  Gating gating(arguments, catalog, project);
+  output.read_format_from(gating.request().shared());
+  Revisions revisions(repository, arguments, project);
+  gate::BisectionReport found{.commits = repository.path_between(good, bad)};
   found.bisection.range = {0, found.commits.size() - 1};
 
   Bisector bisector(arguments, gating, revisions, found.commits);
   try {
-    search(bisector, gating.threshold(), arguments.has("allow-missing"), found);
+    search(bisector, arguments.has("allow-missing"), found);
+    // GOOD lies on a merged branch and is faster than where that branch left, so the merge lost its
+    // gain.
+    if (found.bisection.range.second == 1 && gate::is_ancestor(found.commits[1], good)) {
+      found = {.commits = repository.path_between(good, bad, true)};
+      found.bisection.range = {0, found.commits.size() - 1};
+      search(bisector, arguments.has("allow-missing"), found);
+    }
     if (found.bisection.is_named)
       found.culprit_subject = repository.subject_of(found.commits[found.bisection.range.second]);
   } catch (const base::Interrupted& interrupted) {
@@ -180,7 +192,8 @@ Command bisect_command() {
   return {.name = "bisect",
           .summary = "Find the commit that made a program slower",
           .examples =
-              {"bisect v1.2 HEAD --harness gbench --build 'make bench' --program ./bench",
+              {"bisect v1.2 HEAD",
+               "bisect v1.2 HEAD --harness gbench --build 'make bench' --program ./bench",
                "bisect main~40 main --harness command --build make --program './solve big.mesh'"},
           .operands = {{"GOOD", "A revision from before the slowdown"},
                        {"BAD", "A later revision that is slower"},

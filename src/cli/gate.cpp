@@ -19,34 +19,20 @@ using gate::candidate;
 
 const std::string own_executable = measure::WorkerCommand{}.executable;
 
-gate::Contestants built_contestants(const Arguments& arguments) {
-  if (arguments.has("baseline") || arguments.has("candidate") || arguments.has("calibrate"))
-    throw base::UsageError(
-        "--revisions names both sides; leave out --baseline, --candidate and --calibrate");
-  const Revisions revisions(arguments);
-  const std::vector<plan::Value> names = arguments.all("revisions");
-  const std::string base = revisions.repository().commit_of(names.rbegin()[1].text);
-  const std::string now = revisions.repository().commit_of(names.back().text);
-  if (names.back().text == "HEAD" && revisions.repository().has_uncommitted_changes())
-    tell(
-        "the working tree has uncommitted changes, which are not part of HEAD and are not "
-        "measured");
-  return {revisions.contestant(base), revisions.contestant(now)};
-}
-
 gate::Contestants named_contestants(const Arguments& arguments, bool drives_workers) {
-  for (const std::string option : {"build", "program", "builds"}) {
+  for (const std::string option : {"build", "program", "builds", "build-timeout"}) {
     if (arguments.has(option))
-      throw base::UsageError("--" + option + " needs --revisions BASE NEW");
+      throw base::UsageError("--" + option + " needs --revisions BASE NEW, or --base REVISION");
   }
   const bool sets_variables = arguments.has("baseline-env") || arguments.has("candidate-env");
-  const bool may_be_one = arguments.has("calibrate") || sets_variables;
+  const bool may_be_one =
+      arguments.has("calibrate") || sets_variables || arguments.flags.contains("inject_fault");
   std::array programs{arguments.last("baseline"), arguments.last("candidate")};
   if (drives_workers) {
     if (!may_be_one && programs[baseline].empty())
       throw base::UsageError(
-          "gate needs --baseline EXE, the build to compare this one with; or --revisions, or "
-          "--calibrate");
+          "gate needs --baseline EXE, the build to compare this one with; or a portbench.json, "
+          "--revisions or --calibrate");
     std::ranges::replace(programs, std::string(), own_executable);
   } else if (may_be_one) {
     std::ranges::replace(programs, std::string(), std::string(std::ranges::max(programs)));
@@ -57,13 +43,9 @@ gate::Contestants named_contestants(const Arguments& arguments, bool drives_work
   return {{{programs[baseline]}, {programs[candidate]}}};
 }
 
-gate::Contestants read_contestants(const Arguments& arguments, bool drives_workers) {
-  const std::array variables{read_variables(arguments, "baseline-env"),
-                             read_variables(arguments, "candidate-env")};
-  gate::Contestants sides = arguments.has("revisions")
-                                ? built_contestants(arguments)
-                                : named_contestants(arguments, drives_workers);
-  for (const gate::Side side : {baseline, candidate}) sides[side].changes = variables[side];
+gate::Contestants with_variables(gate::Contestants sides, const Arguments& arguments) {
+  sides[baseline].changes = read_variables(arguments, "baseline-env");
+  sides[candidate].changes = read_variables(arguments, "candidate-env");
   if (!arguments.has("calibrate")) return sides;
   const bool names_baseline = arguments.has("baseline") || arguments.has("baseline-env");
   if (names_baseline && (arguments.has("candidate") || arguments.has("candidate-env")))
@@ -74,8 +56,6 @@ gate::Contestants read_contestants(const Arguments& arguments, bool drives_worke
 }
 
 std::string name_of(const gate::Contestant& side) {
-  if (!side.commit.empty())
-    return fmt::format("{} at {}", side.program, gate::abbreviated(side.commit));
   return side.program == own_executable ? "this build" : side.program;
 }
 
@@ -83,9 +63,10 @@ std::string name_of(const gate::Contestant& side) {
 void add_notes(compare::Comparison& comparison, const gate::Outcome& outcome, const Gating& gating,
                const gate::Terms& terms) {
   const std::vector<compare::Finding>& findings = comparison.findings;
-  for (const compare::Finding& moot :
-       gating.drives_workers() ? decltype(outcome.moot){} : outcome.moot)
-    comparison.notes.push_back(fmt::format("Neither side ran '{}': {}.", moot.id, moot.reason));
+  for (const compare::Finding& moot : outcome.moot) {
+    if (!gating.drives_workers() && !moot.reason.starts_with("it has no counter"))
+      comparison.notes.push_back(fmt::format("Neither side ran '{}': {}.", moot.id, moot.reason));
+  }
   if (comparison.signal != 0) return;
   if (std::ranges::count(findings, compare::Verdict::inconclusive, &compare::Finding::verdict) >
           0 &&
@@ -115,21 +96,15 @@ void add_notes(compare::Comparison& comparison, const gate::Outcome& outcome, co
                   stretches.size(), std::ranges::min(stretches)));
 }
 
-ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog,
-                  VerdictOutput& output) {
-  Gating gating(arguments, catalog);
-  output.read_format_from(gating.request().shared());
-  base::catch_interrupts();
-  const gate::Contestants sides = read_contestants(arguments, gating.drives_workers());
+/// `comparison` has the names of the sides, and what is known of them.
+ExitCode play(const Arguments& arguments, Gating& gating, const gate::Contestants& sides,
+              compare::Comparison comparison, const VerdictOutput& output) {
   gate::Field field = gating.field_of(sides);
   for (const std::string& note : field.notes) tell(note);
 
-  compare::Comparison comparison{.threshold = gating.threshold(),
-                                 .base_name = name_of(sides[baseline]),
-                                 .new_name = name_of(sides[candidate]),
-                                 .differences = field.differences,
-                                 .higher_is_better = arguments.has("higher-is-better"),
-                                 .started = utc_now()};
+  comparison.threshold = gating.lineup().threshold;
+  comparison.started = utc_now();
+  std::ranges::move(field.differences, std::back_inserter(comparison.differences));
   const auto commit_of = [&](gate::Side side) {
     return sides[side].commit.empty() ? field.commits[side] : sides[side].commit;
   };
@@ -140,8 +115,15 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog,
                                          {{.run = {.environment = sides[candidate].changes}}}),
                     std::back_inserter(comparison.differences));
 
-  const gate::Terms terms{gating.threshold(), gating.budget_for(field), arguments.has("calibrate")};
+  const gate::Terms terms{gating.budget_for(field), arguments.has("calibrate")};
   const gate::Outcome outcome = gating.play(field.contests, terms);
+  std::ranges::move(gate::idle_rules(gating.lineup().rules, field.contests, outcome.moot),
+                    std::back_inserter(comparison.notes));
+  for (const compare::Finding& finding : outcome.findings) {
+    if (finding.verdict == compare::Verdict::slower && sides[baseline].build &&
+        comparison.accepting_rules.size() < 20)
+      comparison.accepting_rules.push_back(gate::accepting_rule(finding, field.contests));
+  }
   field.contests.clear();  // ends the workers
   comparison.signal = outcome.signal;
   comparison.findings = outcome.findings;
@@ -158,37 +140,167 @@ ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog,
         return finding.verdict == compare::Verdict::added;
       }))
     throw base::UsageError("nothing was compared: the baseline has none of these cases");
+  if (!outcome.undirected.empty() && comparison.findings.front().verdict > compare::Verdict::slower)
+    throw base::UsageError(
+        "the figure of '" + outcome.undirected +
+        R"(' fell, and nothing says whether less is better; add --lower-is-better or --higher-is-better, or in portbench.json "higher_is_better" or "lower_is_better")");
   return conclude(comparison, arguments, output);
+}
+
+/// An accepted slowdown holds only for the change that adds its rule.
+void set_beside_base(gate::Project& project, const gate::Project& earlier,
+                     compare::Comparison& comparison) {
+  comparison.differences = gate::differences(earlier, project);
+  for (gate::Rule& rule : project.rules) {
+    if (rule.accepted == 0 || std::ranges::none_of(earlier.rules, [&](const gate::Rule& old) {
+          return old.accepts_as(rule);
+        }))
+      continue;
+    rule.accepted = 0;
+    comparison.notes.push_back(
+        fmt::format("The base already accepts a slowdown of '{}', so that rule ({}) allows nothing "
+                    "more, and can be removed.",
+                    rule.pattern, rule.place));
+  }
+}
+
+/// The candidate's commit, and the project that it has.
+std::pair<std::string, std::optional<gate::Project>> read_candidate(const Arguments& arguments,
+                                                                    gate::Repository& repository) {
+  std::optional<gate::Project> project = read_project(repository);
+  if (project || arguments.has("base")) repository.allow_fetching();
+  if (!arguments.has("revisions")) {
+    std::vector<std::string> others = arguments.texts("out");
+    others.push_back(builds_folder(arguments));
+    return {repository.snapshot(others), project};
+  }
+  if (arguments.last("revisions") == "HEAD" && repository.has_uncommitted_changes())
+    tell(
+        "the working tree has uncommitted changes, which are not part of HEAD and are not "
+        "measured");
+  const std::string commit = repository.commit_of(arguments.last("revisions"));
+  const std::optional<gate::Project> own = read_project(repository, commit);
+  return {commit, own ? own : project};
+}
+
+std::string read_base(const Arguments& arguments, const gate::Repository& repository,
+                      const gate::Project& project, const std::string& now) {
+  const bool has_revisions = arguments.has("revisions");
+  const std::string name = has_revisions
+                               ? arguments.texts("revisions").rbegin()[1]
+                               : (arguments.has("base") ? arguments.last("base") : project.base);
+  if (name.empty())
+    throw base::UsageError(
+        R"(portbench.json needs "base", the branch that changes are merged into; or give --base)");
+  std::string commit = has_revisions && !name.ends_with("...")
+                           ? repository.commit_of(name)
+                           : repository.merge_base(base::replaced(name, "...", ""), now);
+  if (commit == now && !arguments.has("baseline-env") && !arguments.has("candidate-env") &&
+      !arguments.flags.contains("inject_fault"))
+    throw base::UsageError(
+        "both sides are the commit " + gate::abbreviated(now) +
+        ", so there is no change to gate; for the last commit's, give --base HEAD~1");
+  return commit;
+}
+
+ExitCode gate_revisions(const Arguments& arguments, const bench::Catalog& catalog,
+                        VerdictOutput& output) {
+  gate::Repository repository;
+  const auto [now, file] = read_candidate(arguments, repository);
+  gate::Project project = file.value_or(gate::Project{});
+  const std::string then = read_base(arguments, repository, project, now);
+  const auto name = [&](const std::string& commit) {
+    return fmt::format("{} ({})", gate::abbreviated(commit), repository.subject_of(commit));
+  };
+  compare::Comparison comparison{.base_name = name(then), .new_name = name(now)};
+  gate::Project earlier;
+  try {
+    if (file) earlier = read_project(repository, then).value_or(gate::Project{});
+  } catch (const base::UsageError& error) {
+    comparison.notes.push_back(fmt::format("The base's {}.", error.what()));
+  }
+  set_beside_base(project, earlier, comparison);
+  Gating gating(arguments, catalog, project);
+  output.read_format_from(gating.request().shared());
+  Revisions revisions(repository, arguments, project);
+  gate::Contestants sides;
+  try {
+    sides[baseline] = revisions.contestant(then);
+  } catch (const gate::BuildFailed&) {
+    // The new command may name a target that the change adds.
+    if (earlier.build.empty() || earlier.build == revisions.command() || arguments.has("build"))
+      throw;
+    sides[baseline] = revisions.contestant(then, earlier.build);
+    comparison.notes.emplace_back(
+        "The base does not build with the new command, and was built with its own.");
+  }
+  sides[candidate] = revisions.contestant(now);
+  for (const gate::Side side : {baseline, candidate}) {
+    if (sides[side].build->was_cached)
+      comparison.notes.push_back(
+          fmt::format("The {} was not built again: the cache has it from the same command, "
+                      "compilers and variables.",
+                      side == baseline ? "base" : "candidate"));
+  }
+  return play(arguments, gating, with_variables(sides, arguments), comparison, output);
+}
+
+ExitCode run_gate(const Arguments& arguments, const bench::Catalog& catalog,
+                  VerdictOutput& output) {
+  base::catch_interrupts();
+  const bool names_sides =
+      arguments.has("baseline") || arguments.has("candidate") || arguments.has("calibrate");
+  if (arguments.has("revisions") || arguments.has("base")) {
+    if (names_sides || (arguments.has("revisions") && arguments.has("base")))
+      throw base::UsageError(
+          "--revisions and --base each name both sides; leave out --baseline, --candidate and "
+          "--calibrate");
+    return gate_revisions(arguments, catalog, output);
+  }
+  if (const std::filesystem::path top = names_sides ? "" : gate::Repository::top();
+      !top.empty() && std::filesystem::exists(top / gate::project_file))
+    return gate_revisions(arguments, catalog, output);
+  Gating gating(arguments, catalog);
+  output.read_format_from(gating.request().shared());
+  const gate::Contestants sides =
+      with_variables(named_contestants(arguments, gating.drives_workers()), arguments);
+  return play(arguments, gating, sides,
+              {.base_name = name_of(sides[baseline]), .new_name = name_of(sides[candidate])},
+              output);
 }
 
 }  // namespace
 
 Command gate_command() {
-  return {.name = "gate",
-          .summary = "Tell whether a change made a program slower, for use in CI",
-          .examples =
-              {"gate --harness gbench --revisions main HEAD --build 'make bench' --program ./bench",
-               "gate --harness gbench --baseline old/bench --candidate new/bench -- --data=big.bin",
-               "gate --harness command --baseline ./old --candidate ./new --metric 'Time: (\\S+)'",
-               "gate --baseline old/portbench --backend cuda --kernel blas --threshold 1%",
-               "gate --calibrate"},
-          .operands = {config_operand},
-          .selects = plan::Key::Use::gate,
-          .options = policy_options(gating_options(
-              {{"baseline", "EXE",
-                "The program to compare with; with --harness command, a shell command"},
-               {"candidate", "EXE", "The program to judge (default for portbench: this one)"},
-               {"revisions", "REVISION",
-                "Build and compare two revisions of the git repository, BASE and NEW", 2},
-               {"baseline-env", "NAME=VALUE", "Set a variable for the baseline; may be repeated"},
-               {"candidate-env", "NAME=VALUE", "Set a variable for the candidate; may be repeated"},
-               {"calibrate", "",
-                "Gate a program against itself, to find the smallest slowdown that this machine "
-                "can detect"},
-               allow_failed_option})),
-          .formats = verdict_formats,
-          .passes_on = true,
-          .run = with_verdict<run_gate, base::FileKind::comparison>};
+  return {
+      .name = "gate",
+      .summary = "Tell whether a change made a program slower, as portbench.json or the flags say",
+      .examples =
+          {"gate", "gate --harness gbench --base main --build 'make bench' --program ./bench",
+           "gate --harness gbench --baseline old/bench --candidate new/bench -- --data=big.bin",
+           "gate --harness command --baseline ./old --candidate ./new --metric 'Time: (\\S+)'",
+           "gate --baseline old/portbench --backend cuda --kernel blas --threshold 1%",
+           "gate --calibrate"},
+      .operands = {config_operand},
+      .selects = plan::Key::Use::gate,
+      .options = policy_options(gating_options(
+          {{"baseline", "EXE",
+            "The program to compare with; with --harness command, a shell command"},
+           {"candidate", "EXE", "The program to judge (default for portbench: this one)"},
+           {"revisions", "REVISION",
+            "Build and compare two revisions of the git repository, BASE and NEW; A...B compares B "
+            "with its merge base",
+            2},
+           {"base", "REVISION", "Compare the working tree with its merge base with this revision"},
+           {"baseline-env", "NAME=VALUE", "Set a variable for the baseline; may be repeated"},
+           {"candidate-env", "NAME=VALUE", "Set a variable for the candidate; may be repeated"},
+           {"calibrate", "",
+            "Gate a program against itself, to find the smallest slowdown that this machine "
+            "can detect"},
+           allow_failed_option})),
+      .formats = verdict_formats,
+      .passes_on = true,
+      .run = with_verdict<run_gate, base::FileKind::comparison>};
 }
 
 }  // namespace portbench::cli

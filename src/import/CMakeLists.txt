@@ -1,1 +1,1 @@
-portbench_module(import PUBLIC portbench::results PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+portbench_module(import PUBLIC portbench::results PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)

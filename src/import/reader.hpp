@@ -37,15 +37,17 @@ struct Reader {
   std::unique_ptr<LogReader> (*open_log)(Gathering&) = nullptr;
   /// Starts of the lines that it prints, by which a log's labels are found.
   std::vector<std::string_view> landmarks;
+  /// For any other form. Gives nothing for another tool's text.
+  std::optional<Result> (*from_text)(std::string_view) = nullptr;
 };
 
 // Each is defined in the file of its tool.
 extern const Reader stream_reader, nvbandwidth_reader, nvbench_reader, hyperfine_reader,
-    pytest_reader, google_benchmark_reader;
+    pytest_reader, google_benchmark_reader, catch2_reader;
 
 /// The first that takes a text has it.
-inline const std::vector<const Reader*> readers{&nvbandwidth_reader, &stream_reader,
-                                                &nvbench_reader,     &hyperfine_reader,
-                                                &pytest_reader,      &google_benchmark_reader};
+inline const std::vector<const Reader*> readers{
+    &nvbandwidth_reader, &stream_reader,           &nvbench_reader, &hyperfine_reader,
+    &pytest_reader,      &google_benchmark_reader, &catch2_reader};
 
 }  // namespace portbench::imports

@@ -76,6 +76,10 @@ bool looks_like_json(std::string_view text) {
 }
 
 std::optional<Result> parse_known_result(std::string_view text) {
+  for (const Reader* reader : readers) {
+    if (reader->from_text == nullptr || looks_like_json(text)) continue;
+    if (std::optional<Result> result = reader->from_text(text)) return result;
+  }
   std::size_t start = start_of_json(text);
   if (looks_like_json(text)) {
     if (text.substr(0, 200).find(own_mark) != std::string_view::npos)

@@ -131,23 +131,6 @@ void read_key(Rule& rule, const std::string& key, const JsonNode& node) {
   }
 }
 
-/// Calls `read(key, value)` for each member, with the key as `known` spells it.
-void for_each_member(const JsonNode& object, const std::string& source, const std::string& path,
-                     const Names& known,
-                     const std::function<void(const std::string&, const JsonNode&)>& read) {
-  if (object.kind != Kind::object)
-    throw UsageError(
-        fmt::format("{}:{}: {}expected an object in {{ }}", source, object.line, path));
-  std::set<std::string> seen;
-  for (const JsonNode& member : object.children) {
-    base::at_place(fmt::format("{}:{}: {}{}", source, member.line, path, member.key), [&] {
-      const std::string key = base::choose("key", member.key, known);
-      if (!seen.insert(key).second) throw UsageError("the key is repeated");
-      read(key, member);
-    });
-  }
-}
-
 Rule read_rule(const JsonNode& node, const std::string& source, std::size_t index) {
   Names known{"name", "description", "statistic", "cache_size", "allow_cache", "counter", "param"};
   known.insert(known.end(), axes.begin(), axes.end());
@@ -158,11 +141,12 @@ Rule read_rule(const JsonNode& node, const std::string& source, std::size_t inde
     if (base::lower_case(member.key) == "counter") rule.counter = member.text;
   }
   bool has_limit = false;
-  for_each_member(node, source, path, known, [&](const std::string& key, const JsonNode& value) {
-    read_key(rule, key, value);
-    has_limit =
-        has_limit || (base::contains(limits, key) && (key == "ecc" || value.text != "false"));
-  });
+  base::for_each_member(
+      node, source, path, known, [&](const std::string& key, const JsonNode& value) {
+        read_key(rule, key, value);
+        has_limit =
+            has_limit || (base::contains(limits, key) && (key == "ecc" || value.text != "false"));
+      });
   if (!has_limit)
     throw UsageError(fmt::format("{}:{}: {}it sets no limit; give one of {}", source, node.line,
                                  path, base::join(limits, ", ")));

@@ -109,7 +109,7 @@ class Comparer {
 
   Finding finding(const Runs& base, const Runs& now) {
     const bench::Case& spec = (now.empty() ? base : now).front()->spec;
-    Finding finding{.id = spec.id, .device = spec.device};
+    Finding finding{.id = spec.id, .device = spec.device, .threshold = options_.threshold};
     const CaseResult* const timed = first_timed(base);
     if (const CaseResult* const failure = failure_among(now)) {
       finding.verdict = Verdict::failed;
@@ -331,7 +331,7 @@ Comparison compare(const std::vector<results::Result>& base,
     throw base::UsageError(
         "no case has a time on both sides; compare takes the results of run, not of validate");
   }
-  mark_unexplained(comparison.findings, options.threshold);
+  mark_unexplained(comparison.findings);
   sort_worst_first(comparison.findings);
   if (comparer.question && comparison.findings.front().verdict > Verdict::slower)
     throw base::UsageError(*comparer.question);

@@ -48,12 +48,13 @@ std::optional<double> detectable_in_all(const Comparison& comparison) {
   return largest;
 }
 
-render::Row row_of(const Finding& finding, const std::string& name, double threshold) {
-  const auto time = [](std::optional<double> seconds, std::optional<double> value) {
-    if (value) return fmt::format("{:.6g}", *value);
+render::Row row_of(const Finding& finding, const std::string& name) {
+  const auto time = [&](std::optional<double> seconds, std::optional<double> value) {
+    if (value)
+      return fmt::format("{:.6g}{}{}", *value, finding.unit.empty() ? "" : " ", finding.unit);
     return seconds ? base::format_seconds(*seconds) : "";
   };
-  const bool is_bad = state_of(finding, threshold) <= judge::State::no_evidence;
+  const bool is_bad = state_of(finding) <= judge::State::no_evidence;
   const render::Tone otherwise =
       finding.verdict == Verdict::faster ? render::Tone::good : render::Tone::plain;
   return {.cells = {{name_of(finding.verdict), is_bad ? render::Tone::bad : otherwise},
@@ -82,7 +83,7 @@ render::Document comparison_table(const Comparison& comparison, bool brief) {
     const std::size_t most =
         finding.verdict == Verdict::same ? most_brief_rows_with_same : most_brief_rows;
     if (brief && document.rows.size() >= most) break;
-    document.rows.push_back(row_of(finding, names[document.rows.size()], comparison.threshold));
+    document.rows.push_back(row_of(finding, names[document.rows.size()]));
   }
   render::drop_empty_columns(document);
   if (document.rows.size() < names.size())
@@ -95,6 +96,12 @@ render::Document comparison_table(const Comparison& comparison, bool brief) {
         100 * *detectable)});
   }
   for (const std::string& note : comparison.notes) document.notes.push_back({note});
+  for (const std::string& rule : comparison.accepting_rules)
+    document.notes.push_back({&rule == comparison.accepting_rules.data()
+                                  ? "If a slowdown is intended, add its line to the rules of "
+                                    "portbench.json, with your reason:"
+                                  : "",
+                              rule});
   if (!comparison.gate_command.empty())
     document.notes.push_back(
         {"To settle it, sample the two builds in turn:", comparison.gate_command});
@@ -115,12 +122,14 @@ Json comparison_json(const Comparison& comparison) {
                      {"base_seconds", or_null(finding.base_seconds)},
                      {"new_seconds", or_null(finding.new_seconds)},
                      {"processes", finding.processes},
+                     {"threshold", finding.threshold},
                      {"reason", or_null(finding.reason)}});
     if (finding.detectable) cases.back()["detectable"] = *finding.detectable;
     if (finding.new_value) {
       cases.back()["base_value"] = or_null(finding.base_value);
       cases.back()["new_value"] = *finding.new_value;
-      cases.back()["higher_is_better"] = comparison.higher_is_better;
+      cases.back()["higher_is_better"] = finding.higher_is_better;
+      cases.back()["unit"] = or_null(finding.unit);
     }
     if (finding.longest_stretch) cases.back()["longest_stretch"] = *finding.longest_stretch;
   }
@@ -142,6 +151,7 @@ Json comparison_json(const Comparison& comparison) {
             {"differences", differences},
             {"unread", unread},
             {"notes", comparison.notes}};
+  if (!comparison.accepting_rules.empty()) json["accepting_rules"] = comparison.accepting_rules;
   if (!comparison.gate_command.empty()) json["gate_command"] = comparison.gate_command;
   if (const auto detectable = detectable_in_all(comparison)) json["detectable"] = *detectable;
   json["cases"] = std::move(cases);
@@ -158,8 +168,8 @@ judge::Judgement judgement_of(const Comparison& comparison, judge::Policy policy
                           interval_text(*finding.ratio));
     if (!finding.reason.empty()) text += ": " + finding.reason;
     judgement.entries.push_back({finding.id.substr(0, finding.id.find('/')), name,
-                                 state_of(finding, comparison.threshold), name_of(finding.verdict),
-                                 text, "", finding.new_seconds.value_or(0)});
+                                 state_of(finding), name_of(finding.verdict), text, "",
+                                 finding.new_seconds.value_or(0)});
   }
   std::ranges::copy(comparison.inputs, std::back_inserter(judgement.entries));
   if (const Finding* const doubt = comparison.largest_doubt();

@@ -7,8 +7,8 @@
 namespace portbench::compare {
 
 const std::string& name_of(Verdict verdict) {
-  static const std::vector<std::string> names{"failed", "slower", "missing", "inconclusive",
-                                              "faster", "new",    "same"};
+  static const std::vector<std::string> names{"failed",   "slower", "missing", "inconclusive",
+                                              "accepted", "faster", "new",     "same"};
   return names[static_cast<std::size_t>(verdict)];
 }
 
@@ -26,12 +26,12 @@ Verdict verdict_of(const Ratio& ratio, double threshold) {
 }
 
 // Noise moves cases both ways, so those that seem faster show how far it reaches.
-void mark_unexplained(std::vector<Finding>& findings, double threshold) {
+void mark_unexplained(std::vector<Finding>& findings) {
   constexpr double median_in_deviations = 0.6745;
   std::vector<double> changes;
   std::vector<double> gains;
   for (const Finding& finding : findings) {
-    if (!finding.ratio) continue;
+    if (!finding.ratio || finding.verdict == Verdict::accepted) continue;
     changes.push_back(std::log(finding.ratio->value));
     if (changes.back() < 0 && finding.verdict != Verdict::faster) gains.push_back(-changes.back());
   }
@@ -44,14 +44,13 @@ void mark_unexplained(std::vector<Finding>& findings, double threshold) {
                                                            static_cast<double>(gains.size())),
                                           5.0);
   const base::Estimate shift = count < 3 ? base::Estimate{0, 0, 1} : base::trimmed_mean(changes);
-  const bool is_shifted =
-      shift.value > std::log1p(threshold) && shift.value > shift.margin(base::false_alarm_risk);
+  const bool is_shown = shift.value > shift.margin(base::false_alarm_risk);
   for (Finding& finding : findings) {
-    if (finding.verdict != Verdict::inconclusive || !finding.ratio ||
-        finding.ratio->value <= 1 + threshold)
-      continue;
+    if (!finding.looks_slower() || finding.lacks_evidence) continue;
+    const bool is_shifted = is_shown && shift.value > std::log1p(finding.threshold);
     const bool stands_out =
-        finding.stands_out || finding.ratio->value > (1 + threshold) * (1 + base::default_noise);
+        finding.stands_out ||
+        finding.ratio->value > (1 + finding.threshold) * (1 + base::default_noise);
     if (!is_shifted && !(stands_out && std::log(finding.ratio->value) > reach)) continue;
     finding.lacks_evidence = true;
     finding.add_reason(
@@ -61,7 +60,7 @@ void mark_unexplained(std::vector<Finding>& findings, double threshold) {
   }
 }
 
-judge::State state_of(const Finding& finding, double threshold) {
+judge::State state_of(const Finding& finding) {
   using judge::State;
   if (finding.verdict == Verdict::failed)
     return finding.wrong ? State::wrong : State::could_not_run;
@@ -70,14 +69,14 @@ judge::State state_of(const Finding& finding, double threshold) {
   if (finding.verdict == Verdict::added) return State::not_asked;
   if (finding.lacks_evidence || !finding.ratio) return State::no_evidence;
   if (finding.verdict != Verdict::inconclusive) return State::passed;
-  return finding.ratio->value > 1 + threshold ? State::doubtful : State::noisy;
+  return finding.looks_slower() ? State::doubtful : State::noisy;
 }
 
 const Finding* Comparison::largest_doubt() const {
   const Finding* largest = nullptr;
   for (const Finding& finding : findings) {
-    if (finding.verdict == Verdict::inconclusive && finding.ratio &&
-        finding.ratio->value > (largest == nullptr ? 1 + threshold : largest->ratio->value))
+    if (finding.looks_slower() &&
+        (largest == nullptr || finding.ratio->value > largest->ratio->value))
       largest = &finding;
   }
   return largest;

@@ -13,7 +13,7 @@
 namespace portbench::compare {
 
 /// Worst first.
-enum class Verdict { failed, slower, missing, inconclusive, faster, added, same };
+enum class Verdict { failed, slower, missing, inconclusive, accepted, faster, added, same };
 
 const std::string& name_of(Verdict verdict);
 
@@ -46,9 +46,15 @@ struct Finding {
   std::optional<double> new_value;
   /// Of an inconclusive case: its own samples do not put its slowdown down to noise.
   bool stands_out = false;
-  bool lacks_evidence = false;                  ///< whatever its ratio, it cannot count as a pass
+  bool lacks_evidence = false;  ///< whatever its ratio, it cannot count as a pass
+  double threshold = base::default_threshold;
+  std::string unit;  ///< of the values
+  bool higher_is_better = false;
   std::optional<std::int64_t> longest_stretch;  ///< of consecutive runs that a gate timed on a side
 
+  bool looks_slower() const {
+    return verdict == Verdict::inconclusive && ratio && ratio->value > 1 + threshold;
+  }
   void add_reason(const std::string& more) { reason += (reason.empty() ? "" : "; ") + more; }
 };
 
@@ -59,10 +65,10 @@ struct Comparison {
   std::vector<results::Difference> differences;  ///< between the machines or builds
   std::vector<std::string> notes;
   std::vector<judge::Entry> inputs;  ///< on parts of the input that bear on it, and are no cases
-  std::string gate_command;          ///< that would settle `largest_doubt`
+  std::vector<std::string> accepting_rules;  ///< lines for portbench.json, one for each slower case
+  std::string gate_command;                  ///< that would settle `largest_doubt`
   std::vector<Finding> findings;
-  int signal = 0;                 ///< that ended a gate early
-  bool higher_is_better = false;  ///< of the findings' values
+  int signal = 0;  ///< that ended a gate early
   // For a history.
   std::string started;  ///< as in a result
   std::string base_commit;
@@ -73,9 +79,9 @@ struct Comparison {
 };
 
 /// Marks the inconclusive cases that look slower than noise explains, alone or all together.
-void mark_unexplained(std::vector<Finding>& findings, double threshold);
+void mark_unexplained(std::vector<Finding>& findings);
 
-judge::State state_of(const Finding& finding, double threshold);
+judge::State state_of(const Finding& finding);
 
 void sort_worst_first(std::vector<Finding>& findings);
 

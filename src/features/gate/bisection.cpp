@@ -56,6 +56,8 @@ class Search {
       }
       const std::size_t larger = findings[1].ratio->value > findings[0].ratio->value ? 1 : 0;
       if (findings[larger].verdict != compare::Verdict::slower) continue;
+      if (findings[1].verdict == compare::Verdict::faster && finds_later_slowdown(middle))
+        return {};
       if (compare::verdict_of(*findings[1 - larger].ratio, threshold_) == compare::Verdict::slower)
         state_.other_slowdowns.push_back(parts[1 - larger]);
       state_.range = parts[larger];
@@ -65,6 +67,26 @@ class Search {
     }
     ++unsettled_;
     return "it could not be told from either end";
+  }
+
+  /// `peak` is slower than the range's end, so some of the slowdown before it was taken back. If
+  /// all of it was, a commit after the fall is faster than the end, and the range starts there.
+  bool finds_later_slowdown(std::size_t peak) {
+    for (std::size_t low = peak, high = state_.range.second; high - low > 1;) {
+      const std::size_t middle = (low + high) / 2;
+      const Probe::Pair rest{middle, state_.range.second};
+      const compare::Finding finding = probe_.obstacle(middle).empty()
+                                           ? probe_.gate({rest}, step_threshold(), 2).front()
+                                           : compare::Finding{};
+      if (finding.verdict == compare::Verdict::slower) {
+        state_.range = rest;
+        state_.finding = finding;
+        probe_.narrowed(rest);
+        return true;
+      }
+      (finding.verdict == compare::Verdict::faster ? low : high) = middle;
+    }
+    return false;
   }
 
   /// The steps picked the larger of two noisy ratios, so the verdict needs samples of its own.

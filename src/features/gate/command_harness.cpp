@@ -1,16 +1,16 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "portbench/base/interrupt.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/gate/harness.hpp"
-#include "portbench/gate/metric.hpp"
-#include "portbench/gate/subprocess.hpp"
+#include "portbench/gate/pattern.hpp"
+#include "portbench/gate/shared_runs.hpp"
+#include "portbench/measure/link.hpp"
 
 namespace portbench::gate {
 namespace {
 
-/// A whole program has one case, and takes longer to start than a benchmark's iteration.
+/// A whole program takes longer to start than a benchmark's iteration.
 constexpr double command_budget_seconds = 30;
 
 /// Names the first line in which two outputs differ.
@@ -28,44 +28,126 @@ std::string first_difference(const std::string& before, const std::string& now) 
                      quoted(before));
 }
 
-class CommandContest final : public Contest {
+/// A shell goes on after a part of a line has failed, and only complains.
+bool shell_has_complained(const std::string& errors) {
+  return std::ranges::any_of(base::split(errors, '\n'), [](const std::string& line) {
+    const bool is_shells = line.starts_with("sh: ") &&
+                           (line.ends_with("not found") || line.ends_with("Permission denied") ||
+                            line.ends_with("No such file or directory"));
+    return is_shells || line.starts_with("Segmentation fault") || line.starts_with("Aborted") ||
+           line == "Killed";
+  });
+}
+
+class Command {
  public:
-  CommandContest(Entry its_entry, std::array<Invocation, 2> invocations,
-                 std::optional<Metric> metric, bool same_output, Waiting waiting)
-      : Contest(std::move(its_entry)),
-        invocations_(std::move(invocations)),
-        metric_(std::move(metric)),
-        same_output_(same_output),
+  Command(Setting setting, Contestants contestants, Waiting waiting)
+      : setting_(std::move(setting)),
+        contestants_(std::move(contestants)),
         waiting_(std::move(waiting)) {}
 
-  /// A side's first run fills the file cache, and does not count.
-  void start(Side side) override {
-    if (!outputs_[side]) sample(side, std::nullopt);
-  }
-
-  Sample sample(Side side, std::optional<std::int64_t> /*runs*/) override {
-    const Completion done = run_to_end(invocations_[side], waiting_);
+  SharedRuns::Run operator()(Side side, const std::set<std::string>& /*open*/) {
+    const Program& program = setting_.program;
+    const Contestant& contestant = contestants_[side];
+    const bool prints_figures = !program.metric.empty() || !program.metrics.empty();
+    // A program's own timers do not depend on a helper that ends a moment after it, as MPI's does.
+    const Completion done =
+        run_to_end({shell_arguments(contestant.program, setting_.arguments), contestant.tree,
+                    contestant.environment(), prints_figures || program.same_output,
+                    setting_.sampling.timeout_seconds, nullptr, prints_figures ? 0.5 : 0.003},
+                   waiting_);
     if (!done.failure.empty()) throw Trouble{side, done.explain("it " + done.failure)};
-    double cost = done.seconds;
-    std::string output = done.output;
-    if (metric_) {
-      Metric::Reading reading = metric_->read(output);
-      if (!reading.figure)
-        throw Trouble{side, done.explain("nothing in its standard output matches --metric")};
-      const std::optional<double> figure = base::to_number(base::trim(*reading.figure));
-      if (!(figure > 0))
-        throw Trouble{side, done.explain("--metric found '" + *reading.figure +
-                                         "', which is no number above 0")};
-      cost = entry.cost == Cost::figure ? *figure : 1 / *figure;
-      output = std::move(reading.rest);
-    }
-    compare_output(side, same_output_ ? std::move(output) : "");
-    return {cost, 1, done.seconds};
+    if (shell_has_complained(done.last_errors))
+      throw Trouble{side, done.explain("a part of it did not run")};
+    SharedRuns::Run run{done.seconds};
+    if (!prints_figures) run.figures[""] = {done.seconds};
+    varying_.clear();
+    for (const std::string& expression : program.metric) add_last(expression, side, done, run);
+    for (const std::string& expression : program.metrics) add_each(expression, side, done, run);
+    for (const std::string& expression : program.ignore_lines) find(expression, side, done.output);
+    if (program.same_output) compare_output(side, done.output);
+    return run;
   }
 
  private:
-  void compare_output(Side side, std::string output) {
-    outputs_[side] = std::move(output);
+  std::vector<Pattern::Match> find(const std::string& expression, Side side,
+                                   const std::string& output) {
+    base::ActiveClock clock;
+    const double limit = setting_.sampling.timeout_seconds;
+    const Pattern& pattern = patterns_.try_emplace(expression, "", expression, 0).first->second;
+    std::vector<Pattern::Match> matches = pattern.matches(output, [&] {
+      base::throw_if_interrupted();
+      if (waiting_) waiting_();
+      if (clock.seconds() > limit)
+        throw Trouble{side, fmt::format("the search for '{}' in its output {}", expression,
+                                        measure::timeout_advice(limit))};
+    });
+    for (const Pattern::Match& match : matches) varying_.push_back(match.front());
+    return matches;
+  }
+
+  /// The words before a figure may say which way is better, as "Time:" does.
+  static Figure labelled(Figure figure, std::string_view label) {
+    if (figure.unit.better == base::Better::unknown)
+      figure.unit.better =
+          base::unit_in_name(base::trim(label.substr(0, label.find_last_not_of(" \t:=") + 1)))
+              .better;
+    return figure;
+  }
+
+  void add_last(const std::string& expression, Side side, const Completion& done,
+                SharedRuns::Run& run) {
+    const std::vector<Pattern::Match> matches = find(expression, side, done.output);
+    if (matches.empty())
+      throw Trouble{side, done.explain("nothing in its standard output matches --metric")};
+    const Pattern::Match& last = matches.back();
+    const std::optional<Figure> figure = read_figure(done.output, last[0], last[1]);
+    if (!figure || figure->value <= 0)
+      throw Trouble{side, done.explain(fmt::format(
+                              "--metric found '{}', which is no number above 0", last[1]))};
+    run.figures[expression] = labelled(*figure, {last[0].begin(), last[1].begin()});
+  }
+
+  /// A name that comes several times, as a phase of each step does, has the sum of its costs or the
+  /// mean of its rates.
+  void add_each(const std::string& expression, Side side, const Completion& done,
+                SharedRuns::Run& run) {
+    std::map<std::string, int> counts;
+    const std::vector<Pattern::Match> matches = find(expression, side, done.output);
+    if (matches.empty())
+      throw Trouble{side, done.explain("nothing in its standard output matches --metrics")};
+    for (const Pattern::Match& match : matches) {
+      const std::string name(base::trim(match[1]));
+      const std::optional<Figure> figure = read_figure(done.output, match[0], match[2]);
+      if (!figure) {
+        run.troubles.insert(
+            {name, {side, fmt::format("--metrics found '{}', which is no number", match[2])}});
+        continue;
+      }
+      const int count = ++counts[name];
+      Figure& total =
+          run.figures.try_emplace(name, labelled({0, figure->unit, figure->resolution}, name))
+              .first->second;
+      const bool is_rate = total.unit.better == base::Better::higher ||
+                           (total.unit.better == base::Better::unknown &&
+                            setting_.program.better == base::Better::higher);
+      total.value += is_rate ? (figure->value - total.value) / count : figure->value;
+    }
+  }
+
+  /// Without the lines in which a pattern has matched.
+  void compare_output(Side side, const std::string& output) {
+    std::string& rest = outputs_[side].emplace();
+    std::ranges::sort(varying_, {}, [](std::string_view match) { return match.begin(); });
+    std::size_t copied = 0;
+    for (const std::string_view match : varying_) {
+      const auto first = static_cast<std::size_t>(std::to_address(match.begin()) - output.data());
+      if (first + match.size() <= copied) continue;
+      const std::size_t line = output.rfind('\n', first) + 1;
+      if (line > copied) rest.append(output, copied, line - copied);
+      copied = std::min(output.find('\n', first + match.size() - 1), output.size() - 1) + 1;
+    }
+    rest.append(output, copied);
     if (!outputs_[other(side)] || outputs_[baseline] == outputs_[candidate]) return;
     throw Trouble{candidate,
                   "the output differs from the baseline's: " +
@@ -73,31 +155,37 @@ class CommandContest final : public Contest {
                   Trouble::Kind::wrong};
   }
 
-  std::array<Invocation, 2> invocations_;
-  std::optional<Metric> metric_;
-  bool same_output_;
+  Setting setting_;
+  Contestants contestants_;
   Waiting waiting_;
+  std::map<std::string, Pattern> patterns_;
+  std::vector<std::string_view> varying_;              ///< the matches in the latest output
   std::array<std::optional<std::string>, 2> outputs_;  ///< of each side's latest run
 };
 
 }  // namespace
 
-Harness command_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
-                        const CommandOptions& options) {
-  const std::optional<Metric> metric =
-      options.metric ? std::optional(Metric(*options.metric)) : std::nullopt;
-  return [=](const Contestants& contestants, const Waiting& waiting) {
-    const auto invocation = [&](const Contestant& contestant) {
-      return Invocation{shell_arguments(contestant.program, arguments), contestant.tree,
-                        contestant.environment(), metric || options.same_output,
-                        sampling.timeout_seconds};
-    };
-    Contest::Entry entry{.id = contestants[candidate].program, .sampling = sampling};
-    if (metric) entry.cost = options.higher_is_better ? Cost::inverse_of_figure : Cost::figure;
+Harness command_harness(const Setting& setting) {
+  return [setting](const Contestants& contestants, const Waiting& waiting) {
+    for (const Contestant& side : contestants) {
+      if (base::trim(side.program).empty() || base::trim(side.program).starts_with('#'))
+        throw base::UsageError("a command is blank, so there is nothing to measure");
+    }
+    const Program& program = setting.program;
+    const auto runs = std::make_shared<SharedRuns>(Command(setting, contestants, waiting));
+    std::set<std::string> names = program.metrics.empty()
+                                      ? std::set(program.metric.begin(), program.metric.end())
+                                      : runs->names();
+    const bool is_one = program.metrics.empty() ? names.size() <= 1 : names.empty();
+    if (names.empty()) names = {""};
     Field field{.usual_budget_seconds = command_budget_seconds};
-    field.contests.push_back(std::make_unique<CommandContest>(
-        entry, std::array{invocation(contestants[baseline]), invocation(contestants[candidate])},
-        metric, options.same_output, waiting));
+    for (const std::string& name : names) {
+      Contest::Entry entry{.id = is_one ? contestants[candidate].program : name,
+                           .sampling = setting.sampling};
+      if (!program.metric.empty() || !program.metrics.empty())
+        entry.unit = base::Unit{.better = program.better};
+      field.contests.push_back(shared_contest(entry, name, runs));
+    }
     return field;
   };
 }

@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "portbench/base/errors.hpp"
+#include "portbench/gate/harness.hpp"
 
 namespace portbench::gate {
 
@@ -18,6 +19,17 @@ void require_executable(const std::string& file, const std::string& role) {
   if (std::filesystem::is_directory(file)) throw refusal("is a folder; name the executable in it");
   if (access(file.c_str(), X_OK) != 0)
     throw refusal("is not executable; for stored results, use compare");
+}
+
+Invocation invocation_of(const Contestant& contestant, Side side,
+                         const std::vector<std::string>& arguments) {
+  Invocation invocation{shell_arguments(contestant.program, arguments), contestant.tree,
+                        contestant.environment()};
+  if (!contestant.tree.empty()) return invocation;
+  require_executable(contestant.program, side == baseline ? "baseline" : "candidate");
+  invocation.arguments = arguments;
+  invocation.arguments.insert(invocation.arguments.begin(), contestant.program);
+  return invocation;
 }
 
 }  // namespace portbench::gate

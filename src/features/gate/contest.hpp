@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "portbench/base/statistics.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/measure/environment.hpp"
 #include "portbench/plan/settings.hpp"
 
@@ -19,12 +21,15 @@ enum Side : std::size_t { baseline, candidate };
 
 inline Side other(Side side) { return side == baseline ? candidate : baseline; }
 
+struct Build;
+
 /// One side of a gate.
 struct Contestant {
   std::string program;           ///< an executable, or a line for the shell
   measure::Environment changes;  ///< to the user's environment
   std::filesystem::path tree;  ///< of a built revision, in which `program` is a line for the shell
   std::string commit;          ///< of that revision
+  std::shared_ptr<const Build> build;
 
   measure::Environment environment() const {
     measure::Environment all = changes;
@@ -44,14 +49,14 @@ struct Trouble {
   Kind kind = Kind::error;
 };
 
+/// Stands for a count of 0, so that a change to or from it has a ratio.
+inline constexpr double zero_cost = 1e-9;
+
 struct Sample {
-  double cost;         ///< of one run, above 0: its seconds, or the figure that stands for them
+  double cost;         ///< of one run, above 0: its seconds, its figure, or the inverse of a rate
   std::int64_t runs;   ///< that it is the mean of
   double run_seconds;  ///< the wall time that one more run would take
 };
-
-/// What a sample's cost is.
-enum class Cost { seconds, figure, inverse_of_figure };
 
 /// One case on both sides. Its functions throw Trouble or Interrupted.
 class Contest {
@@ -61,9 +66,16 @@ class Contest {
     std::optional<int> device;
     plan::Sampling sampling;
     int usual_pairs = 1;  ///< of samples in a round, unless the user gives a number
-    Cost cost = Cost::seconds;
+    /// Of the figure that stands for its time, if it has one. One without a direction counts as a
+    /// cost.
+    std::optional<base::Unit> unit;
     std::string obstacle;     ///< why it fails before any round
     bool is_expected = true;  ///< unless it is, a case that neither side has is left out
+    std::string name;         ///< its id without its program and counter, by which rules may go too
+    std::string counter;
+    double threshold = base::default_threshold;
+    double accepted = 0;  ///< the share by which a rule lets it be slower
+    std::string acceptance_reason;
   };
 
   explicit Contest(Entry its_entry) : entry(std::move(its_entry)) {}
@@ -80,10 +92,12 @@ class Contest {
   /// Checks the side's answer, and gives what could not be checked.
   virtual std::string check(Side /*side*/) { return {}; }
   virtual void end_round() {}
+  /// It will be asked for no more samples.
+  virtual void retire() {}
   /// After Trouble.
   virtual void abandon() {}
 
-  const Entry entry;
+  Entry entry;
   std::string remark;  ///< for the report
 };
 

@@ -1,5 +1,6 @@
 #include "portbench/gate/duel.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 
@@ -11,6 +12,9 @@ namespace {
 
 using compare::Verdict;
 
+/// Past the threshold by this factor, a case that is unsettled is no pass.
+constexpr double much = 1.15;
+
 std::int64_t runs_in(const std::vector<Sample>& samples) {
   std::int64_t runs = 0;
   for (const Sample& sample : samples) runs += sample.runs;
@@ -21,6 +25,19 @@ double mean_cost(const std::vector<Sample>& samples) {
   double total = 0;
   for (const Sample& sample : samples) total += sample.cost * static_cast<double>(sample.runs);
   return total / static_cast<double>(runs_in(samples));
+}
+
+/// The rounds held the candidate against a base that is slower by the accepted share.
+void apply_acceptance(const Contest::Entry& entry, compare::Finding& finding) {
+  compare::Ratio& ratio = *finding.ratio;
+  for (double* part : {&ratio.value, &ratio.low, &ratio.high}) *part *= 1 + entry.accepted;
+  if (finding.verdict > Verdict::inconclusive) {
+    const Verdict own = compare::verdict_of(ratio, entry.threshold);
+    finding.verdict = own > Verdict::inconclusive ? own : Verdict::accepted;
+  }
+  finding.threshold = (1 + entry.threshold) * (1 + entry.accepted) - 1;
+  finding.add_reason(fmt::format("a slowdown of {:g}% is accepted: {}", 100 * entry.accepted,
+                                 entry.acceptance_reason));
 }
 
 }  // namespace
@@ -48,6 +65,19 @@ void Duel::play_round(int pass, std::mt19937_64& random) {
     settle(trouble);
     contest_.abandon();
   }
+  if (!is_open()) contest_.retire();
+}
+
+bool Duel::is_suspect() const {
+  const std::optional<compare::Ratio> ratio = rounds_.ratio();
+  return is_open() && ratio && ratio->value > 1 + entry().threshold;
+}
+
+bool Duel::may_be_much_slower() const {
+  const std::optional<compare::Ratio> ratio = rounds_.ratio();
+  return is_open() && ratio &&
+         (ratio->value > much * (1 + entry().threshold) ||
+          ratio->high > much * much * (1 + entry().threshold));
 }
 
 void Duel::measure(std::mt19937_64& random) {
@@ -71,7 +101,9 @@ void Duel::measure(std::mt19937_64& random) {
     contest_.check(baseline);
   }
   contest_.end_round();
-  rounds_.add(base::median(log_ratios), of_means);
+  const double accepted = std::log1p(entry().accepted);
+  rounds_.add(base::median(log_ratios) - accepted,
+              of_means ? std::optional(*of_means - accepted) : std::nullopt);
 }
 
 void Duel::take_pair(Samples& samples, std::optional<std::int64_t> runs, std::mt19937_64& random) {
@@ -132,28 +164,36 @@ void Duel::close(Verdict verdict, std::string reason, bool wrong) {
              .reason = std::move(reason)};
 }
 
-compare::Finding Duel::finding(double threshold) const {
+compare::Finding Duel::finding() const {
   if (ending_) return *ending_;
   compare::Finding finding{.id = entry().id,
                            .device = entry().device,
                            .ratio = rounds_.ratio(),
-                           .processes = rounds_.count()};
+                           .processes = rounds_.count(),
+                           .threshold = entry().threshold};
   finding.lacks_evidence = !unchecked_.empty();
   if (!unchecked_.empty()) finding.add_reason("unchecked: " + unchecked_);
   if (!contest_.remark.empty()) finding.add_reason(contest_.remark);
   if (!finding.ratio) return finding;
-  finding.verdict = compare::verdict_of(*finding.ratio, threshold);
+  finding.verdict = compare::verdict_of(*finding.ratio, finding.threshold);
+  if (finding.looks_slower() && finding.ratio->value > much * (1 + finding.threshold)) {
+    finding.lacks_evidence = true;
+    finding.add_reason("it looks much slower, and more time did not settle it");
+  }
+  if (entry().accepted > 0) apply_acceptance(entry(), finding);
   finding.longest_stretch = longest_stretch_;
+  finding.unit = entry().unit.value_or(base::Unit{}).name;
+  finding.higher_is_better = entry().unit && entry().unit->better == base::Better::higher;
   const bool by_means = rounds_.is_judged_by_means();
   if (by_means)
     finding.add_reason("these are mean times, since a few runs take far longer than the rest");
   for (const Side side : {baseline, candidate}) {
     const double cost = base::median((by_means ? mean_costs_ : typical_costs_)[side]);
-    if (entry().cost == Cost::seconds) {
+    if (!entry().unit) {
       (side == baseline ? finding.base_seconds : finding.new_seconds) = cost;
     } else {
       (side == baseline ? finding.base_value : finding.new_value) =
-          entry().cost == Cost::figure ? cost : 1 / cost;
+          finding.higher_is_better ? 1 / cost : (cost > zero_cost ? cost : 0);
     }
   }
   return finding;

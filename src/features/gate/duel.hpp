@@ -19,13 +19,17 @@ class Duel {
   bool is_open() const;
   /// It has not had the rounds that it gets whatever the time.
   bool is_owed_rounds() const;
+  /// It is open, and looks slower than its threshold allows.
+  bool is_suspect() const;
+  /// It is open, and looks much slower or is so uncertain that it could hide that.
+  bool may_be_much_slower() const;
   /// Neither side can run it, and it was not asked for by name.
   bool is_moot() const { return moot_; }
 
   /// Pairs of samples in random order give one ratio; the first round checks both answers too.
   void play_round(int pass, std::mt19937_64& random);
 
-  compare::Finding finding(double threshold) const;
+  compare::Finding finding() const;
 
  private:
   using Samples = std::array<std::vector<Sample>, 2>;

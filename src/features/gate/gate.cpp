@@ -12,6 +12,8 @@ namespace {
 /// Of a case's part of the budget, the most that one round spends looking for bursts.
 constexpr double share_for_a_stretch = 0.25;
 
+constexpr int more_rounds_for_a_suspect = 3;
+
 /// A case that has used more seconds than this waits, so that slow cases do not starve the others.
 /// Cases of like cost still play in the same pass, which shares the start of their workers.
 double fair_seconds(const std::vector<Duel>& duels, const std::vector<double>& spent,
@@ -32,11 +34,20 @@ bool play_pass(std::vector<Duel>& duels, std::vector<double>& spent, int pass, c
   for (std::size_t k = 0; k < duels.size(); ++k) {
     Duel& duel = duels[k];
     const double start = listener.clock();
-    if (!duel.is_owed_rounds() &&
-        (!duel.is_open() || start >= terms.budget_seconds || spent[k] > fair))
-      continue;
+    const bool is_in_time =
+        start < terms.budget_seconds && duel.is_open() &&
+        spent[k] <= (duel.is_suspect() ? more_rounds_for_a_suspect + 1 : 1) * fair;
+    const bool is_in_overtime = start >= terms.budget_seconds && start < 2 * terms.budget_seconds &&
+                                !terms.calibrates && duel.may_be_much_slower();
+    if (!duel.is_owed_rounds() && !is_in_time && !is_in_overtime) continue;
     listener.starting(duel.entry().id, closed);
     duel.play_round(pass, random);
+    // The rounds of one pass share their workers, and would not be independent there.
+    for (int more = 0;
+         more < more_rounds_for_a_suspect && duel.entry().usual_pairs == 1 && duel.is_suspect() &&
+         !duel.is_owed_rounds() && listener.clock() < terms.budget_seconds;
+         ++more)
+      duel.play_round(pass, random);
     spent[k] += listener.clock() - start;
     closed += duel.is_open() ? 0 : 1;
     any = true;
@@ -51,7 +62,7 @@ Outcome run_gate(const Contests& contests, const Terms& terms, const Listener& l
   std::vector<Duel> duels;
   for (const auto& contest : contests) {
     const bool looks_early = !terms.calibrates && contest->entry.sampling.processes == 1;
-    duels.emplace_back(*contest, Rounds(terms.threshold, cases, looks_early),
+    duels.emplace_back(*contest, Rounds(contest->entry.threshold, cases, looks_early),
                        share_for_a_stretch * terms.budget_seconds / static_cast<double>(cases));
   }
   std::mt19937_64 random(terms.order_seed);
@@ -63,11 +74,15 @@ Outcome run_gate(const Contests& contests, const Terms& terms, const Listener& l
     outcome.signal = interrupted.signal();
   }
   for (const Duel& duel : duels) {
-    compare::Finding& finding = (duel.is_moot() ? outcome.moot : outcome.findings)
-                                    .emplace_back(duel.finding(terms.threshold));
+    compare::Finding& finding =
+        (duel.is_moot() ? outcome.moot : outcome.findings).emplace_back(duel.finding());
+    const std::optional<base::Unit>& unit = duel.entry().unit;
+    if (finding.verdict == compare::Verdict::faster && unit &&
+        unit->better == base::Better::unknown)
+      outcome.undirected = finding.id;
     if (terms.calibrates && finding.ratio) finding.detectable = duel.rounds().detectable();
   }
-  compare::mark_unexplained(outcome.findings, terms.threshold);
+  compare::mark_unexplained(outcome.findings);
   return outcome;
 }
 

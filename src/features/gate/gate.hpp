@@ -8,9 +8,9 @@
 namespace portbench::gate {
 
 struct Terms {
-  double threshold = 0.05;
-  double budget_seconds = 0;  ///< no round past a case's first five starts after this
-  bool calibrates = false;    ///< all cases go on to the end, and tell what they could detect
+  double budget_seconds =
+      0;  ///< no round past a case's first five starts after this, but in overtime
+  bool calibrates = false;  ///< all cases go on to the end, and tell what they could detect
   std::uint64_t order_seed = 0;
 };
 
@@ -23,10 +23,12 @@ struct Listener {
 struct Outcome {
   std::vector<compare::Finding> findings;  ///< in the order of the contests
   std::vector<compare::Finding> moot;      ///< cases that neither side has, with the reason
-  int signal = 0;                          ///< that ended the gate early
+  std::string undirected;  ///< a case whose figure fell, and which is slower if that is a rate
+  int signal = 0;          ///< that ended the gate early
 };
 
-/// Passes over the cases that have no verdict yet, with one round for each.
+/// Passes over the cases that have no verdict yet, with one round for each. When the budget is
+/// spent, those that may be much slower get as much time again.
 Outcome run_gate(const Contests& contests, const Terms& terms, const Listener& listener);
 
 }  // namespace portbench::gate

@@ -8,13 +8,14 @@
 #include <set>
 
 #include "portbench/base/input_file.hpp"
+#include "portbench/base/privacy.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/gate/harness.hpp"
-#include "portbench/gate/subprocess.hpp"
-#include "portbench/import/import.hpp"
+#include "portbench/import/recognition.hpp"
+#include "portbench/results/counters.hpp"
 
 // Only flags that every Google Benchmark from 1.5 on takes are used. A least time is given without
-// a unit, since versions before 1.8 refuse one. Results come through a file, so what a program
+// a unit, since versions before 1.8 refuse one. Results come through a pipe, so what a program
 // prints does no harm.
 namespace portbench::gate {
 namespace {
@@ -41,74 +42,67 @@ std::string variable_of(const std::string& flag) {
 constexpr const char* flags_advice =
     "if it does not take Google Benchmark's flags, add --flags-in-env";
 
-/// Throws if `--program` starts with a plain path at which the build left no file.
-void require_built(const Contestant& contestant) {
-  const std::string file = base::split(base::trim(contestant.program), ' ').front();
-  if (file.find('/') == std::string::npos || base::shell_word(file) != file ||
-      std::filesystem::is_regular_file(contestant.tree / file))
-    return;
-  std::string hint;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(
-           contestant.tree, std::filesystem::directory_options::skip_permission_denied)) {
-    if (entry.path().filename() == std::filesystem::path(file).filename() &&
-        entry.is_regular_file())
-      hint = fmt::format("; did you mean {}?",
-                         entry.path().lexically_relative(contestant.tree).string());
+/// The cases in each of the JSON documents that a program wrote, one for each group that it ran.
+std::vector<results::CaseResult> cases_in(std::string_view text) {
+  constexpr std::string_view start = "{\n  \"context\"";
+  std::vector<results::CaseResult> cases;
+  for (std::size_t at = text.find(start); at != std::string_view::npos;) {
+    const std::size_t next = text.find(start, at + 1);
+    if (auto result = imports::parse_known_result(text.substr(at, next - at)))
+      std::ranges::move(result->cases, std::back_inserter(cases));
+    at = next;
   }
-  throw base::RunError(fmt::format("--program names {}, but the build in {} made no such file{}",
-                                   file, contestant.tree.string(), hint));
+  return cases;
+}
+
+std::string without_digits(std::string line) {
+  std::erase_if(line, [](char c) { return c >= '0' && c <= '9'; });
+  return line;
 }
 
 /// The two executables.
 class Suites {
  public:
-  Suites(Contestants contestants, std::vector<std::string> arguments, bool flags_in_environment,
-         double timeout_seconds, Waiting waiting)
-      : contestants_(std::move(contestants)),
-        arguments_(std::move(arguments)),
-        flags_in_environment_(flags_in_environment),
-        timeout_seconds_(timeout_seconds),
-        waiting_(std::move(waiting)) {
-    std::string name =
-        std::filesystem::absolute(std::filesystem::temp_directory_path() / "portbench-XXXXXX");
-    if (mkdtemp(name.data()) == nullptr)
-      throw base::RunError("cannot make a folder like " + name + "; set TMPDIR");
-    folder_ = name;
-  }
-  Suites(const Suites&) = delete;
-  Suites& operator=(const Suites&) = delete;
-  ~Suites() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
+  Suites(Setting setting, Contestants contestants, Waiting waiting)
+      : setting_(std::move(setting)),
+        contestants_(std::move(contestants)),
+        waiting_(std::move(waiting)) {}
 
   /// A name comes once for each benchmark that has it.
-  std::vector<std::string> names(Side side, const std::optional<std::string>& filter) const {
+  std::vector<std::string> names(Side side) {
     const std::string role = side == baseline ? "baseline" : "candidate";
-    const Contestant& contestant = contestants_[side];
-    contestant.tree.empty() ? require_executable(contestant.program, role)
-                            : require_built(contestant);
+    const std::string& program = contestants_[side].program;
     const std::string list = "--benchmark_list_tests=true";
-    const Completion listing =
-        run(side, {},
-            filter ? std::vector{list, "--benchmark_filter=" + *filter} : std::vector{list}, true);
+    std::vector<std::string> flags{list, "--benchmark_format=console"};
+    if (!setting_.program.filter.empty())
+      flags.push_back("--benchmark_filter=" + setting_.program.filter);
+    const Completion listing = run(side, {}, flags, true);
     if (!listing.failure.empty()) {
       throw base::RunError(
           listing.explain(fmt::format("the {} {} {} when it was asked to list its benchmarks", role,
-                                      contestant.program, listing.failure)) +
-          (flags_in_environment_ ? "" : fmt::format("; {}", flags_advice)));
+                                      program, listing.failure)) +
+          (setting_.program.flags_in_env ? "" : fmt::format("; {}", flags_advice)));
     }
-    // What the program prints when no benchmark matches is its own.
-    std::string own = run(side, {}, {list, exact_filter("no such benchmark")}, true).output;
-    const std::vector<std::string> own_lines = base::split(own, '\n');
-    std::vector<std::string> found = base::split(listing.output, '\n');
-    std::erase_if(found, [&](const std::string& line) {
-      return line.empty() || base::contains(own_lines, line);
-    });
-    if (std::ranges::any_of(found, [&](const std::string& name) { return name.starts_with(list); }))
-      throw base::UsageError(fmt::format(
-          "the {} {} took {} for an argument of its own; give its arguments after --, and {}", role,
-          contestant.program, list, flags_advice));
+    std::vector<std::string> found;
+    if (listing.output.find("\"benchmarks\": [") != std::string::npos) {
+      const auto listed = imports::parse_known_result(listing.output);
+      for (const results::CaseResult& each :
+           listed ? listed->cases : std::vector<results::CaseResult>())
+        found.push_back(each.spec.id);
+      return found;
+    }
+    // What the program prints when no benchmark matches is its own, whatever its numbers.
+    const std::string own =
+        run(side, {}, {flags[0], flags[1], exact_filter("no such benchmark")}, true).output;
+    std::multiset<std::string> own_lines;
+    for (const std::string& line : base::split(own, '\n')) own_lines.insert(without_digits(line));
+    for (const std::string& line : base::split(listing.output, '\n')) {
+      if (line.starts_with(list))
+        throw base::UsageError(fmt::format(
+            "the {} {} took {} for an argument of its own; give its arguments after --, and {}",
+            role, program, list, flags_advice));
+      if (!own_lines.extract(without_digits(line)) && !line.empty()) found.push_back(line);
+    }
     // Its last words before the list may lack a line end.
     const std::size_t same = std::ranges::mismatch(own, listing.output).in1 - own.begin();
     const std::size_t start = same == 0 ? 0 : own.rfind('\n', same - 1) + 1;
@@ -119,23 +113,35 @@ class Suites {
     return found;
   }
 
-  /// The benchmarks of this name, from a fresh process.
+  /// The benchmarks of this name, from a fresh process. A program that sends its results to a file
+  /// of its own is asked to print them.
   std::vector<results::CaseResult> measure(Side side, const std::string& name,
-                                           double least_seconds) const {
-    const std::filesystem::path file = folder_ / "sample.json";
-    std::filesystem::remove(file);
+                                           double least_seconds) {
+    const bool prints = prints_results_[side].value_or(false);
+    std::vector<results::CaseResult> cases = measure(side, name, least_seconds, prints);
+    if (cases.empty() && !prints_results_[side]) {
+      cases = measure(side, name, least_seconds, true);
+      if (!cases.empty()) prints_results_[side] = true;
+    } else {
+      prints_results_[side] = prints;
+    }
+    return cases;
+  }
+
+ private:
+  std::vector<results::CaseResult> measure(Side side, const std::string& name, double least_seconds,
+                                           bool prints) {
     const Completion done =
         run(side,
             {fmt::format("--benchmark_min_time={:.6f}", std::max(least_seconds, 1e-6)),
              "--benchmark_repetitions=1"},
-            {exact_filter(name), "--benchmark_out=" + file.string(), "--benchmark_out_format=json"},
-            false);
+            {exact_filter(name), "--benchmark_out=" + pipe_.path(),
+             prints ? "--benchmark_format=json" : "--benchmark_out_format=json"},
+            prints);
     std::vector<results::CaseResult> cases;
     std::string complaint;
     try {
-      std::error_code missing;
-      if (std::filesystem::file_size(file, missing) > 0 && !missing)
-        cases = imports::import_result(file).cases;
+      cases = cases_in(prints ? done.output : done.results);
     } catch (const base::UsageError& error) {
       complaint = error.what();
     }
@@ -144,112 +150,193 @@ class Suites {
     if (!done.failure.empty() && !tells_its_error)
       throw Trouble{side, done.explain("it " + done.failure)};
     if (!complaint.empty()) throw Trouble{side, "its results cannot be read: " + complaint};
+    // A program that sets its own filter runs other benchmarks too.
+    const std::string id = base::shareable(name);
+    std::erase_if(cases, [&](const results::CaseResult& each) {
+      return each.spec.id != id && !each.spec.id.starts_with(id + " (");
+    });
     return cases;
   }
 
- private:
   /// Of two settings of one flag the later wins, so the user's override `defaults` but not `fixed`.
   Completion run(Side side, const std::vector<std::string>& defaults,
                  const std::vector<std::string>& fixed, bool keeps_output) const {
-    const Contestant& contestant = contestants_[side];
-    measure::Environment environment = contestant.environment();
+    measure::Environment variables;
     std::vector<std::string> arguments;
     const auto add_flags = [&](const std::vector<std::string>& flags) {
       for (const std::string& flag : flags) {
-        if (flags_in_environment_) {
-          environment[variable_of(flag)] = flag.substr(flag.find('=') + 1);
-        } else {
+        if (setting_.program.flags_in_env)
+          variables[variable_of(flag)] = flag.substr(flag.find('=') + 1);
+        else
           arguments.push_back(flag);
-        }
       }
     };
     add_flags(defaults);
-    arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
+    arguments.insert(arguments.end(), setting_.arguments.begin(), setting_.arguments.end());
     add_flags(fixed);
-    if (contestant.tree.empty()) {
-      arguments.insert(arguments.begin(), contestant.program);
-    } else {
-      arguments = shell_arguments(contestant.program, arguments);
-    }
-    return run_to_end({arguments, contestant.tree, environment, keeps_output, timeout_seconds_},
+    const Invocation plain = invocation_of(contestants_[side], side, arguments);
+    variables.insert(plain.environment.begin(), plain.environment.end());
+    return run_to_end({plain.arguments, plain.folder, variables, keeps_output,
+                       setting_.sampling.timeout_seconds, &pipe_},
                       waiting_);
   }
 
+  Setting setting_;
   Contestants contestants_;
-  std::vector<std::string> arguments_;
-  bool flags_in_environment_;
-  double timeout_seconds_;
   Waiting waiting_;
-  std::filesystem::path folder_;
+  ResultPipe pipe_;
+  std::array<std::optional<bool>, 2> prints_results_;
 };
 
-class BenchmarkContest final : public Contest {
+/// One benchmark on both sides.
+struct Benchmark {
+  std::string name;
+  std::size_t place;  ///< counts the benchmarks of this name that come before it
+  std::shared_ptr<Suites> suites;
+  std::array<bool, 2> is_listed{};
+
+  results::CaseResult measure(Side side, double least_seconds) const {
+    if (!is_listed[side])
+      throw Trouble{side, "it has no benchmark of this name", Trouble::Kind::lacks};
+    std::vector<results::CaseResult> cases = suites->measure(side, name, least_seconds);
+    if (cases.size() <= place)
+      throw Trouble{side,
+                    "it is listed, and gives no result when it is run by this name; a name must be "
+                    "the same in every process, and have no line end or outer blank"};
+    results::CaseResult result = std::move(cases[place]);
+    if (result.status == results::Status::skipped)
+      throw Trouble{side, "it is skipped: " + result.reason, Trouble::Kind::lacks};
+    if (!result.seconds) throw Trouble{side, result.reason};
+    result.seconds->median = std::max(result.seconds->median, 1e-12);
+    return result;
+  }
+};
+
+class TimeContest final : public Contest {
  public:
-  /// `place` counts the benchmarks of this name that come before it.
-  BenchmarkContest(Entry its_entry, std::string name, std::size_t place,
-                   std::shared_ptr<const Suites> suites)
-      : Contest(std::move(its_entry)),
-        name_(std::move(name)),
-        place_(place),
-        suites_(std::move(suites)) {}
+  TimeContest(Entry its_entry, Benchmark benchmark)
+      : Contest(std::move(its_entry)), benchmark_(std::move(benchmark)) {}
 
   /// A side's first process finds out whether it has the benchmark, and fills the file cache.
   void start(Side side) override {
-    if (fastest_[side] != HUGE_VAL) return;
-    const double warm = measure(side, warm_sample_seconds).seconds->median;
+    if (firsts_[side]) return;
+    const double warm = firsts_[side].emplace(measure(side, warm_sample_seconds)).seconds->median;
     if (warm < short_sample_seconds &&
         measure(side, short_sample_seconds).seconds->median > 3 * warm)
       sample_seconds_ = warm_sample_seconds;
+    if (!firsts_[other(side)] || firsts_[baseline]->library == firsts_[candidate]->library) return;
+    const auto version = [&](Side own) {
+      return firsts_[own]->library.empty() ? "before v1.8.4" : firsts_[own]->library;
+    };
+    remark =
+        fmt::format("Google Benchmark went from {} to {}", version(baseline), version(candidate));
   }
 
   Sample sample(Side side, std::optional<std::int64_t> runs) override {
     const results::CaseResult result =
         measure(side, runs ? static_cast<double>(*runs) * fastest_[side] : sample_seconds_);
     const double seconds = result.seconds->median;
-    // An iteration of fixed length shows a slowdown only as less work. Short iterations are left
-    // out, since some benchmarks declare one total of work however many of them ran.
-    if (!runs && seconds >= sample_seconds_ && (remark.empty() || !result.spec.threads)) {
-      const double work = result.work(result.merit());
-      if (!first_) first_ = {result.merit(), work};
-      if (first_->first == result.merit()) scales_[side] = first_->second / work;
-    }
+    if (!runs && seconds >= sample_seconds_) scales_[side] = scale_for_work(result);
+    const double threads =
+        1.0 * firsts_[baseline]->summed_threads.value_or(1) / result.summed_threads.value_or(1);
     // A stretch stands as it came, since a benchmark may fix its own length.
     const auto iterations =
         static_cast<std::int64_t>(std::clamp(sample_seconds_ / seconds, 1.0, 1e12));
-    const double threads = 1.0 * summed_threads_[baseline] / summed_threads_[side];
     return {seconds * scales_[side] * threads, runs.value_or(iterations),
             2 * seconds};  // it runs about as long again to find its length
   }
 
  private:
   results::CaseResult measure(Side side, double least_seconds) {
-    std::vector<results::CaseResult> cases = suites_->measure(side, name_, least_seconds);
-    if (cases.size() <= place_)
-      throw Trouble{side, "it has no benchmark of this name", Trouble::Kind::lacks};
-    results::CaseResult result = std::move(cases[place_]);
-    if (result.status == results::Status::skipped)
-      throw Trouble{side, "it is skipped: " + result.reason, Trouble::Kind::lacks};
-    if (!result.seconds) throw Trouble{side, result.reason};
-    result.seconds->median = std::max(result.seconds->median, 1e-12);
-    summed_threads_[side] = result.summed_threads.value_or(1);
-    versions_[side] = result.library.empty() ? "before v1.8.4" : result.library;
-    if (!versions_[other(side)].empty() && versions_[baseline] != versions_[candidate])
-      remark = fmt::format("Google Benchmark went from {} to {}", versions_[baseline],
-                           versions_[candidate]);
+    results::CaseResult result = benchmark_.measure(side, least_seconds);
     fastest_[side] = std::min(fastest_[side], result.seconds->median);
     return result;
   }
 
-  std::string name_;
-  std::size_t place_;
-  std::shared_ptr<const Suites> suites_;
+  /// An iteration of fixed length shows a slowdown only as less work. This is the work of the
+  /// baseline's first run over this one's, by the first rate that tells more than the time.
+  double scale_for_work(const results::CaseResult& run) const {
+    const results::CaseResult& first = *firsts_[baseline];
+    const std::vector<results::Counter> counters = results::counters_of(run);
+    for (const results::Counter& before : results::counters_of(first)) {
+      const auto now = std::ranges::find(counters, before.name, &results::Counter::name);
+      if (before.unit.better != base::Better::higher || now == counters.end() ||
+          !(before.value > 0) || !results::adds_to_time(first, before, run, now->value))
+        continue;
+      return std::min(before.value * first.seconds->median / (now->value * run.seconds->median),
+                      1e6);
+    }
+    return 1;
+  }
+
+  Benchmark benchmark_;
+  std::array<std::optional<results::CaseResult>, 2> firsts_;
   std::array<double, 2> fastest_{HUGE_VAL, HUGE_VAL};
-  std::array<int, 2> summed_threads_{1, 1};
-  std::array<std::string, 2> versions_;
   double sample_seconds_ = short_sample_seconds;
-  std::optional<std::pair<bench::Merit, double>> first_;  ///< the work of the first long iteration
-  std::array<double, 2> scales_{1, 1};  ///< that work, over the work of a side's iteration
+  std::array<double, 2> scales_{1, 1};
 };
+
+class CounterContest final : public Contest {
+ public:
+  CounterContest(Entry its_entry, Benchmark benchmark)
+      : Contest(std::move(its_entry)), benchmark_(std::move(benchmark)) {}
+
+  /// Runs of two lengths show whether the counter is a total over the iterations.
+  void start(Side side) override {
+    if (is_total_[side]) return;
+    const auto [brief, few] = read(side, short_sample_seconds);
+    const auto [long_one, many] = read(side, 2 * warm_sample_seconds);
+    const double growth = std::log(long_one / brief);
+    is_total_[side] = std::abs(growth - std::log(many / few)) < std::abs(growth);
+  }
+
+  Sample sample(Side side, std::optional<std::int64_t> runs) override {
+    const auto [value, iterations] = read(side, short_sample_seconds);
+    const bool is_total = *is_total_[baseline] || *is_total_[candidate];
+    // Rounded, so that a threshold of 0% does not depend on the last bits of a quotient.
+    const double each = std::max(
+        static_cast<double>(static_cast<float>(is_total ? value / iterations : value)), zero_cost);
+    return {entry.unit->better == base::Better::higher ? 1 / each : each, runs.value_or(1),
+            short_sample_seconds};
+  }
+
+ private:
+  /// The counter and the iterations.
+  std::pair<double, double> read(Side side, double least_seconds) const {
+    const results::CaseResult result = benchmark_.measure(side, least_seconds);
+    const auto iterations = static_cast<double>(result.iterations.value_or(1));
+    if (result.metrics.contains(entry.counter))
+      return {result.metrics.at(entry.counter), iterations};
+    for (const results::Counter& rate : results::counters_of(result)) {
+      if (rate.name == entry.counter) return {rate.value, iterations};
+    }
+    throw Trouble{side, "it has no counter " + entry.counter, Trouble::Kind::lacks};
+  }
+
+  Benchmark benchmark_;
+  std::array<std::optional<bool>, 2> is_total_;
+};
+
+/// Its time, and each counter that a rule names for it.
+void add_contests(const std::string& id, const Benchmark& benchmark, const Setting& setting,
+                  Contests& contests) {
+  const Contest::Entry entry{
+      .id = id, .sampling = setting.sampling, .is_expected = false, .name = id};
+  contests.push_back(std::make_unique<TimeContest>(entry, benchmark));
+  std::set<std::string> counters;
+  for (const Rule& rule : setting.rules) {
+    if (rule.counter.empty() || !(base::fits_any({rule.pattern}, id) ||
+                                  base::fits_any({rule.pattern}, setting.program.run + ":" + id)))
+      continue;
+    Contest::Entry counted = entry;
+    counted.id += ":" + (counted.counter = rule.counter);
+    counted.unit = base::Unit{.better = rule.better == base::Better::unknown
+                                            ? base::unit_in_name(rule.counter).better
+                                            : rule.better};
+    if (counters.insert(rule.counter).second)
+      contests.push_back(std::make_unique<CounterContest>(counted, benchmark));
+  }
+}
 
 }  // namespace
 
@@ -262,35 +349,32 @@ std::string exact_pattern(const std::string& name) {
   return pattern + "$";
 }
 
-Harness gbench_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
-                       const GbenchOptions& options) {
+Harness gbench_harness(const Setting& setting) {
   const auto is_its_flag = [](const std::string& each) { return each.starts_with("--benchmark_"); };
-  if (options.flags_in_environment && std::ranges::any_of(arguments, is_its_flag))
+  if (setting.program.flags_in_env && std::ranges::any_of(setting.arguments, is_its_flag))
     throw base::UsageError(
         "with --flags-in-env, the arguments after -- must not be Google Benchmark's flags");
-  const std::optional<std::string> filter = options.filter;
-  return [=](const Contestants& contestants, const Waiting& waiting) {
-    const auto suites = std::make_shared<const Suites>(
-        contestants, arguments, options.flags_in_environment, sampling.timeout_seconds, waiting);
-    Field field;
-    std::set<std::string> ids;
+  return [setting](const Contestants& contestants, const Waiting& waiting) {
+    const auto suites = std::make_shared<Suites>(setting, contestants, waiting);
+    std::map<std::string, Benchmark> benchmarks;
+    std::vector<std::string> ids;
     for (const Side side : {candidate, baseline}) {
       std::map<std::string, std::size_t> uses;
-      for (const std::string& name : suites->names(side, filter)) {
+      for (const std::string& name : suites->names(side)) {
         const std::size_t place = uses[name]++;
-        const std::string id = place == 0 ? name : fmt::format("{} ({})", name, place + 1);
-        if (!ids.insert(id).second) continue;
-        field.contests.push_back(std::make_unique<BenchmarkContest>(
-            Contest::Entry{.id = id, .sampling = sampling, .is_expected = false}, name, place,
-            suites));
+        const auto [known, is_new] =
+            benchmarks.try_emplace(place == 0 ? name : fmt::format("{} ({})", name, place + 1),
+                                   Benchmark{name, place, suites});
+        known->second.is_listed[side] = true;
+        if (is_new) ids.push_back(known->first);
       }
     }
-    if (field.contests.empty())
-      throw base::UsageError(
-          filter ? "no benchmark matches --filter " + *filter
-                 : "neither side lists a benchmark; are they Google Benchmark executables?");
-    field.usual_budget_seconds =
-        std::max(least_budget_seconds, seconds_a_case * static_cast<double>(field.contests.size()));
+    if (ids.empty() && setting.program.filter.empty())
+      throw base::UsageError("neither side of " + contestants[candidate].program +
+                             " lists a benchmark; are they Google Benchmark executables?");
+    Field field{.usual_budget_seconds = std::max(least_budget_seconds,
+                                                 seconds_a_case * static_cast<double>(ids.size()))};
+    for (const std::string& id : ids) add_contests(id, benchmarks.at(id), setting, field.contests);
     return field;
   };
 }

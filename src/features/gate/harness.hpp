@@ -3,6 +3,8 @@
 #include "portbench/bench/catalog.hpp"
 #include "portbench/compare/verdict.hpp"
 #include "portbench/gate/contest.hpp"
+#include "portbench/gate/project.hpp"
+#include "portbench/gate/subprocess.hpp"
 #include "portbench/plan/request.hpp"
 
 namespace portbench::gate {
@@ -26,27 +28,23 @@ using Harness = std::function<Field(const Contestants&, const Waiting&)>;
 /// Builds of portbench, or of a user's kernels, as workers. Both arguments must outlive it.
 Harness portbench_harness(const plan::Request& request, const bench::Catalog& catalog);
 
-struct GbenchOptions {
-  std::optional<std::string> filter;
-  /// Google Benchmark's flags go into environment variables, which it reads from version 1.5.2 on.
-  bool flags_in_environment = false;
+/// What any harness of a user's program needs.
+struct Setting {
+  Program program;
+  plan::Sampling sampling;
+  std::vector<std::string> arguments;  ///< that both sides get
+  std::vector<Rule> rules;
 };
 
-/// Google Benchmark executables. Each gets `arguments`.
-Harness gbench_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
-                       const GbenchOptions& options);
+Harness gbench_harness(const Setting& setting);
+Harness catch2_harness(const Setting& setting);
+Harness command_harness(const Setting& setting);
+
+/// For an executable with these arguments, or for a line in a built tree.
+Invocation invocation_of(const Contestant& contestant, Side side,
+                         const std::vector<std::string>& arguments);
 
 /// Matches this name alone, in POSIX's extended syntax, which Google Benchmark takes.
 std::string exact_pattern(const std::string& name);
-
-struct CommandOptions {
-  std::optional<std::string> metric;  ///< a regular expression; without it, wall time counts
-  bool higher_is_better = false;
-  bool same_output = false;
-};
-
-/// Lines for the shell. Throws UsageError for a `metric` that cannot work.
-Harness command_harness(const plan::Sampling& sampling, const std::vector<std::string>& arguments,
-                        const CommandOptions& options);
 
 }  // namespace portbench::gate

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <sys/stat.h>
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -34,6 +35,7 @@ constexpr std::size_t kept_error_bytes = 2000;
 struct KeepersReport {
   int status = 0;
   double seconds = 0;
+  bool left_work = false;
 };
 
 struct Pipe {
@@ -104,6 +106,17 @@ void kill_descendants(pid_t program) {
   }
 }
 
+/// Whether any of the keeper's children is still there after this long.
+bool outlasts(double seconds) {
+  constexpr timespec millisecond{0, 1'000'000};
+  for (int left = static_cast<int>(1000 * seconds);;) {
+    const pid_t ended = waitpid(-1, nullptr, WNOHANG);
+    if (ended < 0) return false;
+    if (ended == 0 && left-- <= 0) return true;
+    if (ended == 0) nanosleep(&millisecond, nullptr);
+  }
+}
+
 [[noreturn]] void become_keeper(const Invocation& invocation, const Launch& launch,
                                 const sigset_t& awaited) {
   setsid();
@@ -121,6 +134,7 @@ void kill_descendants(pid_t program) {
   while (!has_ended && sigwaitinfo(&awaited, nullptr) != SIGTERM)
     has_ended = waitpid(program, &report.status, WNOHANG) == program;
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report.left_work = has_ended && invocation.grace_seconds && outlasts(*invocation.grace_seconds);
   kill_descendants(program);
   _exit(has_ended && write(launch.report.write_end.get(), &report, sizeof(report)) < 0 ? 1 : 0);
 }
@@ -162,10 +176,30 @@ std::string failure_of(int status) {
 
 }  // namespace
 
+ResultPipe::ResultPipe()
+    : path_(
+          std::filesystem::absolute(std::filesystem::temp_directory_path() / "portbench-XXXXXX")) {
+  const bool has_folder = mkdtemp(path_.data()) != nullptr;
+  path_ += "/results";
+  if (has_folder && mkfifo(path_.c_str(), 0600) == 0)
+    end_ = Descriptor(open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK));
+  if (!end_) throw base::RunError("cannot make a pipe like " + path_ + "; set TMPDIR");
+}
+
+ResultPipe::~ResultPipe() {
+  std::error_code ignored;
+  std::filesystem::remove_all(std::filesystem::path(path_).parent_path(), ignored);
+}
+
 std::vector<std::string> shell_arguments(const std::string& line,
                                          const std::vector<std::string>& more) {
   std::vector<std::string> arguments{"/bin/sh", "-c", line, "sh"};
   if (!more.empty()) arguments[2] = std::string(base::trim(line)) + R"( "$@")";
+  if (line.find('|') != std::string::npos && access("/bin/bash", X_OK) == 0) {
+    // 141 is a writer's code when a reader such as head has seen enough.
+    arguments[0] = "/bin/bash";
+    arguments[2] = "set -o pipefail; trap '[ $? != 141 ] || exit 0' EXIT\n" + arguments[2];
+  }
   arguments.insert(arguments.end(), more.begin(), more.end());
   return arguments;
 }
@@ -191,12 +225,17 @@ std::string Completion::explain(const std::string& what) const {
 
 Completion run_to_end(const Invocation& invocation, const std::function<void()>& while_waiting) {
   base::throw_if_interrupted();
+  // A program that timed out may have left something in the pipe.
+  for (std::array<char, 4096> stale{}; invocation.results != nullptr;) {
+    if (read(invocation.results->descriptor(), stale.data(), stale.size()) <= 0) break;
+  }
   Launch launch(invocation);
   const Keeper keeper(invocation, launch);
   Completion completion;
   std::string report;
-  const std::array texts{&completion.output, &completion.last_errors, &report};
-  std::vector<pollfd> streams;
+  const std::array texts{&completion.results, &completion.output, &completion.last_errors, &report};
+  std::vector<pollfd> streams{
+      {invocation.results != nullptr ? invocation.results->descriptor() : -1, POLLIN, 0}};
   for (Pipe* pipe : {&launch.output, &launch.errors, &launch.report}) {
     pipe->write_end = {};
     streams.push_back({pipe->read_end.get(), POLLIN, 0});
@@ -217,7 +256,7 @@ Completion run_to_end(const Invocation& invocation, const std::function<void()>&
     }
     if (completion.last_errors.size() > kept_error_bytes)
       completion.last_errors.erase(0, completion.last_errors.size() - kept_error_bytes);
-    if (completion.output.size() > most_output_bytes)
+    if (completion.output.size() + completion.results.size() > most_output_bytes)
       completion.failure =
           "printed more than the limit of " + base::format_bytes(most_output_bytes);
     if (clock.seconds() > invocation.timeout_seconds.value_or(HUGE_VAL) && report.empty())
@@ -228,6 +267,10 @@ Completion run_to_end(const Invocation& invocation, const std::function<void()>&
   if (report.size() != sizeof(ending)) return {.failure = "could not be started, or was killed"};
   std::memcpy(static_cast<void*>(&ending), report.data(), sizeof(ending));
   completion.failure = failure_of(ending.status);
+  if (completion.failure.empty() && ending.left_work)
+    completion.failure =
+        "left work running, which was not measured (end it with 'wait', and note that &> starts a "
+        "background job in /bin/sh)";
   completion.seconds = ending.seconds;
   return completion;
 }

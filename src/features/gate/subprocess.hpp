@@ -6,9 +6,27 @@
 #include <string>
 #include <vector>
 
+#include "portbench/base/descriptor.hpp"
 #include "portbench/measure/environment.hpp"
 
 namespace portbench::gate {
+
+/// A named pipe for a program's results. Unlike a file, it keeps all that a program writes however
+/// often that opens it, and needs no room on a disk.
+class ResultPipe {
+ public:
+  ResultPipe();
+  ResultPipe(const ResultPipe&) = delete;
+  ResultPipe& operator=(const ResultPipe&) = delete;
+  ~ResultPipe();
+
+  const std::string& path() const { return path_; }
+  int descriptor() const { return end_.get(); }
+
+ private:
+  std::string path_;
+  base::Descriptor end_;
+};
 
 /// A user's program, and how to start it. It reads no input.
 struct Invocation {
@@ -17,9 +35,13 @@ struct Invocation {
   measure::Environment environment;
   bool keeps_output = true;
   std::optional<double> timeout_seconds;
+  const ResultPipe* results = nullptr;
+  /// If it is set, work that goes on for this long after the program's end is a failure.
+  std::optional<double> grace_seconds;
 };
 
-/// The arguments that make /bin/sh run `line`, with `more` after it as they are.
+/// The arguments that make /bin/sh run `line`, with `more` after it as they are. A line with a
+/// pipe gets bash if there is one, so that the failure of any part counts.
 std::vector<std::string> shell_arguments(const std::string& line,
                                          const std::vector<std::string>& more = {});
 
@@ -27,6 +49,7 @@ struct Completion {
   std::string failure;  ///< such as "exited with code 2"; empty after exit code 0
   double seconds = 0;
   std::string output;
+  std::string results;
   std::string last_errors;  ///< the end of its standard error
 
   /// `what`, followed by the last lines of standard error, or else of the output that was kept.

@@ -1,0 +1,194 @@
+#include "portbench/gate/programs.hpp"
+
+#include <fmt/format.h>
+
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "portbench/base/text.hpp"
+#include "portbench/gate/builds.hpp"
+
+namespace portbench::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A case of a program that one side lacks. Its contest has the other side in both places.
+class OneSided final : public Contest {
+ public:
+  OneSided(std::unique_ptr<Contest> contest, Side absent)
+      : Contest(contest->entry), contest_(std::move(contest)), absent_(absent) {}
+
+  void begin_round(int pass) override { contest_->begin_round(pass); }
+  void start(Side side) override {
+    if (side == absent_) throw Trouble{side, "it lacks this program", Trouble::Kind::lacks};
+    contest_->start(side);
+  }
+  Sample sample(Side side, std::optional<std::int64_t> runs) override {
+    return contest_->sample(side, runs);
+  }
+  std::string check(Side side) override { return contest_->check(side); }
+  void abandon() override { contest_->abandon(); }
+
+ private:
+  std::unique_ptr<Contest> contest_;
+  Side absent_;
+};
+
+/// Roughly as the shell parts them, without the assignments before the first command.
+std::vector<std::string> words_of(std::string line) {
+  std::ranges::replace_if(
+      line,
+      [](char c) { return std::string_view(";&|<>()'\"\n\t").find(c) != std::string_view::npos; },
+      ' ');
+  std::vector<std::string> words = base::split(line, ' ');
+  std::erase(words, "");
+  words.erase(words.begin(), std::ranges::find_if(words, [](const std::string& word) {
+                return !base::contains(word, '=');
+              }));
+  return words;
+}
+
+bool has_file(const Contestant& side, const std::string& word) {
+  return side.build->files.contains(fs::path(word).lexically_normal());
+}
+
+/// A line for each executable of either tree that its first word matches.
+std::vector<std::string> lines_of(const std::string& line, const Contestants& sides) {
+  const std::vector<std::string> words = words_of(line);
+  if (words.empty()) throw base::UsageError("a program is blank, so there is nothing to measure");
+  const std::string& first = words.front();
+  if (first.find_first_of("*?[") == std::string::npos || first == "[") return {line};
+  std::set<std::string> lines;
+  const std::string pattern = fs::path(first).lexically_normal();
+  for (const Contestant& side : sides) {
+    for (const std::string& file : side.build->files) {
+      if (fnmatch(pattern.c_str(), file.c_str(), FNM_PATHNAME | FNM_PERIOD) != 0 ||
+          access((side.tree / file).c_str(), X_OK) != 0 || file.ends_with(".so"))
+        continue;
+      lines.insert(std::string(line).replace(
+          line.find(first), first.size(),
+          base::shell_word(base::contains(file, '/') && !first.starts_with("./") ? file
+                                                                                 : "./" + file)));
+    }
+  }
+  if (lines.empty()) throw base::RunError("the builds made no executable that matches " + first);
+  return {lines.begin(), lines.end()};
+}
+
+fs::path found_on_path(const std::string& word, const Contestant& side) {
+  for (const std::string& folder : base::split(side.environment()["PATH"], ':')) {
+    if (const fs::path file = fs::path(folder) / word;
+        file.is_absolute() && fs::is_regular_file(file) && access(file.c_str(), X_OK) == 0)
+      return file;
+  }
+  return {};
+}
+
+/// An interpreter or a launcher may lie outside the trees, but not what is being changed.
+void refuse_shared_files(const std::string& line, const Contestants& sides) {
+  const std::vector<std::string> words = words_of(line);
+  const std::string top = Repository::top().string() + "/";
+  for (const std::string& word : words) {
+    const bool is_first = &word == words.data();
+    std::error_code error;
+    const fs::path named =
+        word.starts_with('/') || word.starts_with("../")
+            ? sides[candidate].tree / word
+            : (base::contains(word, '/') ? "" : found_on_path(word, sides[candidate]));
+    const fs::path file = fs::canonical(named, error);
+    if (error || !fs::is_regular_file(file, error) || access(file.c_str(), X_OK) != 0 ||
+        (!is_first && has_file(sides[candidate], word)))
+      continue;
+    const auto made_it = [&](const Contestant& side) {
+      const fs::file_time_type changed = fs::last_write_time(file);
+      const auto is_its_twin = [&](const std::string& own) {
+        return fs::path(own).filename() == named.filename() &&
+               access((side.tree / own).c_str(), X_OK) == 0;
+      };
+      return (changed >= side.build->started && changed <= side.build->ended) ||
+             (is_first && std::ranges::any_of(side.build->files, is_its_twin));
+    };
+    const bool is_in_repository = top.size() > 1 && file.string().starts_with(top) &&
+                                  (word.starts_with('/') || words.size() == 1);
+    if (is_in_repository || std::ranges::any_of(sides, made_it) ||
+        (words.size() == 1 && base::contains(word, '/')))
+      throw base::UsageError(
+          fmt::format("both sides would run the one file {}; name the program by its path in the "
+                      "built tree, as in ./{}",
+                      file.string(), file.filename().string()));
+  }
+}
+
+/// The side that lacks the program, or a file that its line names. Throws if both do.
+std::optional<Side> absent_side(const std::string& line, const Contestants& sides) {
+  const std::vector<std::string> words = words_of(line);
+  const std::string& first = words.front();
+  const auto is_new = [&](const std::string& word) {
+    return has_file(sides[candidate], word) && !has_file(sides[baseline], word);
+  };
+  if (std::ranges::any_of(words, is_new)) return baseline;
+  if (!base::contains(first, '/') || first.starts_with('/') || base::shell_word(first) != first ||
+      fs::exists(sides[candidate].tree / first))
+    return std::nullopt;
+  if (has_file(sides[baseline], first)) return candidate;
+  std::string hint;
+  for (const std::string& file : sides[candidate].build->files) {
+    if (fs::path(file).filename() == fs::path(first).filename())
+      hint = "; did you mean " + file + "?";
+  }
+  throw base::RunError(fmt::format("the program is {}, but the build in {} made no such file{}",
+                                   first, sides[candidate].tree.string(), hint));
+}
+
+/// Of one program whose wildcards have been expanded.
+Field own_field(const Lineup& lineup, const Program& program, Contestants sides,
+                const Waiting& waiting) {
+  if (!sides[baseline].build) return lineup.harness_for(program)(sides, waiting);
+  refuse_shared_files(program.run, sides);
+  for (Contestant& side : sides) side.program = program.run;
+  const std::optional<Side> absent = absent_side(program.run, sides);
+  if (absent) sides[*absent] = sides[other(*absent)];
+  Field field = lineup.harness_for(program)(sides, waiting);
+  for (std::unique_ptr<Contest>& contest : field.contests) {
+    if (absent) contest = std::make_unique<OneSided>(std::move(contest), *absent);
+  }
+  return field;
+}
+
+}  // namespace
+
+Field field_of(const Lineup& lineup, const Contestants& sides, const Waiting& waiting,
+               const std::string& only) {
+  Field all;
+  const auto append = [](auto& to, auto& from) { std::ranges::move(from, std::back_inserter(to)); };
+  for (const Program& given : lineup.programs) {
+    for (const std::string& line : sides[baseline].build ? lines_of(given.run, sides)
+                                                         : std::vector{sides[candidate].program}) {
+      const bool is_one_of_several =
+          sides[baseline].build && (lineup.programs.size() > 1 || line != given.run);
+      if (is_one_of_several && !only.empty() && !only.starts_with(line)) continue;
+      Program program = given;
+      program.run = line;
+      Field field = own_field(lineup, program, sides, waiting);
+      for (const std::unique_ptr<Contest>& contest : field.contests) {
+        Contest::Entry& entry = contest->entry;
+        if (entry.name.empty()) entry.name = entry.id;
+        if (is_one_of_several && entry.id != line) entry.id.insert(0, line + ":");
+        entry.threshold = lineup.threshold;
+        apply_rules(lineup.rules, entry);
+      }
+      append(all.contests, field.contests);
+      append(all.findings, field.findings);
+      append(all.differences, field.differences);
+      append(all.notes, field.notes);
+      all.usual_budget_seconds += field.usual_budget_seconds;
+      all.commits = field.commits;
+    }
+  }
+  if (all.contests.empty() && only.empty())
+    throw base::UsageError("no benchmark matches --filter " + lineup.programs.front().filter);
+  return all;
+}
+
+}  // namespace portbench::gate

@@ -1,0 +1,59 @@
+#include "portbench/base/text.hpp"
+#include "portbench/gate/builds.hpp"
+
+namespace portbench::gate {
+namespace {
+
+/// A wrapper that is a script may change while the version that it prints does not.
+constexpr const char* tools_script = R"script(
+for tool in $CC $CXX $FC $CUDACXX cc c++ gcc g++ clang clang++ gfortran nvcc mpicc mpicxx ld cmake rustc; do
+  case $tool in -*) continue ;; esac
+  command -v "$tool" && "$tool" --version </dev/null 2>&1 | head -n 5
+done
+for word in $CC $CXX $FC $CUDACXX cc c++ gcc g++ "$@"; do
+  case $word in /*) file=$word ;; */* | -*) continue ;; *) file=$(command -v "$word") ;; esac
+  [ -f "$file" ] && echo "$file" && head -c 4000000 "$file" | cksum
+done
+true)script";
+
+const std::vector<std::string> build_variables = base::split(
+    "CC CXX FC F77 F90 CPP LD AR AS *FLAGS *FLAGS_* LIBS LDLIBS CPATH *_INCLUDE_PATH *LIBRARY_PATH "
+    "LD_RUN_PATH PKG_CONFIG* CMAKE_* *_ROOT CUDACXX CUDAARCHS CUDAHOSTCXX CUDA_HOME OMPI_CC "
+    "OMPI_CXX MPICH_CC MPICH_CXX LOADEDMODULES CONDA_PREFIX VIRTUAL_ENV RUSTUP_TOOLCHAIN "
+    "CARGO_PROFILE_*",
+    ' ');
+
+/// They differ between two calls, and do not reach the code.
+const std::vector<std::string> idle_variables = base::split(
+    "PWD OLDPWD _ SHLVL HOME PATH TMPDIR MAKEFLAGS MFLAGS CMAKE_BUILD_PARALLEL_LEVEL", ' ');
+
+}  // namespace
+
+std::string describe_tools(const Repository& repository, const std::string& commit,
+                           const std::string& command) {
+  std::string spaced = command;
+  std::ranges::replace_if(
+      spaced,
+      [](char c) { return std::string_view("=;&|()'\"\n\t").find(c) != std::string_view::npos; },
+      ' ');
+  std::vector<std::string> words = base::split(spaced, ' ');
+  std::erase(words, "");
+  std::vector<std::string> arguments{"/bin/sh", "-c", tools_script, "sh"};
+  arguments.insert(arguments.end(), words.begin(), words.end());
+  const measure::Environment environment = environment_outside_git();
+  std::string text = run_to_end({arguments, "/", environment, true, 60}).output;
+  for (std::string& word : words) word = std::filesystem::path(word).lexically_normal();
+  std::erase_if(words, [](const std::string& word) {
+    return word.starts_with('/') || word.starts_with('.');
+  });
+  const std::vector<std::string> named =
+      base::words_in(command + " " + repository.variables_in(commit, words), "_");
+  for (const auto& [name, value] : environment) {
+    if (!base::contains(idle_variables, name) &&
+        (base::fits_any(build_variables, name) || base::contains(named, base::lower_case(name))))
+      text.append(name).append("=").append(value).append("\n");
+  }
+  return text;
+}
+
+}  // namespace portbench::gate
