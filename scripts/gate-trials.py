@@ -120,8 +120,8 @@ class Trials:
         is_slower = now["mean"] - old["mean"] > max(THRESHOLD * old["mean"], 2 * error)
         return "alarm" if is_slower else "passed"
 
-    def bisect(self) -> str:
-        """64 commits after the good one, of which a random one adds a sweep."""
+    def new_repository(self) -> tuple[pathlib.Path, list[str]]:
+        """Its folder, and the start of a git command there."""
         repository = pathlib.Path(tempfile.mkdtemp(dir=self.scratch))
         git = [
             "git",
@@ -133,6 +133,34 @@ class Trials:
             "user.email=trials@example.com",
         ]
         run(*git, "init")
+        return repository, git
+
+    def project(self, percent: int) -> str:
+        """Three programs of 20 cases each, of which a random one does that much more work."""
+        repository, git = self.new_repository()
+        settings = {
+            "base": "HEAD",
+            "build": f"for k in 0 1 2; do cp '{self.scratch}/built/suite' suite$k; done",
+            "programs": [{"run": f"./suite{k}", "harness": "gbench"} for k in range(3)],
+        }
+        (repository / "portbench.json").write_text(json.dumps(settings))
+        for k in range(3):
+            (repository / f"suite{k}.slower").write_text("0 0")
+        run(*git, "add", ".")
+        run(*git, "commit", "--message", "The base")
+        program, case = random.randrange(3), random.randrange(20)
+        (repository / f"suite{program}.slower").write_text(f"{case} {percent}\n")
+        flags: list[Word] = ["--format", "json", "--builds", self.scratch / "builds"]
+        found = json.loads(run(self.portbench, "gate", *flags, folder=repository, codes=(0, 1, 5)))
+        slower = [each["id"] for each in found["cases"] if each["verdict"] == "slower"]
+        if slower:
+            is_right = percent > 0 and slower == [f"./suite{program}:smooth/{case}"]
+            return "caught" if is_right else "false alarm"
+        return "exit 0" if found["passed"] else "exit 5"
+
+    def bisect(self) -> str:
+        """64 commits after the good one, of which a random one adds a sweep."""
+        repository, git = self.new_repository()
         shutil.copy(PROJECT / "solver.hpp", repository)
         source, culprit, commits = (PROJECT / "solver.cpp").read_text(), random.randint(1, 64), []
         for number in range(65):
@@ -203,7 +231,16 @@ def read_options() -> argparse.Namespace:
     )
     for name, count in (("unchanged", 200), ("slower", 40), ("bursts", 40), ("bisections", 20)):
         parser.add_argument(f"--{name}", type=int, default=count, help="how many of these trials")
-    parser.add_argument("--load", action="store_true", help="keep one core busy meanwhile")
+    parser.add_argument(
+        "--load", type=int, nargs="?", const=1, default=0, help="busy processes to run meanwhile"
+    )
+    parser.add_argument(
+        "--project",
+        type=int,
+        nargs="+",
+        metavar="PERCENT",
+        help="gate a project of 60 cases instead, with one case slower by each of these",
+    )
     parser.add_argument("--compare-py", help="the path of Google Benchmark's compare.py")
     parser.add_argument(
         "--python", default=sys.executable, help="one that has scipy, for compare.py"
@@ -216,11 +253,15 @@ def read_options() -> argparse.Namespace:
         help="gate two builds of another project's Google Benchmark suite instead",
     )
     parser.add_argument("--filter", default=".", help="of that suite's benchmarks")
-    parser.add_argument("--gates", type=int, default=1, help="how many gates of that suite")
+    parser.add_argument("--gates", type=int, default=1, help="how many gates of a suite or project")
     return parser.parse_args()
 
 
 def run_trials(trials: Trials, options: argparse.Namespace) -> None:
+    if options.project:
+        for percent in options.project:
+            tally(f"{percent}% slower", options.gates, functools.partial(trials.project, percent))
+        return
     if options.suite:
         tally(
             "the suite",
@@ -246,13 +287,12 @@ def main() -> None:
         trials = Trials(options, pathlib.Path(scratch))
         if not options.suite:
             trials.build()
-        load = (
-            subprocess.Popen([sys.executable, "-c", "while True: pass"]) if options.load else None
-        )
+        busy = [sys.executable, "-c", "while True: pass"]
+        loads = [subprocess.Popen(busy) for _ in range(options.load)]
         try:
             run_trials(trials, options)
         finally:
-            if load:
+            for load in loads:
                 load.kill()
 
 

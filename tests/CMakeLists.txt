@@ -46,6 +46,7 @@ portbench_test(tool_test
     cli/program_test.cpp
     cli/shells_test.cpp
     cli/signals_test.cpp
+    cli/stored_files_test.cpp
     cli/validate_test.cpp
     cli/verdicts_test.cpp
     cli/versus_test.cpp
@@ -54,6 +55,7 @@ portbench_test(tool_test
     gate/bisection_test.cpp
     gate/gate_test.cpp
     gate/harness_test.cpp
+    gate/project_test.cpp
     gate/revisions_test.cpp
     health/health_test.cpp
     import/google_benchmark_test.cpp

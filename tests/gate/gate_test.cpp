@@ -273,5 +273,13 @@ TEST(Removals, AreWhatAFamilyOrAllWouldSelectOfTheBaseline) {
               testing::IsEmpty());
 }
 
+TEST_F(Gate, AMuchSlowerCaseIsNoPassHoweverNoisyTheMachine) {
+  world.process_noise = 0.4;
+  terms.budget_seconds = 2;
+  candidate.factor = 1.8;
+  for (int trial = 0; trial < 100; ++trial)
+    EXPECT_LT(compare::state_of(run_one()), judge::State::doubtful) << trial;
+}
+
 }  // namespace
 }  // namespace portbench::test

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "portbench/gate/metric.hpp"
+#include "portbench/gate/pattern.hpp"
 #include "support/verdicts.hpp"
 
 namespace portbench::test {
@@ -65,6 +65,47 @@ TEST_F(GbenchHarness, RefusesWhatComparesNothing) {
   EXPECT_EQ(run("gate --harness gbench --baseline /bin/echo --candidate /bin/echo").code, 2);
 }
 
+TEST_F(GbenchHarness, NoBenchmarkIsLeftOut) {
+  const std::string odd =
+      "--baseline-env ODD=1 --candidate-env ODD=1 --candidate-env SLOW=1 --filter ";
+  EXPECT_THAT(verdicts_of(gate(odd + "'once|group'")),
+              UnorderedElementsAre(Pair("bytes_once/min_time:0.200/manual_time", "slower"),
+                                   Pair("second_group/manual_time", "same")));
+  EXPECT_EQ(gate(odd + "seed").code, 4);
+  EXPECT_EQ(gate(odd + "sum -- --benchmark_out=/dev/null --benchmark_format=json").code, 1);
+}
+
+/// Its programs write what Catch2's XML reporter does, to the file that follows --out.
+class Catch2Harness : public Program {
+ protected:
+  void write_suite(const std::string& name, const std::string& root, int nanoseconds,
+                   bool holds = true) const {
+    folder.write(name + ".xml", fmt::format(R"(<?xml version="1.0"?>
+<{0} name="tests"><TestCase name="parse, fast"><Section name="big">
+<BenchmarkResults name="a &lt; b" samples="10"><mean value="{1}" lowerBound="{1}" upperBound="{1}"/></BenchmarkResults>
+</Section><OverallResult success="{2}"/></TestCase></{0}>)",
+                                            root, nanoseconds, holds));
+    std::filesystem::permissions(folder.write(name, "#!/bin/sh\ncat \"$0.xml\" >\"$5\"\n"),
+                                 std::filesystem::perms::owner_all);
+  }
+};
+
+TEST_F(Catch2Harness, JudgesLiveAndStoredResultsOfBothVersions) {
+  write_suite("old", "Catch", 100);
+  write_suite("slow", "Catch2TestRun", 200);
+  write_suite("wrong", "Catch2TestRun", 50, false);
+  const std::string gate = "gate --harness catch2 --format json --baseline ./old --candidate ";
+  EXPECT_THAT(verdicts_of(run(gate + "./slow")),
+              ElementsAre(Pair("parse, fast/big/a < b", "slower")));
+  EXPECT_EQ(run(gate + "./old").code, 0);
+  EXPECT_EQ(run(gate + "./wrong").code, 3);
+  EXPECT_EQ(run(gate + "/bin/true").code, 4);
+  EXPECT_EQ(run("compare old.xml slow.xml").code, 1);
+  EXPECT_EQ(run("compare old.xml wrong.xml").code, 3);
+  EXPECT_THAT(run("compare old.xml cut.xml", "head -c 150 old.xml >cut.xml;").err,
+              HasSubstr("cut short"));
+}
+
 class CommandHarness : public Program {
  protected:
   Finished gate(const std::string& base, const std::string& now,
@@ -81,7 +122,10 @@ class CommandHarness : public Program {
 
 TEST_F(CommandHarness, JudgesTheLastFigureInEitherDirection) {
   const std::string metric = R"(--metric 'rate: (\d+)' )";
-  EXPECT_EQ(gate("echo rate: 900; echo rate: 100", "echo rate: 1; echo rate: 50", metric).code, 0);
+  EXPECT_EQ(gate("echo rate: 900; echo rate: 100", "echo rate: 1; echo rate: 50",
+                 metric + "--lower-is-better")
+                .code,
+            0);
   const Finished halved = gate("echo rate: 100", "echo rate: 50", metric + "--higher-is-better");
   EXPECT_EQ(halved.code, 1);
   EXPECT_DOUBLE_EQ(json_of(halved)["cases"][0]["ratio"], 2);
@@ -125,16 +169,50 @@ TEST_F(CommandHarness, NothingThatItStartedOutlivesIt) {
   }
 }
 
-TEST(Metric, IsFoundAnywhereInLongOutput) {
-  const gate::Metric metric(R"(^time:\s+([0-9.]+)$)");
-  for (std::size_t before = 2030; before < 4120; before += 3) {
-    const std::string filler = std::string(before, 'x') + "\n";
-    const gate::Metric::Reading reading =
-        metric.read(fmt::format("{0}time:\n 12.75\n{0}{0}", filler));
-    ASSERT_EQ(reading.figure, "12.75") << before;
-    ASSERT_EQ(reading.rest.size(), 3 * filler.size()) << before;
+TEST_F(CommandHarness, ReadsAFigureWholeWithItsUnit) {
+  for (const auto& [before, after] :
+       std::vector<std::pair<std::string, std::string>>{{"9.5e-04", "2.85e-03"},
+                                                        {"950.0", "2,850.0"},
+                                                        {"900 us", "2.7 ms"},
+                                                        {"300 GB/s", "100 GB/s"},
+                                                        {"3 GB/s", "1000 MB/s"}}) {
+    const Finished finished =
+        gate("echo solve " + before, "echo solve " + after, "--metric 'solve ([0-9.]+)'");
+    ASSERT_EQ(finished.code, 1) << after << finished.err;
+    EXPECT_NEAR(json_of(finished)["cases"][0]["ratio"], 3, 1e-9) << after;
   }
-  EXPECT_TRUE(gate::Metric("(.*)").read(std::string(1'000'000, 'x')).figure);
+  EXPECT_EQ(gate("echo score 200", "echo score 100", "--metric 'score (.+)'").code, 2);
+  EXPECT_EQ(gate("echo a 1 s b 1 s", "echo a 2 s b 1 s", "--metric 'a (.)' --metric 'b (.)'").code,
+            1);
+}
+
+TEST_F(CommandHarness, WorkThatWasNotTimedIsNoPass) {
+  for (const char* line :
+       {"sleep 5 &", "(sleep 5 &); true", "./missing | cat", "./missing; true", " "})
+    EXPECT_THAT(gate("sleep 0.01", line).code, testing::AnyOf(2, 4)) << line;
+}
+
+TEST_F(CommandHarness, IgnoredLinesMayDiffer) {
+  const std::string flags = "--same-output --metric 'took (.*) s' --ignore-lines ^pid";
+  EXPECT_EQ(gate("echo pid 1; echo took 2 s", "echo pid 2; echo took 2 s", flags).code, 0);
+  EXPECT_EQ(gate("echo sum 1; echo took 2 s", "echo sum 2; echo took 2 s", flags).code, 3);
+}
+
+TEST_F(CommandHarness, NoPatternOutlastsTheTimeout) {
+  const std::string line = "printf %0300000d 1";
+  EXPECT_THAT(gate(line, line, "--timeout 1 --metric '((0+)+) seconds'").out,
+              HasSubstr("the search for"));
+}
+
+TEST(Pattern, IsFoundAnywhereInLongOutput) {
+  const gate::Pattern pattern("", R"(^time:\s+([0-9.]+)$)", 1);
+  for (std::size_t before = 2030; before < 4120; before += 3) {
+    const std::string text = fmt::format("{0}\ntime:\n 12.75\n{0}\n{0}", std::string(before, 'x'));
+    const auto matches = pattern.matches(text, [] {});
+    ASSERT_EQ(matches.size(), 1) << before;
+    ASSERT_EQ(matches[0][1], "12.75") << before;
+  }
+  EXPECT_FALSE(gate::Pattern("", "(.*)", 1).matches(std::string(1'000'000, 'x'), [] {}).empty());
 }
 
 }  // namespace

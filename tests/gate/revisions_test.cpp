@@ -1,38 +1,10 @@
-#include <fmt/format.h>
+#include "support/repository.hpp"
 
-#include "support/verdicts.hpp"
-
-// A revision's "speed" is a number in a file, so no real clock decides a test.
 namespace portbench::test {
 namespace {
 
-class History : public Program {
+class History : public InRepository {
  protected:
-  void SetUp() override {
-    ASSERT_EQ(in_repository("git init -q . && git config user.name tester && git config user.email "
-                            "tester@example.com")
-                  .code,
-              0);
-  }
-
-  Finished in_repository(const std::string& line) const {
-    return shell("(mkdir -p project && cd project && " + line + ")");
-  }
-
-  /// A commit for each cost. One that is empty does not build.
-  std::vector<std::string> commit(const std::vector<std::string>& costs) {
-    std::vector<std::string> ids;
-    ids.reserve(costs.size());
-    for (const std::string& cost : costs) {
-      ids.emplace_back(
-          base::trim(in_repository(fmt::format("printf '{}' >cost && git add cost && git commit -q "
-                                               "--allow-empty -m 'Change {}' && git rev-parse HEAD",
-                                               cost, ++changes_))
-                         .out));
-    }
-    return ids;
-  }
-
   Finished portbench(const std::string& arguments, const std::string& before = "") const {
     return in_repository(
         fmt::format("{} '{}' {} --harness command --metric '([0-9.]+)' --program 'cat built' "
@@ -41,9 +13,6 @@ class History : public Program {
                     "cost here; grep . cost >built'",
                     before, PORTBENCH_EXECUTABLE, arguments, (folder / "builds").string()));
   }
-
- private:
-  int changes_ = 0;
 };
 
 TEST_F(History, GatesTwoRevisionsAndLeavesTheRepositoryAlone) {
@@ -124,6 +93,88 @@ TEST_F(History, BisectFollowsFirstParents) {
       "git checkout -q - && git merge -q --no-ff -m Merge side && git rev-parse HEAD");
   commit({"12"});
   EXPECT_EQ(json_of(portbench("bisect " + ids[0] + " HEAD"))["culprit"], base::trim(merge.out));
+}
+
+TEST_F(History, BisectNamesTheSlowdownThatIsStillThere) {
+  const auto ids = commit({"1", "5", "5", "1", "2"});
+  EXPECT_EQ(json_of(portbench("bisect " + ids[0] + " HEAD"))["culprit"], ids[4]);
+}
+
+TEST_F(History, BisectNamesTheMergeThatDroppedAGain) {
+  commit({"10", "10"});
+  in_repository("git checkout -qb side");
+  const std::string good = commit({"5"}).front();
+  in_repository("git checkout -q -");
+  commit({"10", "10"});
+  const Finished merge = in_repository("git merge -q -s ours -m Merge side && git rev-parse HEAD");
+  commit({"10"});
+  EXPECT_EQ(json_of(portbench("bisect " + good + " HEAD"))["culprit"], base::trim(merge.out));
+}
+
+TEST_F(History, BisectStepsAroundACommitThatCannotBeCheckedOut) {
+  const auto ids = commit({"10", "10"});
+  in_repository(
+      "printf '[submodule \"x\"]\\npath = x\\nurl = ../gone\\n' >.gitmodules && git add . && "
+      "git update-index --add --cacheinfo 160000," +
+      std::string(40, '1') +
+      ",x && git commit -qm Broken && "
+      "git rm -q --cached x && git rm -q .gitmodules");
+  const auto later = commit({"10", "12"});
+  EXPECT_EQ(json_of(portbench("bisect " + ids[0] + " HEAD"))["culprit"], later[1]);
+}
+
+TEST_F(History, BuildsAgainWhenTheToolsChangeOrAFileIsLost) {
+  commit({"10", "10"});
+  const auto builds = [&](const std::string& before) {
+    EXPECT_EQ(portbench("gate --revisions HEAD~ HEAD", before).code, 0) << before;
+    return std::ranges::count(folder.read("builds/count"), '\n');
+  };
+  const std::string compiler = folder.write("cc", "#!/bin/sh\necho 1\n");
+  EXPECT_EQ(builds(""), 2);
+  EXPECT_EQ(builds("rm ../builds/*/built; chmod a-w ../builds/*/;"), 4);
+  EXPECT_EQ(builds("CXXFLAGS=-O0"), 6);
+  EXPECT_EQ(builds("chmod +x ../cc; CXX=" + compiler), 8);
+  EXPECT_EQ(builds("CXX=" + compiler), 8);
+  EXPECT_EQ(builds("echo echo 2 >>../cc; CXX=" + compiler), 10);
+  EXPECT_EQ(builds("CXXFLAGS=-O1"), 12);
+  EXPECT_EQ(builds("CXXFLAGS=-O2"), 14);
+  EXPECT_EQ(shell("ls builds/*.built | wc -l").out, "12\n");
+}
+
+TEST_F(History, RefusesToTimeOneFileAgainstItself) {
+  in_repository(
+      "mkdir ../bin; printf '#!/bin/sh\\necho 1\\n' >solver; chmod +x solver; git add solver");
+  commit({"10", "12"});
+  const auto gate = [&](const std::string& rest) {
+    return in_repository("PATH=$PWD/../bin:$PATH '" PORTBENCH_EXECUTABLE
+                         "' gate --harness command --builds ../builds --revisions " +
+                         rest);
+  };
+  EXPECT_THAT(gate("HEAD~ HEAD --program solver --build \"cp solver $PWD/../bin\"").err,
+              HasSubstr("the one file"));
+  EXPECT_THAT(gate("HEAD~ HEAD --program $PWD/solver --build true").err, HasSubstr("the one file"));
+  EXPECT_THAT(gate("HEAD HEAD --program ./solver --build true").err,
+              HasSubstr("no change to gate"));
+  EXPECT_THAT(gate("HEAD~ HEAD --program ./solver --build 'sleep 1000' --timeout 1").err,
+              HasSubstr("--build-timeout"));
+}
+
+TEST_F(History, FetchesWhatAShallowSubmoduleLacks) {
+  const auto ids = commit({"10", "15"});
+  const std::string allow =
+      "export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=protocol.file.allow GIT_CONFIG_VALUE_0=always; ";
+  ASSERT_EQ(in_repository(
+                allow +
+                "git clone -q . ../part && git submodule -q add file://$PWD/../part part && ln -sf "
+                "part/cost cost && "
+                "git -C part checkout -q HEAD~ && git commit -qam Use && git -C part checkout -q " +
+                ids[1] +
+                " && git commit -qam Bump && "
+                "git clone -q --recurse-submodules --shallow-submodules file://$PWD ../clone")
+                .code,
+            0);
+  const Finished finished = portbench("gate --revisions HEAD~ HEAD", allow + "cd ../clone &&");
+  EXPECT_EQ(finished.code, 1) << finished.err;
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 // environment, so no real clock decides a test.
 #include <benchmark/benchmark.h>
 
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -51,8 +53,27 @@ int main(int argc, char** argv) {
       std::_Exit(9);
     });
   }
+  if (is_set("ODD")) {
+    add("seed_" + std::to_string(getpid()), taking(1e-3));
+    add("allocates", [](benchmark::State& state) {
+      while (state.KeepRunning()) state.SetIterationTime(1e-4);
+      state.counters["allocations"] =
+          static_cast<double>(state.iterations() * (is_set("SLOW") ? 101 : 100));
+    });
+    add("bytes_once", [factor](benchmark::State& state) {
+      while (state.KeepRunning()) state.SetIterationTime(factor * 3e-3);
+      state.SetBytesProcessed(1'000'000);
+    })->MinTime(0.2);
+  }
   if (argc > 1 || is_set("ONE_ARGUMENT")) add(argc > 1 ? argv[1] : first, taking(1e-3));
 #endif
   benchmark::RunSpecifiedBenchmarks();
+#ifndef __clang_analyzer__
+  if (is_set("ODD")) {
+    benchmark::ClearRegisteredBenchmarks();
+    add("second_group", taking(1e-3));
+    benchmark::RunSpecifiedBenchmarks();
+  }
+#endif
   std::puts("Goodbye");
 }

@@ -383,8 +383,17 @@ class Gate(Scene):
     def spoil_by_printing_no_figure(self):
         self.after = "echo took " + self.random.choice(["nan", "0", "-1", ""]) + " ms"
 
+    def spoil_a_figure_in_another_unit(self):
+        self.after = f"echo took {self.cost * self.factor / 1000:.6e} s"
+
+    def spoil_a_pipeline(self):
+        self.after = "./absent | cat; " + self.after
+
     def spoil_the_disk(self):
         self.disk_is_full = True
+
+    def change_the_unit(self):
+        self.after = f"echo took {self.cost * 1000:,.3f} us"
 
     def change_the_spelling(self):
         self.after = f"echo starting; echo took {self.cost:.9e} ms"
@@ -409,4 +418,34 @@ class Bisect(Gate):
                 "--build", "true", "--program", "sh solve", "--builds", ".builds"]
 
 
-KINDS = [Compare, TrendOfFiles, TrendOfTable, Accept, Health, Validate, Gate, Bisect]
+class Project(Gate):
+    """One of two programs changes in the working tree."""
+
+    weight = 1
+
+    def __init__(self, random):
+        super().__init__(random)
+        self.rules = []
+
+    def spoil_past_what_is_accepted(self):
+        self.rules = [{"case": "*", "accept": "10%", "reason": "It is intended"}]
+        self.after = f"echo took {self.cost * 1.1 * self.factor} ms"
+
+    def change_another_cases_rule(self):
+        self.rules = [{"case": "sh other", "threshold": "900%"}]
+
+    def write(self, folder):
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for name in ("solve", "other"):
+            (folder / name).write_text(self.before)
+        for words in (["init", "-q"], ["add", "solve", "other"], ["commit", "-qm", "The base"]):
+            subprocess.run([*git, *words], cwd=folder, check=True)
+        (folder / "solve").write_text(self.after)
+        programs = [{"run": f"sh {name}", "harness": "command", "metric": r"took (\S+)"}
+                    for name in ("solve", "other")]
+        settings = {"base": "HEAD", "build": "true", "programs": programs, "rules": self.rules}
+        (folder / "portbench.json").write_text(json.dumps(settings))
+        return ["gate", "--builds", ".builds"]
+
+
+KINDS = [Compare, TrendOfFiles, TrendOfTable, Accept, Health, Validate, Gate, Bisect, Project]

@@ -61,6 +61,11 @@ for path in source.glob("configs/*.json"):
 assert not configs.is_valid({"sweeps": [{"kernal": "dot"}]})
 assert not configs.is_valid({"sweeps": [{"seed": 1}]})
 
+projects = validator("project")
+projects.validate(load((source / "examples/ci/portbench.json").read_text()))
+assert not projects.is_valid({"programs": [{"run": "./bench"}]})
+assert not projects.is_valid({"rules": [{"case": "*", "accept": "9%"}]})
+
 table = output("run", *small, "--label", '=a,"b"', "--format", "csv")
 assert [row["label"] for row in csv.DictReader(io.StringIO(table))] == ['\'=a,"b"'] * 2
 junit = output("run", *small, "--inject-fault", "nan", "--format", "junit")

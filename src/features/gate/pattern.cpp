@@ -16,7 +16,7 @@ struct Steps {
 /// A search has no limit of its own, so its reading of the text is where it can be stopped.
 class Cursor : public boost::iterator_adaptor<Cursor, const char*> {
  public:
-  Cursor() = default;
+  Cursor() : iterator_adaptor_(nullptr) {}
   Cursor(const char* at, Steps& steps) : iterator_adaptor_(at), steps_(&steps) {}
 
  private:
