@@ -95,6 +95,7 @@ class Gate : public testing::Test {
     const gate::Contests contests = gate::worker_contests(
         plan, example_machine(),
         [&](const bench::Case&) { return gate::Links{&baseline, &candidate}; });
+    for (const auto& contest : contests) contest->entry.threshold = threshold;
     return gate::run_gate(contests, terms,
                           {[](const std::string&, std::size_t) {}, [&] { return world.now; }})
         .findings;
@@ -121,6 +122,7 @@ class Gate : public testing::Test {
     };
   }
 
+  double threshold = base::default_threshold;
   const measure::Reply lacks{.error = "no such kernel", .unavailable = true};
   const measure::Reply wrong{.outcome = {{.mismatch = {{"y", 3, 1, 2}}}}};
   World world;
@@ -189,7 +191,8 @@ TEST_F(Gate, CalibrationTellsASlowdownThatAGateThenCatches) {
   const double detectable = run_one().detectable.value();
   EXPECT_GT(detectable, 0.02);
   EXPECT_LT(detectable, 0.08);
-  terms = {.threshold = detectable / 2, .budget_seconds = 3};
+  terms = {.budget_seconds = 3};
+  threshold = detectable / 2;
   candidate.factor = 1 + detectable;
   int caught = 0;
   for (int trial = 0; trial < 100; ++trial) caught += run_one().verdict == Verdict::slower ? 1 : 0;
