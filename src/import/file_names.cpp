@@ -1,5 +1,6 @@
 #include "portbench/import/file_names.hpp"
 
+#include <array>
 #include <regex>
 
 #include "portbench/base/text.hpp"
@@ -41,15 +42,13 @@ bool has_other_date(const std::string& path) {
 
 std::string variant_in_name(const std::string& path, Counting counting) {
   static const std::regex separator(R"([-_/ ]+|\.(?!\d))");
+  static const std::array counters{std::regex("$^"), std::regex(R"((^| )\d+(?= |$))"),
+                                   std::regex(R"(\d+(?=\D*$))"), std::regex(R"(^(\D*)\d+)"),
+                                   std::regex(R"(\d+)")};
   const std::string rest = std::regex_replace(
       std::regex_replace(std::regex_replace(path, commit, " "), date, " "), separator, " ");
-  std::vector<std::string> words = base::split(rest, ' ');
-  for (std::string& word : words) {
-    if (counting == Counting::all_digits ||
-        (counting == Counting::lone_numbers &&
-         word.find_first_not_of("0123456789") == std::string::npos))
-      std::erase_if(word, [](char c) { return c >= '0' && c <= '9'; });
-  }
+  std::vector<std::string> words = base::split(
+      std::regex_replace(rest, counters[static_cast<std::size_t>(counting)], "$1"), ' ');
   std::erase(words, "");
   return base::join(words, " ");
 }

@@ -16,7 +16,7 @@ std::string commit_in_name(const std::string& path);
 bool has_other_date(const std::string& path);
 
 /// How much of a name is taken to count the runs, besides dates and commits.
-enum class Counting { nothing, lone_numbers, all_digits };
+enum class Counting { nothing, lone_numbers, last_number, first_number, all_digits };
 
 /// The words that are left, such as "nightly gcc json" of nightly/2026-01-31-gcc.json.
 std::string variant_in_name(const std::string& path, Counting counting);

@@ -66,7 +66,8 @@ using Variants = std::map<std::pair<std::string_view, imports::Counting>, std::s
 /// as the branches of pull requests, share one.
 std::vector<Series> by_variant(Series series, Variants& known) {
   using enum imports::Counting;
-  for (const imports::Counting counting : {nothing, lone_numbers, all_digits}) {
+  for (const imports::Counting counting :
+       {nothing, lone_numbers, last_number, first_number, all_digits}) {
     const auto variant_of = [&](const Point& point) -> const std::string& {
       const auto [entry, is_new] = known.try_emplace({point.when->origin, counting});
       if (is_new) entry->second = imports::variant_in_name(point.when->origin, counting);

@@ -52,6 +52,14 @@ std::pair<std::vector<std::string>, std::string> numbers_and_shape(const std::st
   return {numbers, shape};
 }
 
+base::UsageError without_place(const Occasion& file) {
+  return base::UsageError(
+      file.name +
+      " does not say when it ran, and its name gives it no place among the others; start the names "
+      "with dates such as 2026-01-31" +
+      (file.commit.empty() ? "" : ", or run trend in the git repository of these commits"));
+}
+
 class HistoryReader {
  public:
   HistoryReader(const Options& options, History& history) : options_(options), history_(history) {}
@@ -211,13 +219,6 @@ class HistoryReader {
     auto& all = history_.occasions;
     const auto first = std::ranges::find(all, undated, &Occasion::time);
     if (first == all.end()) return;
-    const auto without_place = [](const Occasion& each) {
-      return base::UsageError(
-          each.name +
-          " does not say when it ran, and its name gives it no place among the others; start the "
-          "names with dates such as 2026-01-31" +
-          (each.commit.empty() ? "" : ", or run trend in the git repository of these commits"));
-    };
     if (std::ranges::count(all, undated, &Occasion::time) < std::ssize(all))
       throw without_place(*first);
     if (std::ranges::all_of(
@@ -234,30 +235,47 @@ class HistoryReader {
     for (Occasion& each : all)
       each.time = static_cast<double>(places.empty() ? each.source : places.at(each.commit));
     if (!places.empty()) return;
-    const auto numbers_of = [](const Occasion& each) {
-      return numbers_and_shape(each.commit.empty() ? each.name
-                                                   : base::replaced(each.name, each.commit, ""))
-          .first;
-    };
-    const auto [barest, fullest] = std::ranges::minmax_element(
-        all, {}, [&](const Occasion& each) { return numbers_of(each).size(); });
-    const auto fewest = std::ssize(numbers_of(*barest));
-    std::map<std::vector<std::string>, std::vector<Occasion*>> by_number;
-    for (Occasion& each : all) {
-      const std::vector<std::string> numbers = numbers_of(each);
-      if (imports::has_other_date(std::filesystem::path(each.name).filename()))
-        throw without_place(each);
-      by_number[{numbers.end() - fewest, numbers.end()}].push_back(&each);
-    }
-    if (by_number.size() == 1 && all.size() > 1 &&
-        (!first->commit.empty() || std::ssize(numbers_of(*fullest)) > fewest))
-      throw without_place(*barest);
-    for (double place = 0; const auto& entry : by_number) {
-      for (Occasion* each : entry.second) each->time = by_number.size() > 1 ? place : each->time;
-      ++place;
-    }
+    order_by_numbers();
     history_.notes.emplace_back(
         "The files do not say when they ran, so they are taken in the order of their names.");
+  }
+
+  void order_by_numbers() {
+    using Numbers = std::vector<std::string>;
+    auto& all = history_.occasions;
+    std::vector<Numbers> numbers;
+    for (const Occasion& each : all) {
+      if (imports::has_other_date(std::filesystem::path(each.name).filename()))
+        throw without_place(each);
+      numbers.push_back(numbers_and_shape(each.commit.empty()
+                                              ? each.name
+                                              : base::replaced(each.name, each.commit, ""))
+                            .first);
+    }
+    const auto [barest, fullest] = std::ranges::minmax_element(numbers, {}, &Numbers::size);
+    const auto fewest = std::ssize(*barest);
+    const auto grouped_by = [&](std::ptrdiff_t count, bool from_the_end) {
+      std::map<Numbers, std::vector<Occasion*>> groups;
+      for (std::size_t k = 0; k < all.size(); ++k) {
+        const auto first = from_the_end ? numbers[k].end() - count : numbers[k].begin();
+        groups[{first, first + count}].push_back(&all[k]);
+      }
+      return groups;
+    };
+    auto runs = grouped_by(fewest, true);
+    // In a matrix one number counts the runs, and the others belong to the variants.
+    for (const bool from_the_end : {false, true}) {
+      const auto by_one = grouped_by(std::min<std::ptrdiff_t>(fewest, 1), from_the_end);
+      if (by_one.rbegin()->second.size() > 1 && by_one.size() * by_one.size() > all.size())
+        runs = by_one;
+    }
+    if (runs.size() == 1 && all.size() > 1 &&
+        (!all.front().commit.empty() || std::ssize(*fullest) > fewest))
+      throw without_place(all[barest - numbers.begin()]);
+    for (double place = 0; const auto& run : runs) {
+      for (Occasion* each : run.second) each->time = runs.size() > 1 ? place : each->time;
+      ++place;
+    }
   }
 
   /// A file without a result is past if the like names after it are those of later runs.

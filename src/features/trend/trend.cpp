@@ -7,6 +7,7 @@
 
 #include "portbench/base/statistics.hpp"
 #include "portbench/base/text.hpp"
+#include "portbench/import/file_names.hpp"
 
 namespace portbench::trend {
 namespace {
@@ -16,6 +17,10 @@ using judge::State;
 
 /// By id: the series that have a point in each run, by that run's age.
 using Presence = std::map<std::string, std::map<std::size_t, std::vector<const Series*>>>;
+
+std::string variant_of(const std::string& origin) {
+  return imports::variant_in_name(origin, imports::Counting::lone_numbers);
+}
 
 bool is_of_main_branch(const Occasion& occasion) {
   return std::ranges::any_of(base::words_in(occasion.origin), [](const std::string& word) {
@@ -29,13 +34,20 @@ class Judge {
       : threshold_(threshold),
         recent_(recent),
         risk_(base::false_alarm_risk / static_cast<double>(history.series.size())) {
-    for (const Occasion& each : history.occasions) latest_time_ = std::max(latest_time_, each.time);
+    std::map<std::string, std::size_t> ages;  // of each origin's latest run
+    for (const Occasion& each : history.occasions) {
+      latest_time_ = std::max(latest_time_, each.time);
+      std::size_t& age = ages.try_emplace(each.origin, each.age).first->second;
+      age = std::min(age, each.age);
+    }
+    for (const auto& [origin, age] : ages) {
+      std::size_t& latest = latest_of_variant_.try_emplace(variant_of(origin), age).first->second;
+      latest = std::min(latest, age);
+    }
     std::set<std::string> on_main;
     std::set<std::string> elsewhere;
     for (const Series& series : history.series) {
       siblings_[series.id].push_back(&series);
-      std::size_t& latest = latest_of_variant_.try_emplace(series.variant, SIZE_MAX).first->second;
-      latest = std::min(latest, series.points.back().age);
       for (const Point& point : series.points) {
         (is_of_main_branch(*point.when) ? on_main : elsewhere).insert(series.id);
         std::vector<const Series*>& present = presence_[series.id][point.age];
@@ -197,7 +209,8 @@ class Judge {
     if (absent < stride || latest_time_ - newest.when->time < std::min(period / 2, 3600.0)) return;
     const auto& runs = presence_.at(series.id);
     const bool variant_went_on =
-        !series.variant.empty() && latest_of_variant_.at(series.variant) < absent;
+        !series.variant.empty() &&
+        latest_of_variant_.at(variant_of(points.back().when->origin)) < absent;
     const bool is_taken_over = !variant_went_on && runs.begin()->first < absent &&
                                runs.begin()->second.size() >= runs.at(absent).size();
     const bool is_of_side_branch =
