@@ -136,7 +136,8 @@ ExitCode play(const Arguments& arguments, Gating& gating, const gate::Contestant
                                                  : ", such as '" + outcome.moot.front().id +
                                                        "', where " + outcome.moot.front().reason));
 
-  if (std::ranges::all_of(comparison.findings, [](const compare::Finding& finding) {
+  if (!sides[baseline].build &&
+      std::ranges::all_of(comparison.findings, [](const compare::Finding& finding) {
         return finding.verdict == compare::Verdict::added;
       }))
     throw base::UsageError("nothing was compared: the baseline has none of these cases");
@@ -222,10 +223,15 @@ ExitCode gate_revisions(const Arguments& arguments, const bench::Catalog& catalo
   set_beside_base(project, earlier, comparison);
   Gating gating(arguments, catalog, project);
   output.read_format_from(gating.request().shared());
+  if (!arguments.has("program")) gating.lineup().earlier_programs = earlier.programs;
   Revisions revisions(repository, arguments, project);
   gate::Contestants sides;
   try {
     sides[baseline] = revisions.contestant(then);
+    if (!earlier.build.empty() && earlier.build != revisions.command())
+      comparison.notes.emplace_back(
+          "Both sides were built with the new command, so what that command changes was not "
+          "measured.");
   } catch (const gate::BuildFailed&) {
     // The new command may name a target that the change adds.
     if (earlier.build.empty() || earlier.build == revisions.command() || arguments.has("build"))

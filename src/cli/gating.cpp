@@ -216,7 +216,10 @@ Revisions::Revisions(const gate::Repository& repository, const Arguments& argume
 gate::Contestant Revisions::contestant(const std::string& commit, const std::string& command) {
   const std::shared_ptr<const gate::Build> build =
       builds_.build_of(commit, command.empty() ? command_ : command);
-  return {.tree = build->tree, .commit = commit, .build = build};
+  return {.tree = build->tree,
+          .commit = commit,
+          .build = build,
+          .redirected = gate::variables_into(build->tree)};
 }
 
 measure::Environment read_variables(const Arguments& arguments, const std::string& option) {

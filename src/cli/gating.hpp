@@ -26,7 +26,7 @@ class Gating {
 
   const plan::Request& request() const { return request_; }
   bool drives_workers() const { return lineup_.programs.front().harness == "portbench"; }
-  const gate::Lineup& lineup() const { return lineup_; }
+  gate::Lineup& lineup() { return lineup_; }
 
   gate::Field field_of(const gate::Contestants& contestants, const std::string& only = "");
   /// The user's budget, or the one that suits these cases.

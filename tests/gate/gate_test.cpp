@@ -145,11 +145,14 @@ TEST_F(Gate, CatchesATenPercentSlowdownInEachCase) {
 TEST_F(Gate, ASlowCaseDoesNotTakeTheBudgetOfTheOthers) {
   world.process_noise = 0.3;
   terms.budget_seconds = 20;
+  int slow_rounds = 0;  // before any overtime
   candidate.meddle = [&](const Request& request, measure::Reply&) {
-    if (request.op == Op::prepare && request.spec.elements() == 1) world.now += 1;
+    if (request.op != Op::prepare || request.spec.elements() != 1) return;
+    slow_rounds += world.now < 20 ? 1 : 0;
+    world.now += 1;
   };
   const std::vector<Finding> findings = run(plan_for("backend=serial kernel=axpby size=1,2"));
-  EXPECT_LE(findings.at(0).processes, 14);
+  EXPECT_LE(slow_rounds, 14);
   EXPECT_GT(findings.at(1).processes, 50);
   EXPECT_GE(world.now, 20);
 }
@@ -280,8 +283,11 @@ TEST_F(Gate, AMuchSlowerCaseIsNoPassHoweverNoisyTheMachine) {
   world.process_noise = 0.4;
   terms.budget_seconds = 2;
   candidate.factor = 1.8;
-  for (int trial = 0; trial < 100; ++trial)
-    EXPECT_LT(compare::state_of(run_one()), judge::State::doubtful) << trial;
+  for (int trial = 0; trial < 100; ++trial) {
+    const Finding found = run_one();
+    EXPECT_LT(compare::state_of(found), judge::State::doubtful)
+        << found.ratio->value << " up to " << found.ratio->high << " after " << found.processes;
+  }
 }
 
 }  // namespace

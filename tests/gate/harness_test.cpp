@@ -52,7 +52,8 @@ TEST_F(GbenchHarness, ReachesAProgramThatRefusesTheFlagsThroughItsEnvironment) {
   EXPECT_EQ(refused.code, 4);
   EXPECT_THAT(refused.err,
               testing::AllOf(HasSubstr("Usage: suite NAME"), HasSubstr("--flags-in-env")));
-  EXPECT_THAT(gate(strict).err, HasSubstr("for an argument of its own"));
+  EXPECT_THAT(gate("--candidate-env FIRST_IS_ITS_OWN=1").err,
+              HasSubstr("for an argument of its own"));
   EXPECT_THAT(verdicts_of(gate(strict + "--flags-in-env --filter 'own|sum' -- own")),
               UnorderedElementsAre(Pair("sum<a[2], b*>(x+y)|{^$?\\./manual_time", "slower"),
                                    Pair("own/manual_time", "same")));
@@ -190,6 +191,20 @@ TEST_F(CommandHarness, WorkThatWasNotTimedIsNoPass) {
   for (const char* line :
        {"sleep 5 &", "(sleep 5 &); true", "./missing | cat", "./missing; true", " "})
     EXPECT_THAT(gate("sleep 0.01", line).code, testing::AnyOf(2, 4)) << line;
+}
+
+TEST_F(CommandHarness, ReadsNanobenchsTableAsTheManualSays) {
+  folder.write("old",
+               "| relative | ns/op | op/s | err% | total | benchmark\n| 50.0% | 200.00 | "
+               "5,000,000.00 | 0.1% | 0.01 | `sort`\n");
+  folder.write("new",
+               "| 25.0% | 400.00 | 2,500,000.00 | 6.1% | 0.01 | :wavy_dash: `sort` (Increase "
+               "`minEpochIterations`)\n");
+  const Finished finished =
+      gate("cat old", "cat new",
+           R"(--higher-is-better --metrics '^(?=[^`\n]*`([^`]+)`).*?([0-9.,]+) \|\s+[0-9.]+%')");
+  EXPECT_THAT(verdicts_of(finished), ElementsAre(Pair("sort", "slower")));
+  EXPECT_DOUBLE_EQ(json_of(finished)["cases"][0]["ratio"], 2);
 }
 
 TEST_F(CommandHarness, IgnoredLinesMayDiffer) {

@@ -78,6 +78,32 @@ TEST_F(ProjectFile, AProgramThatTheChangeAddsIsNew) {
                                    Pair("cat extra:io", "new")));
 }
 
+TEST_F(ProjectFile, AProgramThatTheChangeDropsIsMissing) {
+  write_project("", program("extra"));
+  EXPECT_EQ(verdicts_of(gate("solve 900 ms\\n", "echo io 3 ms >extra;"))["cat built"], "missing");
+}
+
+TEST_F(ProjectFile, NoPathLeadsBothSidesIntoTheCheckout) {
+  const std::string slower = "solve 150 ms\\nsetup 10 ms\\n";
+  write_project("", program("built >/dev/null; cat $WORKSPACE/cost"));
+  EXPECT_EQ(gate(slower, "export WORKSPACE=$PWD;").code, 1);
+  write_project("", program("built >/dev/null; ./link"));
+  EXPECT_THAT(gate(slower, "echo echo a 1 s >solve; chmod +x solve;",
+                   "gate --build \"cp cost built; ln -s $PWD/solve link\"")
+                  .err,
+              HasSubstr("is a link"));
+}
+
+TEST_F(ProjectFile, WildcardsAfterALauncherGiveAProgramEach) {
+  const std::string programs =
+      R"( --build 'for k in a b; do echo "cat cost" >$k.run; done; chmod +x *.run' --program 'env ./*.run')";
+  const auto verdicts =
+      verdicts_of(gate("solve 100 ms\\nsetup 20 ms\\n", "",
+                       "gate --format json --harness command --metric 'setup (.+) '" + programs));
+  EXPECT_THAT(verdicts,
+              UnorderedElementsAre(Pair("env ./a.run", "slower"), Pair("env ./b.run", "slower")));
+}
+
 TEST_F(ProjectFile, TheLongestPatternGivesTheThresholdAndAnIdleRuleIsTold) {
   write_project(
       R"({"case": "setup", "threshold": "30%"}, {"case": "s*", "threshold": "1%"}, {"case": "typo", "threshold": "9%"})");

@@ -65,14 +65,16 @@ int main(int argc, char** argv) {
       state.SetBytesProcessed(1'000'000);
     })->MinTime(0.2);
   }
-  if (argc > 1 || is_set("ONE_ARGUMENT")) add(argc > 1 ? argv[1] : first, taking(1e-3));
+  if (argc > 1 || is_set("ONE_ARGUMENT") || is_set("FIRST_IS_ITS_OWN"))
+    add(argc > 1 ? argv[1] : first, taking(1e-3));
 #endif
   benchmark::RunSpecifiedBenchmarks();
 #ifndef __clang_analyzer__
   if (is_set("ODD")) {
     benchmark::ClearRegisteredBenchmarks();
     add("second_group", taking(1e-3));
-    benchmark::RunSpecifiedBenchmarks();
+    benchmark::ConsoleReporter console;  // the library frees its own after one use
+    benchmark::RunSpecifiedBenchmarks(&console);
   }
 #endif
   std::puts("Goodbye");

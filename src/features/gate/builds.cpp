@@ -186,8 +186,9 @@ void Builds::build(const std::string& commit, const std::string& command,
       !done.failure.empty())
     throw BuildFailed(
         done.explain("cannot check out " + abbreviated(commit) + " in " + tree.string()), "");
+  measure::Environment environment = variables_into(tree);
+  environment.merge(environment_outside_git());
   // ccache would otherwise take each tree's path for a difference.
-  measure::Environment environment = environment_outside_git();
   environment["CCACHE_BASEDIR"] = tree;
   environment["CCACHE_NOHASHDIR"] = "1";
   std::vector<std::string> arguments{"/bin/sh", "-c", R"(log=$1; shift; exec "$@" >"$log" 2>&1)",

@@ -64,4 +64,8 @@ class Builds {
 std::string describe_tools(const Repository& repository, const std::string& commit,
                            const std::string& command);
 
+/// The variables that name paths in the user's checkout, such as LD_LIBRARY_PATH=$PWD/build, with
+/// those that `tree` has too leading there. Otherwise both sides would run the checkout's code.
+measure::Environment variables_into(const std::filesystem::path& tree);
+
 }  // namespace portbench::gate

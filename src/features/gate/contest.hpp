@@ -30,9 +30,11 @@ struct Contestant {
   std::filesystem::path tree;  ///< of a built revision, in which `program` is a line for the shell
   std::string commit;          ///< of that revision
   std::shared_ptr<const Build> build;
+  measure::Environment redirected;  ///< variables that lead into its tree, and not into the user's
 
   measure::Environment environment() const {
     measure::Environment all = changes;
+    all.insert(redirected.begin(), redirected.end());
     all.merge(measure::current_environment());
     return all;
   }

@@ -103,7 +103,13 @@ class Suites {
             role, program, list, flags_advice));
       if (!own_lines.extract(without_digits(line)) && !line.empty()) found.push_back(line);
     }
-    // Its last words before the list may lack a line end.
+    // Its last words before the list may lack a line end, and so join those after it.
+    const auto ends_own_line = [&](const std::string& line) {
+      return line.ends_with(without_digits(found.back()));
+    };
+    if (found.size() > 1 && !without_digits(found.back()).empty() &&
+        std::ranges::any_of(own_lines, ends_own_line))
+      found.pop_back();
     const std::size_t same = std::ranges::mismatch(own, listing.output).in1 - own.begin();
     const std::size_t start = same == 0 ? 0 : own.rfind('\n', same - 1) + 1;
     const std::string glued(base::trim(own.substr(start, same - start)));
@@ -287,6 +293,10 @@ class CounterContest final : public Contest {
     const auto [brief, few] = read(side, short_sample_seconds);
     const auto [long_one, many] = read(side, 2 * warm_sample_seconds);
     const double growth = std::log(long_one / brief);
+    if (many == few && growth > std::log(2))
+      throw Trouble{side,
+                    "its counter grows with the iterations, which aggregates alone do not give; "
+                    "mark it kAvgIterations"};
     is_total_[side] = std::abs(growth - std::log(many / few)) < std::abs(growth);
   }
 

@@ -53,26 +53,31 @@ bool has_file(const Contestant& side, const std::string& word) {
   return side.build->files.contains(fs::path(word).lexically_normal());
 }
 
-/// A line for each executable of either tree that its first word matches.
+/// A line for each executable of either tree that its first word with wildcards matches. That may
+/// follow a launcher.
 std::vector<std::string> lines_of(const std::string& line, const Contestants& sides) {
   const std::vector<std::string> words = words_of(line);
   if (words.empty()) throw base::UsageError("a program is blank, so there is nothing to measure");
-  const std::string& first = words.front();
-  if (first.find_first_of("*?[") == std::string::npos || first == "[") return {line};
+  const auto wild = std::ranges::find_if(words, [&](const std::string& word) {
+    return word.find_first_of("*?[") != std::string::npos && word != "[" &&
+           (" " + line).find(" " + word) != std::string::npos;
+  });
+  if (wild == words.end()) return {line};
   std::set<std::string> lines;
-  const std::string pattern = fs::path(first).lexically_normal();
+  const std::string pattern = fs::path(*wild).lexically_normal();
   for (const Contestant& side : sides) {
     for (const std::string& file : side.build->files) {
       if (fnmatch(pattern.c_str(), file.c_str(), FNM_PATHNAME | FNM_PERIOD) != 0 ||
           access((side.tree / file).c_str(), X_OK) != 0 || file.ends_with(".so"))
         continue;
       lines.insert(std::string(line).replace(
-          line.find(first), first.size(),
-          base::shell_word(base::contains(file, '/') && !first.starts_with("./") ? file
+          (" " + line).find(" " + *wild), wild->size(),
+          base::shell_word(base::contains(file, '/') && !wild->starts_with("./") ? file
                                                                                  : "./" + file)));
     }
   }
-  if (lines.empty()) throw base::RunError("the builds made no executable that matches " + first);
+  if (lines.empty() && wild != words.begin()) return {line};
+  if (lines.empty()) throw base::RunError("the builds made no executable that matches " + *wild);
   return {lines.begin(), lines.end()};
 }
 
@@ -85,11 +90,23 @@ fs::path found_on_path(const std::string& word, const Contestant& side) {
   return {};
 }
 
+/// Of a link in both trees that leads to one executable in the user's checkout.
+void refuse_shared_link(const std::string& word, const Contestants& sides, const std::string& top) {
+  std::error_code error;
+  const fs::path file = fs::canonical(sides[candidate].tree / word, error);
+  if (has_file(sides[candidate], word) && top.size() > 1 && file.string().starts_with(top) &&
+      access(file.c_str(), X_OK) == 0 && fs::equivalent(file, sides[baseline].tree / word, error) &&
+      sides[baseline].tree != sides[candidate].tree)
+    throw base::UsageError(fmt::format(
+        "both sides would run the one file {}, to which {} is a link", file.string(), word));
+}
+
 /// An interpreter or a launcher may lie outside the trees, but not what is being changed.
 void refuse_shared_files(const std::string& line, const Contestants& sides) {
   const std::vector<std::string> words = words_of(line);
   const std::string top = Repository::top().string() + "/";
   for (const std::string& word : words) {
+    refuse_shared_link(word, sides, top);
     const bool is_first = &word == words.data();
     std::error_code error;
     const fs::path named =
@@ -97,7 +114,8 @@ void refuse_shared_files(const std::string& line, const Contestants& sides) {
             ? sides[candidate].tree / word
             : (base::contains(word, '/') ? "" : found_on_path(word, sides[candidate]));
     const fs::path file = fs::canonical(named, error);
-    if (error || !fs::is_regular_file(file, error) || access(file.c_str(), X_OK) != 0 ||
+    if (error || file.string().starts_with(fs::canonical(sides[candidate].tree).string() + "/") ||
+        !fs::is_regular_file(file, error) || access(file.c_str(), X_OK) != 0 ||
         (!is_first && has_file(sides[candidate], word)))
       continue;
     const auto made_it = [&](const Contestant& side) {
@@ -156,11 +174,36 @@ Field own_field(const Lineup& lineup, const Program& program, Contestants sides,
   return field;
 }
 
+/// The base's programs of which no line is left, not even with other arguments.
+std::vector<compare::Finding> dropped_programs(const Lineup& lineup, const Contestants& sides) {
+  const auto file_of = [&](const std::string& line) {
+    const std::vector<std::string> words = words_of(line);
+    const auto own = std::ranges::find_if(
+        words, [&](const std::string& word) { return has_file(sides[baseline], word); });
+    return own == words.end() ? line : fs::path(*own).lexically_normal().string();
+  };
+  std::multiset<std::string> kept;
+  for (const Program& program : lineup.programs) {
+    for (const std::string& line : lines_of(program.run, sides)) kept.insert(file_of(line));
+  }
+  std::vector<compare::Finding> findings;
+  for (const Program& program : lineup.earlier_programs) {
+    for (const std::string& line : lines_of(program.run, {sides[baseline], sides[baseline]})) {
+      if (!kept.extract(file_of(line)))
+        findings.push_back({.id = line,
+                            .verdict = compare::Verdict::missing,
+                            .reason = "the change takes this program out of portbench.json"});
+    }
+  }
+  return findings;
+}
+
 }  // namespace
 
 Field field_of(const Lineup& lineup, const Contestants& sides, const Waiting& waiting,
                const std::string& only) {
   Field all;
+  if (!lineup.earlier_programs.empty()) all.findings = dropped_programs(lineup, sides);
   const auto append = [](auto& to, auto& from) { std::ranges::move(from, std::back_inserter(to)); };
   for (const Program& given : lineup.programs) {
     for (const std::string& line : sides[baseline].build ? lines_of(given.run, sides)

@@ -10,6 +10,7 @@ struct Lineup {
   std::vector<Rule> rules;
   double threshold = base::default_threshold;
   std::function<Harness(const Program&)> harness_for;
+  std::vector<Program> earlier_programs;  ///< that the base gates
 };
 
 /// The cases of all programs on two sides, each with its threshold. A side with a build runs the

@@ -56,4 +56,24 @@ std::string describe_tools(const Repository& repository, const std::string& comm
   return text;
 }
 
+measure::Environment variables_into(const std::filesystem::path& tree) {
+  namespace fs = std::filesystem;
+  const fs::path top = Repository::top();
+  measure::Environment redirected;
+  for (const auto& [name, value] : environment_outside_git()) {
+    if (top.empty() || base::fits_any({"HOME", "*PWD", "TMPDIR", "XDG_*", "CCACHE_*"}, name))
+      continue;
+    std::vector<std::string> paths = base::split(value, ':');
+    for (std::string& path : paths) {
+      std::error_code error;
+      const fs::path within =
+          path.starts_with('/') ? fs::weakly_canonical(path, error).lexically_relative(top) : "";
+      if (!within.empty() && *within.begin() != ".." && fs::exists(tree / within, error))
+        path = within == "." ? tree : tree / within;
+    }
+    if (base::join(paths, ":") != value) redirected[name] = base::join(paths, ":");
+  }
+  return redirected;
+}
+
 }  // namespace portbench::gate
