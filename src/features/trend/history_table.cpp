@@ -3,420 +3,106 @@
 #include <cmath>
 
 #include "portbench/import/columns.hpp"
-#include "portbench/trend/history.hpp"
+#include "portbench/trend/column_roles.hpp"
 
-// Reading a history from a CSV. A column has a role only where its name or its unit settles that.
+// Turning the rows of a CSV into the points of a history.
 namespace portbench::trend {
 namespace {
 
-using Names = std::vector<std::string>;
-using imports::Field;
-
-// The columns that are known by their whole names, in the order of preference.
-constexpr auto time_names =
-    "date timestamp datetime commit_date started *_date *_timestamp *_datetime *_at start_time "
-    "time";
-constexpr auto commit_names =
-    "commit sha revision commit_sha commit_hash commit_id git_sha git_commit git_hash hash rev";
-constexpr auto series_names =
-    "name benchmark benchmark_name case test test_name kernel metric series";
-constexpr auto host_names = "host hostname host_name node machine runner";
-constexpr auto device_names = "device gpu gpu_id gpu_index device_id";
-constexpr auto hardware_names = "cpu cpu_model gpu_model gpu_name hardware instance_type";
-constexpr auto status_names =
-    "status outcome exit_code exitcode exit_status return_code returncode rc";
-/// These are a status only where they hold a word for success.
-constexpr auto verdict_names =
-    "*_status state conclusion result success passed ok valid correct verified verification";
-constexpr auto error_names =
-    "error errors error_occurred error_message failed crashed timed_out killed";
-constexpr auto successes = "ok pass passed success successful succeeded completed done true yes";
-constexpr auto parameter_names = "size n threads ranks procs batch batch_size size_* *_size param*";
-/// They tell how a figure was measured, or how well.
-constexpr auto method_names =
-    "repetition* rep reps trial iteration iterations iteration_count iters threads ranks procs "
-    "start start_time end end_time finished samples rounds run runs attempt *_id id pid index pr "
-    "job pipeline *_number *_no error *_error *_error_9* stderr stddev *_stddev stddev_* stdev std "
-    "*_std sd variance cv mad iqr";
-
-bool is_one_of(const std::string& title, const Names& patterns) {
-  return base::fits_any(patterns, base::join(base::words_in(title), "_"));
+/// The unit stands after the number, or else in the column's name, the column of units or the
+/// row's name.
+base::Unit unit_at(const HistoryTable& table, std::size_t c, std::size_t row,
+                   const std::string& after, const base::Unit& of_column) {
+  if (!after.empty()) return base::unit_named(after);
+  if (!of_column.dimension.empty()) return of_column;
+  const bool may_take_unit = table.values.size() == 1 ||
+                             (table.units && is_one_of(table.header[*table.units], {"time_unit"})
+                                  ? is_one_of(table.header[c], {"*time"})
+                                  : of_column.better == base::Better::unknown);
+  if (may_take_unit && !table.text_at(table.units, row).empty())
+    return base::unit_named(table.text_at(table.units, row));
+  if (table.keys.empty() || !is_one_of(table.header[c], {"value", "result"})) return of_column;
+  const base::Unit named = base::unit_in_name(table.text_at(table.keys.back(), row));
+  return !named.dimension.empty() || is_one_of(table.header[table.keys.back()], {"metric"})
+             ? named
+             : of_column;
 }
 
-/// The column that the user named, or else the first of the usual ones.
-std::optional<std::size_t> find_column(const Names& header, const std::string& given,
-                                       const char* usual = "") {
-  for (const std::string& name :
-       given.empty() ? base::split(usual, ' ') : Names{base::join(base::words_in(given), "_")}) {
-    const auto found = std::ranges::find_if(header, [&](const std::string& title) {
-      return !title.empty() && (title == given || (!name.empty() && is_one_of(title, {name})));
-    });
-    if (found != header.end()) return found - header.begin();
+std::vector<imports::Quantity> figures_in(const HistoryTable& table, imports::Column column) {
+  for (imports::Field& field : column.fields) field.text = is_failure(field) ? "" : field.text;
+  std::vector<imports::Quantity> figures = imports::read_quantities(column, table.separator);
+  // Criterion gives the total of a sample's iterations.
+  const auto count = column.name == "sample_measured_value"
+                         ? find_column(table.header, "iteration_count")
+                         : std::nullopt;
+  for (std::size_t row = 0; count && row < figures.size(); ++row) {
+    if (figures[row].value)
+      *figures[row].value /= base::to_number(table.text_at(count, row)).value_or(NAN);
   }
-  return std::nullopt;
+  return figures;
 }
 
-class HistoryTable {
- public:
-  HistoryTable(imports::Table table, const Options& options, History& history)
-      : table_(std::move(table)),
-        options_(options),
-        history_(history),
-        rows_(table_.columns.front().fields.size()) {
-    for (const std::string& name : options.value_columns)
-      values_.push_back(take_named(name, "--value-column"));
-    for (const std::string& name : options.name_columns)
-      keys_.push_back(take_named(name, "--name-column"));
-  }
-
-  void read(std::size_t source) {
-    read_occasions(source);
-    units_ = take("unit units time_unit");
-    read_failures();
-    device_ = take(device_names);
-    if (const auto model = find_column(table_.header, "", hardware_names);
-        model && !holds_numbers(*model))
-      hardware_ = take(hardware_names);
-    if (options_.name_columns.empty()) find_keys();
-    if (values_.empty()) find_values();
-    std::vector<Series*> added;
-    for (const std::size_t c : values_) add_points(c, added);
-    const auto is_meant = [&](const Series* each) {
-      return each->unit.better == base::Better::unknown || each->unit.better == options_.better;
-    };
-    const bool settles_all =
-        options_.better != base::Better::unknown && std::ranges::none_of(added, is_meant);
-    for (Series* series : added) {
-      base::Better& better = series->unit.better;
-      if (settles_all || better == base::Better::unknown) better = options_.better;
-      better = options_.directions.of(series->id, options_.directions.of(series->figure, better));
-    }
-  }
-
- private:
-  std::size_t take_named(const std::string& name, const std::string& flag) {
-    const auto found = find_column(table_.header, name);
-    if (!found)
-      throw base::UsageError(fmt::format("{}: there is no column '{}'; the columns are {}", flag,
-                                         name, base::join(table_.header, ", ")));
-    taken_.insert(*found);
-    return *found;
-  }
-
-  std::optional<std::size_t> take(const char* names) {
-    Names free = table_.header;
-    for (const std::size_t c : taken_) free[c].clear();
-    const auto found = find_column(free, "", names);
-    if (found) taken_.insert(*found);
-    return found;
-  }
-
-  std::string text_at(std::optional<std::size_t> c, std::size_t row) const {
-    return c ? table_.columns[*c].fields[row].text : "";
-  }
-
-  void read_occasions(std::size_t source) {
-    const std::size_t time = *find_column(table_.header, options_.time_column, time_names);
-    const std::vector<double> times = times_in(time);
-    taken_.insert(time);
-    const auto commit = options_.commit_column.empty()
-                            ? take(commit_names)
-                            : take_named(options_.commit_column, "--commit-column");
-    const auto host = take(host_names);
-    const auto branch = take("branch git_branch ref");
-    occasions_.resize(rows_);
-    for (std::size_t k = 0; k < rows_; ++k) {
-      // Rows with one time keep their order, which is the reverse in a table that starts with the
-      // newest.
-      const std::size_t row = times.front() > times.back() ? rows_ - 1 - k : k;
-      const std::string id = text_at(commit, row);
-      if (const std::size_t mark = id.find("E+");
-          mark != std::string::npos && id.find_first_not_of("0123456789.,") == mark)
-        throw base::UsageError(
-            fmt::format("line {}: a spreadsheet has turned a commit into the number {}; import "
-                        "that column as text",
-                        table_.columns[time].fields[row].line, id));
-      occasions_[row] = &history_.occasions.emplace_back(
-          Occasion{times[row], id, text_at(time, row), text_at(host, row), "", source, 0,
-                   text_at(branch, row)});
-      order_.push_back(row);
-    }
-  }
-
-  std::vector<double> times_in(std::size_t time) {
-    imports::Column column = table_.columns[time];
-    std::vector<double> times(rows_);
-    if (base::contains(values_, time)) {
-      history_.notes.emplace_back(
-          "No column gives the date, so the rows are taken as oldest first.");
-      std::ranges::transform(column.fields, times.begin(), &Field::line);
-      return times;
-    }
-    const std::optional<std::size_t> clock = find_column(table_.header, "time");
-    if (clock && clock != time && imports::is_time_of_day(table_.columns[*clock])) {
-      for (std::size_t row = 0; row < rows_; ++row)
-        column.fields[row].text += " " + text_at(clock, row);
-      taken_.insert(*clock);
-    }
-    times = imports::read_times(column);
-    // A spreadsheet's dates count the days since 1900, and are the smallest numbers that can be
-    // dates.
-    const bool may_be_durations =
-        options_.time_column.empty() && clock == time && std::ranges::max(times) < 30'000 &&
-        (std::ranges::any_of(
-             times, [](double value) { return value != std::floor(value); }) ||
-         !(std::ranges::is_sorted(times) || std::ranges::is_sorted(times, std::greater())));
-    if (may_be_durations)
-      throw base::UsageError(
-          fmt::format("the column '{0}' may hold durations or order the rows; say which with "
-                      "--value-column {0} or --time-column {0}",
-                      column.name));
-    return times;
-  }
-
-  void read_failures() {
-    failures_.resize(rows_);
-    for (std::size_t c = 0; c < table_.columns.size(); ++c) {
-      const std::string& name = table_.header[c];
-      const std::vector<Field>& fields = table_.columns[c].fields;
-      const auto is_among = [](const Names& words) {
-        return [words](const Field& field) {
-          return base::contains(words, base::lower_case(field.text));
-        };
-      };
-      Names good = base::split(successes, ' ');
-      if (is_one_of(name, base::split(status_names, ' ')))
-        good.insert(good.end(), {"0", "0:0"});
-      else if (is_one_of(name, {"success", "passed", "ok", "valid", "correct", "verified"}) &&
-               std::ranges::all_of(fields, is_among({"0", "1", ""})))
-        good = {"1"};
-      else if (is_one_of(name, base::split(error_names, ' ')) && !holds_numbers(c))
-        good = {"false", "no", "none", "-"};
-      else if (!is_one_of(name, base::split(verdict_names, ' ')) ||
-               std::ranges::none_of(fields, is_among(good)))
+void add_points(const HistoryTable& table, std::size_t c, const std::vector<Occasion*>& occasions,
+                History& history, std::vector<Series*>& added) {
+  const imports::Column& column = table.columns[c];
+  const std::vector<imports::Quantity> figures = figures_in(table, column);
+  const base::Unit of_column = base::unit_in_name(column.name);
+  std::map<std::string, base::Unit> units;  // the first, by the series' id
+  for (const bool with_values : {true, false}) {
+    for (const std::size_t row : table.order) {
+      const imports::Field& field = column.fields[row];
+      const bool has_failed = !table.failures[row].empty();
+      if (figures[row].value.has_value() != with_values ||
+          !(with_values || has_failed || is_failure(field)))
         continue;
-      if (!taken_.insert(c).second) continue;
-      const auto is_good = is_among(good);
-      for (std::size_t row = 0; row < rows_; ++row) {
-        if (!fields[row].text.empty() && !is_good(fields[row]))
-          failures_[row] = fmt::format("its {} is {}", name, base::lower_case(fields[row].text));
-      }
+      const std::string key = table.key_of(row);
+      const std::string id =
+          key.empty() ? column.name : key + (table.values.size() > 1 ? " " + column.name : "");
+      base::Unit unit = unit_at(table, c, row, figures[row].unit, of_column);
+      const base::Unit& known = units.try_emplace(id, unit).first->second;
+      if (!(figures[row].value > 0) && unit.name.empty()) unit = known;
+      if (unit.dimension != known.dimension && (!table.units || !figures[row].unit.empty()))
+        throw base::UsageError(fmt::format("line {}: the column '{}' mixes the units '{}' and '{}'",
+                                           field.line, column.name, known.name, unit.name));
+      Series& series = history.series_like({.id = id,
+                                            .device = table.text_at(table.device, row),
+                                            .hardware = table.text_at(table.hardware, row),
+                                            .unit = unit,
+                                            .figure = column.name});
+      series.unit = unit;
+      if (series.points.empty() || series.points.back().when->source != occasions[row]->source)
+        added.push_back(&series);
+      const std::string failure =
+          has_failed ? table.failures[row]
+                     : (figures[row].value >= 0 ? "" : "its value is " + field.text);
+      series.points.push_back(
+          {occasions[row], figures[row].value.value_or(0) * unit.factor, failure});
     }
   }
-
-  std::string key_of(std::size_t row) const {
-    Names parts;
-    for (const std::size_t c : keys_) parts.push_back(text_at(c, row));
-    return base::join(parts, "/");
-  }
-
-  /// How many rows differ in their run, place or key, or in this column.
-  std::size_t distinct_rows(std::optional<std::size_t> c = {}) const {
-    std::set<Names> distinct;
-    for (std::size_t row = 0; row < rows_; ++row)
-      distinct.insert({occasions_[row]->label(), occasions_[row]->host, occasions_[row]->origin,
-                       text_at(device_, row), key_of(row), text_at(c, row),
-                       base::unit_named(text_at(units_, row)).dimension});
-    return distinct.size();
-  }
-
-  bool is_free(std::size_t c) const {
-    // A column without a name holds the row numbers that data frames write.
-    return !taken_.contains(c) && !table_.header[c].empty() &&
-           !is_one_of(table_.header[c], base::split(method_names, ' '));
-  }
-
-  /// A column of a few values that tells the rows of one run apart is a part of their names. If it
-  /// holds numbers, they could also have been measured.
-  void find_keys() {
-    while (const auto name = take(series_names)) keys_.push_back(*name);
-    std::size_t before = distinct_rows();
-    for (const bool numeric : {false, true}) {
-      for (std::size_t c = 0; c < table_.columns.size() && before < rows_; ++c) {
-        const std::string& name = table_.header[c];
-        const bool is_parameter =
-            is_one_of(name, base::split(parameter_names, ' ')) && !taken_.contains(c);
-        if (!(is_free(c) || is_parameter) || holds_numbers(c) != numeric ||
-            (numeric && base::unit_in_name(name).better != base::Better::unknown))
-          continue;
-        std::set<std::string_view> texts;
-        for (const Field& field : table_.columns[c].fields) texts.insert(field.text);
-        const std::size_t after = distinct_rows(c);
-        if (after == before || 2 * texts.size() > rows_) continue;
-        if (numeric && !is_parameter) {
-          if (!values_.empty() || !has_other_numbers(c)) continue;
-          throw base::UsageError(
-              fmt::format("the column '{}' may name the rows of a run, or hold a figure; say which "
-                          "with --name-column or --value-column",
-                          name));
-        }
-        keys_.push_back(c);
-        taken_.insert(c);
-        before = after;
-      }
-    }
-  }
-
-  bool has_other_numbers(std::size_t own) const {
-    for (std::size_t c = 0; c < table_.columns.size(); ++c) {
-      if (c != own && is_free(c) && holds_numbers(c)) return true;
-    }
-    return false;
-  }
-
-  /// NaN counts as a number here, since a series that always failed must not be left out.
-  bool holds_numbers(std::size_t c) const {
-    std::ptrdiff_t balance = 0;
-    bool any = false;
-    for (const Field& field : table_.columns[c].fields) {
-      const bool is_number =
-          (is_failure(field) && imports::is_blank(field)) ||
-          imports::read_quantities({table_.header[c], {field}}, table_.separator).front().value;
-      any = any || is_number;
-      balance += is_number ? 1 : (imports::is_blank(field) || is_failure(field) ? 0 : -1);
-    }
-    return any &&
-           (balance >= 0 || base::unit_in_name(table_.header[c]).better != base::Better::unknown);
-  }
-
-  static bool is_failure(const Field& field) {
-    static const Names words = base::split(
-        "nan -nan inf fail failed failure error err crash crashed timeout killed oom dnf segfault",
-        ' ');
-    return base::contains(words, base::lower_case(field.text));
-  }
-
-  /// `build` may number the runs, or be the time that a build takes.
-  bool counts_builds(std::size_t c) const {
-    std::vector<double> numbers;
-    for (const std::size_t row : order_)
-      numbers.push_back(base::to_number(text_at(c, row)).value_or(0.5));
-    return is_one_of(table_.header[c], {"build"}) && std::ranges::is_sorted(numbers) &&
-           std::ranges::all_of(numbers, [](double each) { return each == std::floor(each); });
-  }
-
-  void find_values() {
-    Names others;
-    for (std::size_t c = 0; c < table_.columns.size(); ++c) {
-      if (is_free(c) && holds_numbers(c) && !counts_builds(c))
-        values_.push_back(c);
-      else if (!taken_.contains(c) && !table_.header[c].empty())
-        others.push_back(table_.header[c]);
-    }
-    if (values_.empty())
-      throw base::UsageError(
-          "it has no column of numbers that were measured; name one with --value-column");
-    if (!others.empty())
-      history_.notes.push_back(
-          "These columns are left out, unless --value-column or --name-column names them: " +
-          base::join(others, ", ") + ".");
-  }
-
-  /// The unit stands after the number, or else in the column's name, the column of units or the
-  /// row's name.
-  base::Unit unit_at(std::size_t c, std::size_t row, const std::string& after,
-                     const base::Unit& of_column) const {
-    if (!after.empty()) return base::unit_named(after);
-    if (!of_column.dimension.empty()) return of_column;
-    const bool may_take_unit =
-        values_.size() == 1 || (units_ && is_one_of(table_.header[*units_], {"time_unit"})
-                                    ? is_one_of(table_.header[c], {"*time"})
-                                    : of_column.better == base::Better::unknown);
-    if (may_take_unit && !text_at(units_, row).empty())
-      return base::unit_named(text_at(units_, row));
-    if (keys_.empty() || !is_one_of(table_.header[c], {"value", "result"})) return of_column;
-    const base::Unit named = base::unit_in_name(text_at(keys_.back(), row));
-    return !named.dimension.empty() || is_one_of(table_.header[keys_.back()], {"metric"})
-               ? named
-               : of_column;
-  }
-
-  std::vector<imports::Quantity> figures_in(imports::Column column) const {
-    for (Field& field : column.fields) field.text = is_failure(field) ? "" : field.text;
-    std::vector<imports::Quantity> figures = imports::read_quantities(column, table_.separator);
-    // Criterion gives the total of a sample's iterations.
-    const auto count = column.name == "sample_measured_value"
-                           ? find_column(table_.header, "iteration_count")
-                           : std::nullopt;
-    for (std::size_t row = 0; count && row < rows_; ++row) {
-      if (figures[row].value)
-        *figures[row].value /= base::to_number(text_at(count, row)).value_or(NAN);
-    }
-    return figures;
-  }
-
-  void add_points(std::size_t c, std::vector<Series*>& added) {
-    const imports::Column& column = table_.columns[c];
-    const std::vector<imports::Quantity> figures = figures_in(column);
-    const base::Unit of_column = base::unit_in_name(column.name);
-    std::map<std::string, base::Unit> units;  // the first, by the series' id
-    for (const bool with_values : {true, false}) {
-      for (const std::size_t row : order_) {
-        const Field& field = column.fields[row];
-        const bool has_failed = !failures_[row].empty();
-        if (figures[row].value.has_value() != with_values ||
-            !(with_values || has_failed || is_failure(field)))
-          continue;
-        const std::string key = key_of(row);
-        const std::string id =
-            key.empty() ? column.name : key + (values_.size() > 1 ? " " + column.name : "");
-        base::Unit unit = unit_at(c, row, figures[row].unit, of_column);
-        const base::Unit& known = units.try_emplace(id, unit).first->second;
-        if (!(figures[row].value > 0) && unit.name.empty()) unit = known;
-        if (unit.dimension != known.dimension && (!units_ || !figures[row].unit.empty()))
-          throw base::UsageError(
-              fmt::format("line {}: the column '{}' mixes the units '{}' and '{}'", field.line,
-                          column.name, known.name, unit.name));
-        Series& series = history_.series_like({.id = id,
-                                               .device = text_at(device_, row),
-                                               .hardware = text_at(hardware_, row),
-                                               .unit = unit,
-                                               .figure = column.name});
-        series.unit = unit;
-        if (series.points.empty() || series.points.back().when->source != occasions_[row]->source)
-          added.push_back(&series);
-        const std::string failure =
-            has_failed ? failures_[row]
-                       : (figures[row].value >= 0 ? "" : "its value is " + field.text);
-        series.points.push_back(
-            {occasions_[row], figures[row].value.value_or(0) * unit.factor, failure});
-      }
-    }
-  }
-
-  imports::Table table_;
-  const Options& options_;
-  History& history_;
-  std::size_t rows_;
-  std::vector<Occasion*> occasions_;  ///< of each row
-  std::vector<std::size_t> order_;    ///< of the rows, as they were written
-  std::set<std::size_t> taken_;       ///< the columns that have a role
-  Names failures_;                    ///< of each row, empty if it has none
-  std::vector<std::size_t> keys_;
-  std::vector<std::size_t> values_;
-  std::optional<std::size_t> units_, device_, hardware_;
-};
+}
 
 }  // namespace
 
 void read_table(std::string_view text, const Options& options, std::size_t source,
                 History& history) {
-  const auto is_time = [&](const Names& header) {
-    return find_column(header, options.time_column, time_names).has_value();
+  const HistoryTable table = read_roles(text, options, history.notes);
+  std::vector<Occasion*> occasions(table.order.size());
+  for (const std::size_t row : table.order)
+    occasions[row] = &history.occasions.emplace_back(
+        Occasion{table.times[row], table.text_at(table.commit, row), table.text_at(table.time, row),
+                 table.text_at(table.host, row), "", source, 0, table.text_at(table.branch, row)});
+  std::vector<Series*> added;
+  for (const std::size_t c : table.values) add_points(table, c, occasions, history, added);
+  const auto is_meant = [&](const Series* each) {
+    return each->unit.better == base::Better::unknown || each->unit.better == options.better;
   };
-  std::optional<imports::Table> table = imports::read_table(
-      text,
-      [&](const Names& header) {
-        return header.size() > 1 && !header.front().starts_with("# ") &&
-               std::ranges::count(header, "") + 1 < std::ssize(header) && is_time(header);
-      },
-      [&](const std::string& first) { return !is_time({first}); });
-  if (!table)
-    throw base::UsageError(
-        fmt::format("it is no result file, and no CSV with the column {}; name the one that orders "
-                    "its rows with --time-column",
-                    options.time_column.empty() ? "date or time" : options.time_column));
-  HistoryTable(std::move(*table), options, history).read(source);
+  const bool settles_all =
+      options.better != base::Better::unknown && std::ranges::none_of(added, is_meant);
+  for (Series* series : added) {
+    base::Better& better = series->unit.better;
+    if (settles_all || better == base::Better::unknown) better = options.better;
+    better = options.directions.of(series->id, options.directions.of(series->figure, better));
+  }
 }
 
 }  // namespace portbench::trend
