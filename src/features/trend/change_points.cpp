@@ -5,6 +5,7 @@
 #include <span>
 
 #include "portbench/base/statistics.hpp"
+#include "portbench/results/lists.hpp"
 
 namespace portbench::trend {
 namespace {
@@ -97,8 +98,7 @@ Step step_at(const Values& series, const std::vector<std::size_t>& cuts, std::si
 
 std::vector<ChangePoint> change_points(const std::vector<double>& values, double threshold) {
   if (values.size() < 2 * shortest_level) return {};
-  Values series(values.size());
-  std::ranges::transform(values, series.begin(), [](double value) { return std::log(value); });
+  Values series = results::mapped(values, [](double value) { return std::log(value); });
   const double least = std::log1p(threshold);
   const double noise = std::max(noise_of(series), least / 20);  // counts may not vary at all
   series = without_single_outliers(series, noise);

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "portbench/base/statistics.hpp"
+#include "portbench/results/lists.hpp"
 #include "portbench/trend/trend.hpp"
 
 namespace portbench::trend {
@@ -44,8 +45,7 @@ render::Document trend_table(const Trends& trends) {
       ++left_out;
       continue;
     }
-    std::vector<double> values(trend.series.points.size());
-    std::ranges::transform(trend.series.points, values.begin(), &Point::value);
+    const std::vector<double> values = results::mapped(trend.series.points, &Point::value);
     document.rows.push_back(
         {{{values.empty() ? "" : sparkline(values, 2 * trends.threshold)},
           {std::to_string(values.size())},
