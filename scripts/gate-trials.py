@@ -48,6 +48,9 @@ class Trials:
     def build(self) -> None:
         built = self.scratch / "built"
         run("cmake", "-S", PROJECT, "-B", built, f"-DCMAKE_PREFIX_PATH={self.portbench.parents[1]}")
+        if self.options.project:
+            run("cmake", "--build", built, "--target", "suite")
+            return
         run("cmake", "--build", built, "--parallel")
         for name, flags in VARIANTS.items():
             folder = self.folder(name)

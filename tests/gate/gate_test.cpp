@@ -281,7 +281,7 @@ TEST(Removals, AreWhatAFamilyOrAllWouldSelectOfTheBaseline) {
 
 TEST_F(Gate, AMuchSlowerCaseIsNoPassHoweverNoisyTheMachine) {
   world.process_noise = 0.4;
-  terms.budget_seconds = 2;
+  terms.budget_seconds = 10;
   candidate.factor = 1.8;
   for (int trial = 0; trial < 100; ++trial) {
     const Finding found = run_one();

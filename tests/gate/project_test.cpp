@@ -118,6 +118,7 @@ TEST_F(ProjectFile, ARuleJudgesACounterForEachIteration) {
                R"({"base": "main", "build": "cp )" PORTBENCH_TEST_SUITE R"( suite",
     "programs": [{"run": "./suite", "harness": "gbench", "filter": "allocates"}],
     "rules": [{"case": "*", "counter": "allocations", "threshold": "0%"}]})");
+  in_repository("git commit -qam Counters && git branch -f main");
   EXPECT_EQ(gate("", "export ODD=1;").code, 0);
   EXPECT_THAT(verdicts_of(gate("", "export ODD=1;", "gate --format json --candidate-env SLOW=1")),
               UnorderedElementsAre(Pair("allocates/manual_time", "same"),
