@@ -77,14 +77,19 @@ std::vector<Series> by_variant(Series series, Variants& known) {
     std::size_t turns = 0;
     std::size_t together = 0;
     std::size_t most = 0;
+    std::set<std::pair<std::string_view, std::string_view>> places;
+    std::set<std::string_view> hosts;
     for (const Point* previous = nullptr; const Point& point : series.points) {
       most = std::max(most, ++counts[variant_of(point)]);
+      places.emplace(variant_of(point), *hosts.insert(point.when->host).first);
       const bool is_other = previous != nullptr && variant_of(*previous) != variant_of(point);
       turns += is_other ? 1 : 0;
       together +=
           is_other && point.when->time - previous->when->time < longest_pause_seconds ? 1 : 0;
       previous = &point;
     }
+    if (places.size() == counts.size() && hosts.size() == counts.size())
+      continue;  // they name the hosts
     const auto all_counts = counts;
     std::erase_if(counts, [&](const auto& each) { return 4 * each.second <= most; });
     const std::size_t needed = 3 * together > turns ? 3 : 5;
