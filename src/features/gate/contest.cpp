@@ -23,8 +23,12 @@ void require_executable(const std::string& file, const std::string& role) {
 
 Invocation invocation_of(const Contestant& contestant, Side side,
                          const std::vector<std::string>& arguments) {
-  Invocation invocation{shell_arguments(contestant.program, arguments), contestant.tree,
-                        contestant.environment()};
+  // The shell makes way for a lone command, so that the process that is watched is the program.
+  const std::string& line = contestant.program;
+  const bool is_lone =
+      line.find_first_of(";&|()\n") == std::string::npos && line.find('=') >= line.find(' ');
+  Invocation invocation{shell_arguments(is_lone ? "exec " + line : line, arguments),
+                        contestant.tree, contestant.environment()};
   if (!contestant.tree.empty()) return invocation;
   require_executable(contestant.program, side == baseline ? "baseline" : "candidate");
   invocation.arguments = arguments;

@@ -1,22 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <cstdlib>
 #include <map>
 #include <set>
 
-#include "portbench/base/input_file.hpp"
-#include "portbench/base/privacy.hpp"
 #include "portbench/base/text.hpp"
+#include "portbench/gate/gbench_suites.hpp"
 #include "portbench/gate/harness.hpp"
-#include "portbench/import/recognition.hpp"
 #include "portbench/results/counters.hpp"
 
-// Only flags that every Google Benchmark from 1.5 on takes are used. A least time is given without
-// a unit, since versions before 1.8 refuse one. Results come through a pipe, so what a program
-// prints does no harm.
 namespace portbench::gate {
 namespace {
 
@@ -27,172 +20,6 @@ constexpr double short_sample_seconds = 0.002;
 constexpr double warm_sample_seconds = 0.01;
 /// In a small suite, no easy benchmarks leave their time to a noisy one.
 constexpr double least_budget_seconds = 10;
-
-std::string exact_filter(const std::string& name) {
-  return "--benchmark_filter=" + exact_pattern(name);
-}
-
-/// BENCHMARK_OUT for --benchmark_out=FILE.
-std::string variable_of(const std::string& flag) {
-  std::string name = flag.substr(2, flag.find('=') - 2);
-  for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return name;
-}
-
-constexpr const char* flags_advice =
-    "if it does not take Google Benchmark's flags, add --flags-in-env";
-
-/// The cases in each of the JSON documents that a program wrote, one for each group that it ran.
-std::vector<results::CaseResult> cases_in(std::string_view text) {
-  constexpr std::string_view start = "{\n  \"context\"";
-  std::vector<results::CaseResult> cases;
-  for (std::size_t at = text.find(start); at != std::string_view::npos;) {
-    const std::size_t next = text.find(start, at + 1);
-    if (auto result = imports::parse_known_result(text.substr(at, next - at)))
-      std::ranges::move(result->cases, std::back_inserter(cases));
-    at = next;
-  }
-  return cases;
-}
-
-std::string without_digits(std::string line) {
-  std::erase_if(line, [](char c) { return c >= '0' && c <= '9'; });
-  return line;
-}
-
-/// The two executables.
-class Suites {
- public:
-  Suites(Setting setting, Contestants contestants, Waiting waiting)
-      : setting_(std::move(setting)),
-        contestants_(std::move(contestants)),
-        waiting_(std::move(waiting)) {}
-
-  /// A name comes once for each benchmark that has it.
-  std::vector<std::string> names(Side side) {
-    const std::string role = side == baseline ? "baseline" : "candidate";
-    const std::string& program = contestants_[side].program;
-    const std::string list = "--benchmark_list_tests=true";
-    std::vector<std::string> flags{list, "--benchmark_format=console"};
-    if (!setting_.program.filter.empty())
-      flags.push_back("--benchmark_filter=" + setting_.program.filter);
-    const Completion listing = run(side, {}, flags, true);
-    if (!listing.failure.empty()) {
-      throw base::RunError(
-          listing.explain(fmt::format("the {} {} {} when it was asked to list its benchmarks", role,
-                                      program, listing.failure)) +
-          (setting_.program.flags_in_env ? "" : fmt::format("; {}", flags_advice)));
-    }
-    std::vector<std::string> found;
-    if (listing.output.find("\"benchmarks\": [") != std::string::npos) {
-      const auto listed = imports::parse_known_result(listing.output);
-      for (const results::CaseResult& each :
-           listed ? listed->cases : std::vector<results::CaseResult>())
-        found.push_back(each.spec.id);
-      return found;
-    }
-    // What the program prints when no benchmark matches is its own, whatever its numbers.
-    const std::string own =
-        run(side, {}, {flags[0], flags[1], exact_filter("no such benchmark")}, true).output;
-    std::multiset<std::string> own_lines;
-    for (const std::string& line : base::split(own, '\n')) own_lines.insert(without_digits(line));
-    for (const std::string& line : base::split(listing.output, '\n')) {
-      if (line.starts_with(list))
-        throw base::UsageError(fmt::format(
-            "the {} {} took {} for an argument of its own; give its arguments after --, and {}",
-            role, program, list, flags_advice));
-      if (!own_lines.extract(without_digits(line)) && !line.empty()) found.push_back(line);
-    }
-    // Its last words before the list may lack a line end, and so join those after it.
-    const auto ends_own_line = [&](const std::string& line) {
-      return line.ends_with(without_digits(found.back()));
-    };
-    if (found.size() > 1 && !without_digits(found.back()).empty() &&
-        std::ranges::any_of(own_lines, ends_own_line))
-      found.pop_back();
-    const std::size_t same = std::ranges::mismatch(own, listing.output).in1 - own.begin();
-    const std::size_t start = same == 0 ? 0 : own.rfind('\n', same - 1) + 1;
-    const std::string glued(base::trim(own.substr(start, same - start)));
-    if (!found.empty() && !glued.empty() && measure(side, found.front(), 0).empty())
-      found.front() =
-          base::trim(found.front().substr(std::min(glued.size(), found.front().size())));
-    return found;
-  }
-
-  /// The benchmarks of this name, from a fresh process. A program that sends its results to a file
-  /// of its own is asked to print them.
-  std::vector<results::CaseResult> measure(Side side, const std::string& name,
-                                           double least_seconds) {
-    const bool prints = prints_results_[side].value_or(false);
-    std::vector<results::CaseResult> cases = measure(side, name, least_seconds, prints);
-    if (cases.empty() && !prints_results_[side]) {
-      cases = measure(side, name, least_seconds, true);
-      if (!cases.empty()) prints_results_[side] = true;
-    } else {
-      prints_results_[side] = prints;
-    }
-    return cases;
-  }
-
- private:
-  std::vector<results::CaseResult> measure(Side side, const std::string& name, double least_seconds,
-                                           bool prints) {
-    const Completion done =
-        run(side,
-            {fmt::format("--benchmark_min_time={:.6f}", std::max(least_seconds, 1e-6)),
-             "--benchmark_repetitions=1"},
-            {exact_filter(name), "--benchmark_out=" + pipe_.path(),
-             prints ? "--benchmark_format=json" : "--benchmark_out_format=json"},
-            prints);
-    std::vector<results::CaseResult> cases;
-    std::string complaint;
-    try {
-      cases = cases_in(prints ? done.output : done.results);
-    } catch (const base::UsageError& error) {
-      complaint = error.what();
-    }
-    const bool tells_its_error =
-        std::ranges::count(cases, results::Status::error, &results::CaseResult::status) > 0;
-    if (!done.failure.empty() && !tells_its_error)
-      throw Trouble{side, done.explain("it " + done.failure)};
-    if (!complaint.empty()) throw Trouble{side, "its results cannot be read: " + complaint};
-    // A program that sets its own filter runs other benchmarks too.
-    const std::string id = base::shareable(name);
-    std::erase_if(cases, [&](const results::CaseResult& each) {
-      return each.spec.id != id && !each.spec.id.starts_with(id + " (");
-    });
-    return cases;
-  }
-
-  /// Of two settings of one flag the later wins, so the user's override `defaults` but not `fixed`.
-  Completion run(Side side, const std::vector<std::string>& defaults,
-                 const std::vector<std::string>& fixed, bool keeps_output) const {
-    measure::Environment variables;
-    std::vector<std::string> arguments;
-    const auto add_flags = [&](const std::vector<std::string>& flags) {
-      for (const std::string& flag : flags) {
-        if (setting_.program.flags_in_env)
-          variables[variable_of(flag)] = flag.substr(flag.find('=') + 1);
-        else
-          arguments.push_back(flag);
-      }
-    };
-    add_flags(defaults);
-    arguments.insert(arguments.end(), setting_.arguments.begin(), setting_.arguments.end());
-    add_flags(fixed);
-    const Invocation plain = invocation_of(contestants_[side], side, arguments);
-    variables.insert(plain.environment.begin(), plain.environment.end());
-    return run_to_end({plain.arguments, plain.folder, variables, keeps_output,
-                       setting_.sampling.timeout_seconds, &pipe_},
-                      waiting_);
-  }
-
-  Setting setting_;
-  Contestants contestants_;
-  Waiting waiting_;
-  ResultPipe pipe_;
-  std::array<std::optional<bool>, 2> prints_results_;
-};
 
 /// One benchmark on both sides.
 struct Benchmark {
@@ -230,6 +57,8 @@ class TimeContest final : public Contest {
     if (warm < short_sample_seconds &&
         measure(side, short_sample_seconds).seconds->median > 3 * warm)
       sample_seconds_ = warm_sample_seconds;
+    for (int tries = 0; tries < 12 && !computes_only_[side] && may_have_queued_; ++tries)
+      measure(side, short_sample_seconds / 4);
     if (!firsts_[other(side)] || firsts_[baseline]->library == firsts_[candidate]->library) return;
     const auto version = [&](Side own) {
       return firsts_[own]->library.empty() ? "before v1.8.4" : firsts_[own]->library;
@@ -241,7 +70,7 @@ class TimeContest final : public Contest {
   Sample sample(Side side, std::optional<std::int64_t> runs) override {
     const results::CaseResult result =
         measure(side, runs ? static_cast<double>(*runs) * fastest_[side] : sample_seconds_);
-    const double seconds = result.seconds->median;
+    const double seconds = own_seconds(result);
     if (!runs && seconds >= sample_seconds_) scales_[side] = scale_for_work(result);
     const double threads =
         1.0 * firsts_[baseline]->summed_threads.value_or(1) / result.summed_threads.value_or(1);
@@ -256,7 +85,27 @@ class TimeContest final : public Contest {
   results::CaseResult measure(Side side, double least_seconds) {
     results::CaseResult result = benchmark_.measure(side, least_seconds);
     fastest_[side] = std::min(fastest_[side], result.seconds->median);
+    const bool is_plain = result.cpu_seconds && result.iterations && !result.spec.threads &&
+                          entry.id.find("/manual_time") == std::string::npos &&
+                          entry.id.find("/process_time") == std::string::npos;
+    computes_only_[side] =
+        computes_only_[side] || (is_plain && result.seconds->median < 1.02 * *result.cpu_seconds);
+    may_have_queued_ =
+        is_plain && result.seconds->median - queued_seconds(result) < 1.02 * *result.cpu_seconds;
     return result;
+  }
+
+  /// The most that one iteration of the latest run can have waited for a core.
+  double queued_seconds(const results::CaseResult& run) const {
+    return benchmark_.suites->queued_seconds / static_cast<double>(run.iterations.value_or(1));
+  }
+
+  /// The latest run's time without its wait for a core, if both sides have had a run that only
+  /// computed.
+  double own_seconds(const results::CaseResult& run) const {
+    const double real = run.seconds->median;
+    if (!computes_only_[baseline] || !computes_only_[candidate]) return real;
+    return std::min(real, std::max(run.cpu_seconds.value_or(real), real - queued_seconds(run)));
   }
 
   /// An iteration of fixed length shows a slowdown only as less work. This is the work of the
@@ -278,6 +127,8 @@ class TimeContest final : public Contest {
   Benchmark benchmark_;
   std::array<std::optional<results::CaseResult>, 2> firsts_;
   std::array<double, 2> fastest_{HUGE_VAL, HUGE_VAL};
+  std::array<bool, 2> computes_only_{};  ///< some run's real time was its CPU time
+  bool may_have_queued_ = false;  ///< waiting for a core could explain the latest run's excess
   double sample_seconds_ = short_sample_seconds;
   std::array<double, 2> scales_{1, 1};
 };

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <csignal>
@@ -35,6 +36,7 @@ constexpr std::size_t kept_error_bytes = 2000;
 struct KeepersReport {
   int status = 0;
   double seconds = 0;
+  double queued_seconds = 0;
   bool left_work = false;
 };
 
@@ -117,6 +119,18 @@ bool outlasts(double seconds) {
   }
 }
 
+/// How long the kernel kept a process waiting for a core, or 0 if it does not tell.
+double queued_seconds_of(pid_t process) {
+  std::array<char, 64> text{};
+  fmt::format_to_n(text.data(), text.size() - 1, "/proc/{}/schedstat", process);
+  const Descriptor file(open(text.data(), O_RDONLY));
+  char* const end = text.data() + std::max<ssize_t>(read(file.get(), text.data(), text.size()), 0);
+  std::uint64_t nanoseconds = 0;
+  if (char* const blank = std::find(text.data(), end, ' '); blank != end)
+    std::from_chars(blank + 1, end, nanoseconds);
+  return 1e-9 * static_cast<double>(nanoseconds);
+}
+
 [[noreturn]] void become_keeper(const Invocation& invocation, const Launch& launch,
                                 const sigset_t& awaited) {
   setsid();
@@ -131,9 +145,16 @@ bool outlasts(double seconds) {
 
   KeepersReport report;
   bool has_ended = false;
-  while (!has_ended && sigwaitinfo(&awaited, nullptr) != SIGTERM)
-    has_ended = waitpid(program, &report.status, WNOHANG) == program;
+  while (!has_ended && sigwaitinfo(&awaited, nullptr) != SIGTERM) {
+    siginfo_t ending{};
+    has_ended = waitid(P_PID, program, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+                ending.si_pid == program;
+  }
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (has_ended) {
+    report.queued_seconds = queued_seconds_of(program);
+    waitpid(program, &report.status, 0);
+  }
   report.left_work = has_ended && invocation.grace_seconds && outlasts(*invocation.grace_seconds);
   kill_descendants(program);
   _exit(has_ended && write(launch.report.write_end.get(), &report, sizeof(report)) < 0 ? 1 : 0);
@@ -272,6 +293,7 @@ Completion run_to_end(const Invocation& invocation, const std::function<void()>&
         "left work running, which was not measured (end it with 'wait', and note that &> starts a "
         "background job in /bin/sh)";
   completion.seconds = ending.seconds;
+  completion.queued_seconds = ending.queued_seconds;
   return completion;
 }
 

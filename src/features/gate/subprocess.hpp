@@ -48,6 +48,7 @@ std::vector<std::string> shell_arguments(const std::string& line,
 struct Completion {
   std::string failure;  ///< such as "exited with code 2"; empty after exit code 0
   double seconds = 0;
+  double queued_seconds = 0;  ///< for which its first thread waited for a core
   std::string output;
   std::string results;
   std::string last_errors;  ///< the end of its standard error
