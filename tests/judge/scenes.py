@@ -123,7 +123,8 @@ class Compare(Runs):
 
     def write(self, folder):
         for k, run in enumerate(self.runs):
-            self.save(folder / ("base" if k < self.half else "new") / f"{k}.json", self.text_of(run))
+            side = "base" if k < self.half else "new"
+            self.save(folder / side / f"{k}.json", self.text_of(run))
         if self.has_copy:
             self.save(folder / "base/copy.json", self.text_of(self.runs[0]))
         return ["compare", "base", "new"]
