@@ -8,7 +8,7 @@
 
 namespace {
 
-void smooth(benchmark::State& state, std::size_t length, long steps) {
+[[maybe_unused]] void smooth(benchmark::State& state, std::size_t length, long steps) {
   std::vector<double> values(length, 1);
   while (state.KeepRunning()) {
     for (long step = 0; step < steps; ++step) {

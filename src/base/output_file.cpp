@@ -93,7 +93,7 @@ void require_writable(const fs::path& path, FileKind kind) {
       std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
   const std::optional<FileKind> found = kind_of_file(start);
   if (fs::exists(path, ignored) && !fs::is_empty(path, ignored) && found != kind &&
-      !(kind == FileKind::comparison && found == FileKind::verdict))
+      (kind != FileKind::comparison || found != FileKind::verdict))
     throw UsageError("--out: " + path.string() +
                      " exists, and is not a file of the kind that this command writes; choose "
                      "another name, or remove it");

@@ -48,9 +48,8 @@ std::string_view secret_after(std::string_view text, std::size_t start, std::siz
   const bool is_flag = (name.starts_with('-') || name == "Bearer") && rest.starts_with(' ') &&
                        !rest.starts_with(" -");
   // After a slash stands a benchmark's parameter, as in lex/token=number.
-  if (!(is_header || is_flag || (rest.starts_with('=') && before != '/')) ||
-      !(name == "Bearer" || names_secret(name)))
-    return {};
+  const bool has_value = is_header || is_flag || (rest.starts_with('=') && before != '/');
+  if (!has_value || (name != "Bearer" && !names_secret(name))) return {};
   rest.remove_prefix(is_header ? 2 : 1);
   if (is_header) return rest.substr(0, rest.find(before));
   if (rest.starts_with('"') || rest.starts_with('\''))

@@ -94,7 +94,7 @@ Term term_named(std::string_view text) {
 Term quotient_named(std::string_view text) {
   const std::size_t mark = text.rfind('/');
   if (mark == std::string_view::npos || text.size() > 64) return term_named(text);
-  const Term above = quotient_named(trim(text.substr(0, mark)));
+  Term above = quotient_named(trim(text.substr(0, mark)));
   const Term below = term_named(trim(text.substr(mark + 1)));
   const bool is_per_time = below.dimension == "s";
   if (is_per_time && above.dimension == "FLOP/s") return above;

@@ -136,7 +136,8 @@ TEST_F(TrendCommand, JudgesCrashesAbsencesCreepAndNewMachines) {
            {"creep.csv", 1, "in small steps"},
            {"new-runner", 0, "the machine changed at 636be10"},
            {"gate-verdicts", 0, "Passed"}}) {
-    const Finished finished = run("trend --fail-on-recent 5 " + folder_of_histories + input);
+    const Finished finished =
+        run(fmt::format("trend --fail-on-recent 5 {}{}", folder_of_histories, input));
     EXPECT_EQ(finished.code, code) << input;
     EXPECT_THAT(finished.out, HasSubstr(words));
   }

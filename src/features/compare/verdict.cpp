@@ -51,7 +51,7 @@ void mark_unexplained(std::vector<Finding>& findings) {
     const bool stands_out =
         finding.stands_out ||
         finding.ratio->value > (1 + finding.threshold) * (1 + base::default_noise);
-    if (!is_shifted && !(stands_out && std::log(finding.ratio->value) > reach)) continue;
+    if (!is_shifted && (!stands_out || std::log(finding.ratio->value) <= reach)) continue;
     finding.lacks_evidence = true;
     finding.add_reason(
         is_shifted

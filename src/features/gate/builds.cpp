@@ -120,8 +120,9 @@ void Builds::prune() const {
     std::uintmax_t bytes = 0;
     std::ifstream(beside(tree, ".built")) >> bytes;
     total += bytes;
+    ++count;
     // The last two are the sides of the last gate.
-    if (++count <= 2 || (count <= most_builds && total <= most_cached_bytes)) continue;
+    if (count <= 2 || (count <= most_builds && total <= most_cached_bytes)) continue;
     const base::Descriptor lock = base::open_for_writing(beside(tree, ".log"), 0);
     if (!lock || base::held_by_another_run(lock)) continue;
     remove_tree(tree);

@@ -53,8 +53,7 @@ base::Unit take_unit(std::string_view& rest) {
   };
   const std::string_view word(rest.begin() + start,
                               std::find_if_not(rest.begin() + start, rest.end(), is_letter));
-  const base::Unit unit =
-      base::unit_named(word == "m" && is_digit_at(rest, start + 1) ? "min" : word);
+  base::Unit unit = base::unit_named(word == "m" && is_digit_at(rest, start + 1) ? "min" : word);
   const bool is_known = !unit.dimension.empty() && (unit.better != base::Better::unknown ||
                                                     unit.dimension != base::lower_case(word));
   if (!is_known && start > 0 && word.size() > 1) return {};

@@ -188,6 +188,22 @@ class Keeper {
   pid_t pid_;
 };
 
+/// A program that timed out may have left something in the pipe.
+void drain(int pipe) {
+  std::array<char, 4096> stale{};
+  while (read(pipe, stale.data(), stale.size()) > 0) {
+  }
+}
+
+/// Takes the stream out of the poll at its end.
+void read_some(pollfd& stream, std::string& text) {
+  if (stream.revents == 0) return;
+  std::array<char, 65536> block;
+  const ssize_t count = read(stream.fd, block.data(), block.size());
+  if (count > 0) text.append(block.data(), count);
+  if (count <= 0) stream.fd = -1;
+}
+
 std::string failure_of(int status) {
   if (WIFSIGNALED(status))
     return fmt::format("crashed with signal {} ({})", WTERMSIG(status),
@@ -246,10 +262,7 @@ std::string Completion::explain(const std::string& what) const {
 
 Completion run_to_end(const Invocation& invocation, const std::function<void()>& while_waiting) {
   base::throw_if_interrupted();
-  // A program that timed out may have left something in the pipe.
-  for (std::array<char, 4096> stale{}; invocation.results != nullptr;) {
-    if (read(invocation.results->descriptor(), stale.data(), stale.size()) <= 0) break;
-  }
+  if (invocation.results != nullptr) drain(invocation.results->descriptor());
   Launch launch(invocation);
   const Keeper keeper(invocation, launch);
   Completion completion;
@@ -268,13 +281,7 @@ Completion run_to_end(const Invocation& invocation, const std::function<void()>&
     base::throw_if_interrupted();
     if (has_ended && ready == 0) break;
     if (while_waiting) while_waiting();
-    for (std::size_t k = 0; k < streams.size() && ready > 0; ++k) {
-      if (streams[k].revents == 0) continue;
-      std::array<char, 65536> block;
-      const ssize_t count = read(streams[k].fd, block.data(), block.size());
-      if (count > 0) texts[k]->append(block.data(), count);
-      if (count <= 0) streams[k].fd = -1;
-    }
+    for (std::size_t k = 0; k < streams.size() && ready > 0; ++k) read_some(streams[k], *texts[k]);
     if (completion.last_errors.size() > kept_error_bytes)
       completion.last_errors.erase(0, completion.last_errors.size() - kept_error_bytes);
     if (completion.output.size() + completion.results.size() > most_output_bytes)

@@ -6,6 +6,7 @@
 #include "portbench/base/statistics.hpp"
 #include "portbench/base/text.hpp"
 #include "portbench/import/file_names.hpp"
+#include "portbench/results/lists.hpp"
 #include "portbench/trend/history.hpp"
 
 namespace portbench::trend {
@@ -62,73 +63,85 @@ std::string own_words(const std::string& variant, const std::map<std::string, st
 
 using Variants = std::map<std::pair<std::string_view, imports::Counting>, std::string>;
 
-/// Variants that keep taking turns, as those of a CI matrix do, each have a series. Rare ones, such
-/// as the branches of pull requests, share one.
+/// Of the points, each of which has one of `variants`. Empty unless they keep taking turns, as
+/// those of a CI matrix do. Rare ones, such as the branches of pull requests, have no name.
+std::map<std::string, std::string> names_of_variants(const std::vector<Point>& points,
+                                                     const std::vector<std::string>& variants) {
+  std::map<std::string, std::size_t> counts;
+  std::set<std::pair<std::string_view, std::string_view>> places;
+  std::set<std::string_view> hosts;
+  std::size_t turns = 0;
+  std::size_t together = 0;
+  std::size_t most = 0;
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    most = std::max(most, ++counts[variants[k]]);
+    places.emplace(variants[k], *hosts.insert(points[k].when->host).first);
+    if (k == 0 || variants[k] == variants[k - 1]) continue;
+    ++turns;
+    together += points[k].when->time - points[k - 1].when->time < longest_pause_seconds ? 1 : 0;
+  }
+  const auto is_frequent = [&](const auto& each) { return 4 * each.second > most; };
+  const auto frequent = static_cast<std::size_t>(std::ranges::count_if(counts, is_frequent));
+  const std::size_t needed = 3 * together > turns ? 3 : 5;
+  const bool name_the_hosts = places.size() == counts.size() && hosts.size() == counts.size();
+  std::map<std::string, std::string> names;
+  if (name_the_hosts || turns <= 2 * frequent || most < needed || points.size() < needed * frequent)
+    return names;
+  for (const auto& each : counts) {
+    if (is_frequent(each)) names[each.first] = own_words(each.first, counts);
+  }
+  return names;
+}
+
 std::vector<Series> by_variant(Series series, Variants& known) {
   using enum imports::Counting;
   for (const imports::Counting counting :
        {nothing, lone_numbers, last_number, first_number, all_digits}) {
-    const auto variant_of = [&](const Point& point) -> const std::string& {
-      const auto [entry, is_new] = known.try_emplace({point.when->origin, counting});
-      if (is_new) entry->second = imports::variant_in_name(point.when->origin, counting);
-      return entry->second;
-    };
-    std::map<std::string, std::size_t> counts;
-    std::size_t turns = 0;
-    std::size_t together = 0;
-    std::size_t most = 0;
-    std::set<std::pair<std::string_view, std::string_view>> places;
-    std::set<std::string_view> hosts;
-    for (const Point* previous = nullptr; const Point& point : series.points) {
-      most = std::max(most, ++counts[variant_of(point)]);
-      places.emplace(variant_of(point), *hosts.insert(point.when->host).first);
-      const bool is_other = previous != nullptr && variant_of(*previous) != variant_of(point);
-      turns += is_other ? 1 : 0;
-      together +=
-          is_other && point.when->time - previous->when->time < longest_pause_seconds ? 1 : 0;
-      previous = &point;
-    }
-    if (places.size() == counts.size() && hosts.size() == counts.size())
-      continue;  // they name the hosts
-    const auto all_counts = counts;
-    std::erase_if(counts, [&](const auto& each) { return 4 * each.second <= most; });
-    const std::size_t needed = 3 * together > turns ? 3 : 5;
-    if (turns <= 2 * counts.size() || most < needed ||
-        series.points.size() < needed * counts.size())
-      continue;
+    const std::vector<std::string> variants =
+        results::mapped(series.points, [&](const Point& point) {
+          const auto [entry, is_new] = known.try_emplace({point.when->origin, counting});
+          if (is_new) entry->second = imports::variant_in_name(point.when->origin, counting);
+          return entry->second;
+        });
+    const std::map<std::string, std::string> names = names_of_variants(series.points, variants);
+    if (names.empty()) continue;
     std::map<std::string, Series> parts;
-    for (Point& point : std::exchange(series.points, {})) {
-      const std::string variant = counts.contains(variant_of(point)) ? variant_of(point) : "";
-      const auto [part, is_new] = parts.try_emplace(variant, series);
-      if (is_new) part->second.variant = own_words(variant, all_counts);
-      part->second.points.push_back(std::move(point));
+    for (std::size_t k = 0; Point& point : std::exchange(series.points, {})) {
+      const auto named = names.find(variants[k++]);
+      Series& part =
+          parts.try_emplace(named == names.end() ? "" : named->first, series).first->second;
+      if (named != names.end()) part.variant = named->second;
+      part.points.push_back(std::move(point));
     }
-    std::vector<Series> all;
-    all.reserve(parts.size());
-    for (auto& part : parts) all.push_back(std::move(part.second));
-    return all;
+    return results::mapped(parts, [](const auto& part) { return part.second; });
   }
   return {std::move(series)};
 }
 
-/// A run, such as one night's, may have a file for each host or program, and repetitions. The next
-/// run starts after a pause, or when a series comes again.
-void count_runs(History& history) {
-  std::vector<Occasion*> occasions;
-  for (Occasion& each : history.occasions) occasions.push_back(&each);
-  std::ranges::stable_sort(occasions, {}, &Occasion::time);
+/// Tells whether an occasion only repeats an earlier one of its series. They come oldest first.
+auto test_for_repeats(const std::vector<Occasion*>& occasions) {
   const bool commits_vary = std::ranges::any_of(
       occasions, [&](const Occasion* each) { return each->commit != occasions.front()->commit; });
   // Where the clock shows many long pauses, what lies minutes apart is a repetition.
   std::size_t pauses = 0;
   for (std::size_t k = 1; k < occasions.size(); ++k)
     pauses += occasions[k]->time - occasions[k - 1]->time > 3 * longest_pause_seconds ? 1 : 0;
-  const auto repeats = [&](const Occasion& a, const Occasion& b) {
+  return [=](const Occasion& a, const Occasion& b) {
     const double burst =
         commits_vary && !a.commit.empty() ? longest_pause_seconds : (pauses > 3 ? 600 : 0);
     return a.commit == b.commit &&
            (a.time == b.time || (!a.date().empty() && b.time - a.time < burst));
   };
+}
+
+/// A run, such as one night's, may have a file for each host or program, and repetitions. The next
+/// run starts after a pause, or when a series comes again.
+void count_runs(History& history) {
+  std::vector<Occasion*> occasions;
+  occasions.reserve(history.occasions.size());
+  for (Occasion& each : history.occasions) occasions.push_back(&each);
+  std::ranges::stable_sort(occasions, {}, &Occasion::time);
+  const auto repeats = test_for_repeats(occasions);
   std::vector<double> periods;
   std::unordered_map<const Occasion*, std::vector<const Occasion*>> follows;
   for (const Series& series : history.series) {

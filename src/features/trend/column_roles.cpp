@@ -241,9 +241,9 @@ class RoleFinder {
 
   /// `build` may number the runs, or be the time that a build takes.
   bool counts_builds(std::size_t c) const {
-    std::vector<double> numbers;
-    for (const std::size_t row : table_.order)
-      numbers.push_back(base::to_number(table_.text_at(c, row)).value_or(0.5));
+    const std::vector<double> numbers = results::mapped(table_.order, [&](std::size_t row) {
+      return base::to_number(table_.text_at(c, row)).value_or(0.5);
+    });
     return is_one_of(table_.header[c], {"build"}) && std::ranges::is_sorted(numbers) &&
            std::ranges::all_of(numbers, [](double each) { return each == std::floor(each); });
   }

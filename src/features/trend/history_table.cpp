@@ -42,6 +42,13 @@ std::vector<imports::Quantity> figures_in(const HistoryTable& table, imports::Co
   return figures;
 }
 
+/// Empty if the row ran well.
+std::string failure_at(const HistoryTable& table, std::size_t c, std::size_t row,
+                       const imports::Quantity& figure) {
+  if (!table.failures[row].empty()) return table.failures[row];
+  return figure.value >= 0 ? "" : "its value is " + table.text_at(c, row);
+}
+
 void add_points(const HistoryTable& table, std::size_t c, const std::vector<Occasion*>& occasions,
                 History& history, std::vector<Series*>& added) {
   const imports::Column& column = table.columns[c];
@@ -51,10 +58,8 @@ void add_points(const HistoryTable& table, std::size_t c, const std::vector<Occa
   for (const bool with_values : {true, false}) {
     for (const std::size_t row : table.order) {
       const imports::Field& field = column.fields[row];
-      const bool has_failed = !table.failures[row].empty();
-      if (figures[row].value.has_value() != with_values ||
-          !(with_values || has_failed || is_failure(field)))
-        continue;
+      const bool has_failed = !table.failures[row].empty() || is_failure(field);
+      if (figures[row].value.has_value() != with_values || !(with_values || has_failed)) continue;
       const std::string key = table.key_of(row);
       const std::string id =
           key.empty() ? column.name : key + (table.values.size() > 1 ? " " + column.name : "");
@@ -72,11 +77,8 @@ void add_points(const HistoryTable& table, std::size_t c, const std::vector<Occa
       series.unit = unit;
       if (series.points.empty() || series.points.back().when->source != occasions[row]->source)
         added.push_back(&series);
-      const std::string failure =
-          has_failed ? table.failures[row]
-                     : (figures[row].value >= 0 ? "" : "its value is " + field.text);
-      series.points.push_back(
-          {occasions[row], figures[row].value.value_or(0) * unit.factor, failure});
+      series.points.push_back({occasions[row], figures[row].value.value_or(0) * unit.factor,
+                               failure_at(table, c, row, figures[row])});
     }
   }
 }

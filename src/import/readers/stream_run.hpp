@@ -78,7 +78,7 @@ struct StreamRun {
 bool is_stream_kernel(const std::string& name);
 
 /// Of `MB`, `MiBytes/sec` and the like, in lower case. 0 for anything else.
-double bytes_in_unit(std::string_view unit);
+double bytes_in_unit(std::string_view text);
 
 /// A case for each row, and a failed one for each row that is missing.
 void add_cases(const StreamRun& run, const Origin& origin, Gathering& gathering);
