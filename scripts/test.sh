@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs the tests. Arguments go to ctest.
-# PRESET=cpu leaves CUDA out, and PRESET=sanitize runs under ASan and UBSan.
+# PRESET=cpu leaves CUDA out, and PRESET=sanitize runs under ASan and UBSan. TARGET limits the build.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -16,6 +16,6 @@ kokkos=OFF
 if [[ $preset != sanitize ]]; then
   if install_missing "$kokkos_need"; then kokkos=ON; else say "the Kokkos tests will skip"; fi
 fi
-build "$preset" all -DPORTBENCH_TESTS=ON -DPORTBENCH_WERROR=ON "-DPORTBENCH_TEST_KOKKOS=$kokkos"
+build "$preset" "${TARGET:-all}" -DPORTBENCH_TESTS=ON -DPORTBENCH_WERROR=ON "-DPORTBENCH_TEST_KOKKOS=$kokkos"
 cd "$root"
 exec ctest --preset "$preset" --parallel 2 "$@"

@@ -6,7 +6,8 @@ function(portbench_test name)
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES LABELS ${name})
 endfunction()
 
 portbench_test(portable_test
@@ -32,6 +33,9 @@ endif()
 
 portbench_test(checked_test SOURCES portable/checked_test.cpp LIBRARIES portbench::portable)
 target_compile_definitions(checked_test PRIVATE PORTBENCH_CHECKED)
+
+add_custom_target(library_tests)
+add_dependencies(library_tests portable_test checked_test)
 
 portbench_test(tool_test
   SOURCES
