@@ -5,7 +5,7 @@
 #   aarch64  cross-compiles, and validates under qemu-user
 #   mpi      runs the tests of --mpi, under Open MPI and under MPICH
 #   kokkos   builds with Kokkos 5 and 4 in a root of Debian unstable, and validates both
-#   sanitize runs the full validation under ASan and UBSan
+#   sanitize runs all tests and the full validation under ASan and UBSan
 #   archive  compiles for every GPU with warnings as errors, and runs the .tar.gz in a bare Debian root
 #
 # Without arguments it runs all. It needs Debian 12, and root rights; `archive` also needs nvcc.
@@ -94,7 +94,7 @@ part_kokkos() {
 }
 
 part_sanitize() {
-  build sanitize portbench
+  PRESET=sanitize scripts/test.sh
   ASAN_OPTIONS=allocator_may_return_null=1 build-sanitize/portbench validate --backend openmp
 }
 

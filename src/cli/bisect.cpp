@@ -35,7 +35,9 @@ class Bisector {
           arguments_.flags.contains("budget")
               ? budget
               : std::max(least_step_seconds, budget / static_cast<double>(field.contests.size()));
-      findings = play(field.contests, effort * budget);
+      gate::Outcome outcome = play(field.contests, effort * budget);
+      outcome.require_directions();
+      findings = std::move(outcome.findings);
       compare::sort_worst_first(findings);
       const auto is_open = [](const compare::Finding& finding) {
         return finding.ratio && finding.verdict == compare::Verdict::inconclusive;
@@ -69,10 +71,10 @@ class Bisector {
                             only);
   }
 
-  std::vector<compare::Finding> play(const gate::Contests& contests, double seconds) {
+  gate::Outcome play(const gate::Contests& contests, double seconds) {
     gate::Outcome outcome = gating_.play(contests, {seconds});
     if (outcome.signal != 0) throw base::Interrupted(outcome.signal);
-    return std::move(outcome.findings);
+    return outcome;
   }
 
   std::string build_obstacle(std::size_t place) {
@@ -102,7 +104,7 @@ class Bisector {
       return std::vector(pairs.size(), compare::Finding{.reason = refusal.what()});
     }
     std::vector<compare::Finding> findings =
-        play(contests, effort * step_seconds_ * static_cast<double>(pairs.size()));
+        play(contests, effort * step_seconds_ * static_cast<double>(pairs.size())).findings;
     findings.resize(pairs.size());
     return findings;
   }

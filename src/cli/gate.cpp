@@ -141,10 +141,7 @@ ExitCode play(const Arguments& arguments, Gating& gating, const gate::Contestant
         return finding.verdict == compare::Verdict::added;
       }))
     throw base::UsageError("nothing was compared: the baseline has none of these cases");
-  if (!outcome.undirected.empty() && comparison.findings.front().verdict > compare::Verdict::slower)
-    throw base::UsageError(
-        "the figure of '" + outcome.undirected +
-        R"(' fell, and nothing says whether less is better; add --lower-is-better or --higher-is-better, or in portbench.json "higher_is_better" or "lower_is_better")");
+  outcome.require_directions();
   return conclude(comparison, arguments, output);
 }
 

@@ -176,6 +176,7 @@ TEST_F(CommandHarness, ReadsAFigureWholeWithItsUnit) {
                                                         {"950.0", "2,850.0"},
                                                         {"900 us", "2.7 ms"},
                                                         {"300 GB/s", "100 GB/s"},
+                                                        {"300 \"(z/s)\"", "100 \"(z/s)\""},
                                                         {"3 GB/s", "1000 MB/s"}}) {
     const Finished finished =
         gate("echo solve " + before, "echo solve " + after, "--metric 'solve ([0-9.]+)'");
@@ -183,6 +184,8 @@ TEST_F(CommandHarness, ReadsAFigureWholeWithItsUnit) {
     EXPECT_NEAR(json_of(finished)["cases"][0]["ratio"], 3, 1e-9) << after;
   }
   EXPECT_EQ(gate("echo score 200", "echo score 100", "--metric 'score (.+)'").code, 2);
+  const std::string scattered = "echo >>runs; echo score $((60 + $(wc -l <runs) * 13 % 37))";
+  EXPECT_EQ(gate("echo score 100", scattered, "--metric 'score (.+)'").code, 2);
   EXPECT_EQ(gate("echo a 1 s b 1 s", "echo a 2 s b 1 s", "--metric 'a (.)' --metric 'b (.)'").code,
             1);
 }

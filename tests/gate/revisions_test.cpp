@@ -95,6 +95,12 @@ TEST_F(History, BisectFollowsFirstParents) {
   EXPECT_EQ(json_of(portbench("bisect " + ids[0] + " HEAD"))["culprit"], base::trim(merge.out));
 }
 
+TEST_F(History, BisectAsksWhetherAFigureThatFellIsARate) {
+  const auto ids = commit({"10", "10", "5"});
+  EXPECT_EQ(portbench("bisect " + ids[0] + " HEAD").code, 2);
+  EXPECT_EQ(json_of(portbench("bisect --higher-is-better " + ids[0] + " HEAD"))["culprit"], ids[2]);
+}
+
 TEST_F(History, BisectNamesTheSlowdownThatIsStillThere) {
   const auto ids = commit({"1", "5", "5", "1", "2"});
   EXPECT_EQ(json_of(portbench("bisect " + ids[0] + " HEAD"))["culprit"], ids[4]);

@@ -86,6 +86,8 @@ void Duel::measure(std::mt19937_64& random) {
   const Side first = random() % 2 == 0 || is_first_round ? candidate : baseline;
   for (const Side side : {first, other(first)}) contest_.start(side);
 
+  rounds_.looks_both_ways = entry().unit && entry().unit->better == base::Better::unknown;
+
   Samples samples;
   std::vector<double> log_ratios;
   for (int pair = 0; pair < entry().sampling.samples.value_or(entry().usual_pairs); ++pair) {

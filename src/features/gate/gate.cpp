@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "portbench/base/errors.hpp"
 #include "portbench/base/interrupt.hpp"
 #include "portbench/gate/duel.hpp"
 
@@ -76,14 +77,23 @@ Outcome run_gate(const Contests& contests, const Terms& terms, const Listener& l
   for (const Duel& duel : duels) {
     compare::Finding& finding =
         (duel.is_moot() ? outcome.moot : outcome.findings).emplace_back(duel.finding());
-    const std::optional<base::Unit>& unit = duel.entry().unit;
-    if (finding.verdict == compare::Verdict::faster && unit &&
-        unit->better == base::Better::unknown)
+    if (duel.rounds().looks_both_ways && !terms.calibrates && finding.ratio &&
+        finding.ratio->value < 1 / (1 + finding.threshold))
       outcome.undirected = finding.id;
     if (terms.calibrates && finding.ratio) finding.detectable = duel.rounds().detectable();
   }
   compare::mark_unexplained(outcome.findings);
   return outcome;
+}
+
+void Outcome::require_directions() const {
+  const auto is_grave = [](const compare::Finding& each) {
+    return each.verdict <= compare::Verdict::slower;
+  };
+  if (undirected.empty() || signal != 0 || std::ranges::any_of(findings, is_grave)) return;
+  throw base::UsageError(
+      "the figure of '" + undirected +
+      R"(' fell, and nothing says whether less is better; add --lower-is-better or --higher-is-better, or in portbench.json "higher_is_better" or "lower_is_better")");
 }
 
 }  // namespace portbench::gate

@@ -25,6 +25,9 @@ struct Outcome {
   std::vector<compare::Finding> moot;      ///< cases that neither side has, with the reason
   std::string undirected;  ///< a case whose figure fell, and which is slower if that is a rate
   int signal = 0;          ///< that ended the gate early
+
+  /// Throws UsageError if a case is undirected, unless another has failed or is slower anyway.
+  void require_directions() const;
 };
 
 /// Passes over the cases that have no verdict yet, with one round for each. When the budget is

@@ -48,6 +48,12 @@ std::optional<Figure> plain_number(std::string text, bool is_callers_comma) {
 /// Takes it off `rest`. A word after a blank that is no known unit belongs to what follows.
 base::Unit take_unit(std::string_view& rest) {
   const std::size_t start = std::min(rest.find_first_not_of(" \t"), rest.size());
+  if (const std::size_t close = rest.find_first_of(")] \n", start);
+      start < rest.size() && close != std::string_view::npos &&
+      (rest[start] == '(' || rest[start] == '[') && (rest[close] == ')' || rest[close] == ']')) {
+    base::Unit stated = base::unit_named(rest.substr(start + 1, close - start - 1));
+    if (stated.better != base::Better::unknown) return stated;
+  }
   const auto is_letter = [](unsigned char c) {
     return std::isalpha(c) != 0 || c == '/' || c == '%' || c >= 0x80;
   };

@@ -63,8 +63,11 @@ void Rounds::add(double typical, std::optional<double> of_means) {
   // A slowdown below the threshold should not be called early just because its estimate has strayed
   // above.
   const compare::Verdict verdict = compare::verdict_of(now.ratio, threshold_);
-  if (verdict == compare::Verdict::slower ? now.ratio.low > 1 + threshold_ / 2
-                                          : verdict != compare::Verdict::inconclusive) {
+  const bool may_have_fallen =
+      looks_both_ways && verdict == compare::Verdict::same && now.ratio.low < 1 / (1 + threshold_);
+  if (verdict == compare::Verdict::slower
+          ? now.ratio.low > 1 + threshold_ / 2
+          : verdict != compare::Verdict::inconclusive && !may_have_fallen) {
     decision_ = now;
   }
   ++looks_;

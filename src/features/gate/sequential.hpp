@@ -39,6 +39,9 @@ class Rounds {
   /// The slowdown that as many rounds would tell from none about 95 times in 100.
   std::optional<double> detectable() const;
 
+  /// For a figure that may be a rate: it is the same only once a fall is ruled out too.
+  bool looks_both_ways = false;
+
  private:
   struct Look {
     compare::Ratio ratio;
