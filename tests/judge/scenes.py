@@ -366,9 +366,10 @@ class Validate(Scene):
 
 
 class Gate(Scene):
-    """The programs print their cost, so that no clock decides anything."""
+    """The programs print their cost, so that no clock decides anything and any budget will do."""
 
     weight = 2
+    budget = ["--budget", "0.01"]
 
     def __init__(self, random):
         super().__init__(random)
@@ -401,7 +402,7 @@ class Gate(Scene):
 
     def write(self, folder):
         return ["gate", "--harness", "command", "--metric", r"took (\S+)",
-                "--baseline", self.before, "--candidate", self.after]
+                "--baseline", self.before, "--candidate", self.after, *self.budget]
 
 
 class Bisect(Gate):
@@ -416,7 +417,7 @@ class Bisect(Gate):
             subprocess.run([*git, "add", "solve"], cwd=folder, check=True)
             subprocess.run([*git, "commit", "-qm", str(k)], cwd=folder, check=True)
         return ["bisect", "HEAD~2", "HEAD", "--harness", "command", "--metric", r"took (\S+)",
-                "--build", "true", "--program", "sh solve", "--builds", ".builds"]
+                "--build", "true", "--program", "sh solve", "--builds", ".builds", *self.budget]
 
 
 class Project(Gate):
@@ -446,7 +447,7 @@ class Project(Gate):
                     for name in ("solve", "other")]
         settings = {"base": "HEAD", "build": "true", "programs": programs, "rules": self.rules}
         (folder / "portbench.json").write_text(json.dumps(settings))
-        return ["gate", "--builds", ".builds"]
+        return ["gate", "--builds", ".builds", *self.budget]
 
 
 KINDS = [Compare, TrendOfFiles, TrendOfTable, Accept, Health, Validate, Gate, Bisect, Project]

@@ -39,6 +39,16 @@ bool shell_has_complained(const std::string& errors) {
   });
 }
 
+/// A script's shell names the script and the line, as in "run.sh: 3: ./solve: not found".
+bool script_has_complained(const std::string& errors) {
+  return std::ranges::any_of(base::split(errors, '\n'), [](const std::string& line) {
+    const std::vector<std::string> parts = base::split(line, ':');
+    return parts.size() > 2 && base::to_number(base::trim(base::replaced(parts[1], "line", ""))) &&
+           (shell_has_complained("sh: " + line) ||
+            parts[2].find("Segmentation fault") != std::string::npos);
+  });
+}
+
 class Command {
  public:
   Command(Setting setting, Contestants contestants, Waiting waiting)
@@ -59,6 +69,11 @@ class Command {
     if (!done.failure.empty()) throw Trouble{side, done.explain("it " + done.failure)};
     if (shell_has_complained(done.last_errors))
       throw Trouble{side, done.explain("a part of it did not run")};
+    // A script may always have tried something that is not there.
+    complaints_[side] =
+        script_has_complained(done.last_errors) ? done.explain("a part of it did not run") : "";
+    if (complaints_[baseline] == "" && !complaints_[candidate].value_or("").empty())
+      throw Trouble{candidate, *complaints_[candidate]};
     SharedRuns::Run run{done.seconds};
     if (!prints_figures) run.figures[""] = {done.seconds};
     varying_.clear();
@@ -159,8 +174,9 @@ class Command {
   Contestants contestants_;
   Waiting waiting_;
   std::map<std::string, Pattern> patterns_;
-  std::vector<std::string_view> varying_;              ///< the matches in the latest output
-  std::array<std::optional<std::string>, 2> outputs_;  ///< of each side's latest run
+  std::array<std::optional<std::string>, 2> complaints_;  ///< of each side's latest run
+  std::vector<std::string_view> varying_;                 ///< the matches in the latest output
+  std::array<std::optional<std::string>, 2> outputs_;     ///< of each side's latest run
 };
 
 }  // namespace
