@@ -128,8 +128,7 @@ if(schema_python)
   add_test(NAME Releases.FilesAndWorkersStillServe
     COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/releases/promises_test.py" "$<TARGET_FILE:portbench>")
   add_test(NAME Verdicts.CatchPlantedFaults
-    COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/judge/planted_faults_test.py" "$<TARGET_FILE:portbench>"
-            $<$<BOOL:${PORTBENCH_SANITIZE}>:40> COMMAND_EXPAND_LISTS)
+    COMMAND "${schema_python}" "${CMAKE_CURRENT_SOURCE_DIR}/judge/planted_faults_test.py" "$<TARGET_FILE:portbench>")
   set_tests_properties(Schemas.DescribeRealFiles Report.WorksInABrowser PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
