@@ -275,7 +275,7 @@ class Accept(Files):
             node["cases"][0]["gpu_uuid"] = "GPU-0-0"
 
     def spoil_by_dropping_a_node(self):
-        del self.nodes[self.name]
+        self.nodes = {name: node for name, node in self.nodes.items() if node is not self.node}
 
     def spoil_by_repeating_a_node(self):
         self.nodes = {name: self.node for name in self.nodes}
