@@ -212,4 +212,8 @@ std::string format_seconds(double seconds) {
   return quantity_text(seconds, fitting_unit(seconds, "s"));
 }
 
+std::string format_port_rate(double bytes_per_second) {
+  return fmt::format("{:g} Gb/s", bytes_per_second * 8e-9);
+}
+
 }  // namespace portbench::base

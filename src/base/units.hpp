@@ -40,5 +40,7 @@ std::string quantity_text(double value, const Unit& unit, int digits = 3);
 
 std::string format_bytes(std::int64_t bytes);
 std::string format_seconds(double seconds);
+/// In Gb/s, as the makers of networks name it.
+std::string format_port_rate(double bytes_per_second);
 
 }  // namespace portbench::base

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "portbench/accept/specification.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/plan/entries.hpp"
 
 // What a rule requires of the hardware, besides its speed.
@@ -25,10 +26,6 @@ std::string any_of_them(const Names& patterns) {
   return base::replaced(base::join(patterns, " or "), "\\", "");
 }
 const char* on_or_off(bool is_on) { return is_on ? "on" : "off"; }
-
-std::string gigabits(double bytes_per_second) {
-  return fmt::format("{:g} Gb/s", bytes_per_second * 8e-9);
-}
 
 /// A rule that names no back end is taken for the GPUs', unless another tool measures its case.
 bool is_about_gpus(const Rule& rule) {
@@ -106,8 +103,8 @@ Names host_fact_breaches(const machine::Machine& host, const Rule& rule) {
   breaches.require_bytes("RAM", host.cpu.ram_bytes(), rule.min_ram_bytes);
   if (rule.min_port_rate)
     breaches.require(host.network_bytes_per_second() >= *rule.min_port_rate * (1 - 1e-6),
-                     "active ports' rate", gigabits(host.network_bytes_per_second()),
-                     "at least " + gigabits(*rule.min_port_rate));
+                     "active ports' rate", base::format_port_rate(host.network_bytes_per_second()),
+                     "at least " + base::format_port_rate(*rule.min_port_rate));
   return breaches.found;
 }
 
@@ -153,7 +150,8 @@ Names facts_of(const Rule& rule) {
   if (!rule.cpu_models.empty()) facts.push_back(any_of_them(rule.cpu_models));
   if (rule.min_cores) facts.push_back(base::counted(*rule.min_cores, "core"));
   if (rule.min_ram_bytes) facts.push_back(base::format_bytes(*rule.min_ram_bytes) + " of RAM");
-  if (rule.min_port_rate) facts.push_back("active ports of " + gigabits(*rule.min_port_rate));
+  if (rule.min_port_rate)
+    facts.push_back("active ports of " + base::format_port_rate(*rule.min_port_rate));
   return facts;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "portbench/accept/contract.hpp"
+#include "portbench/base/units.hpp"
 
 namespace portbench::accept {
 namespace {
@@ -89,8 +90,7 @@ Line host_line(const Rule& rule) {
   Line line;
   if (!rule.cpu_models.empty()) line.add("cpu_model", one_or_list(rule.cpu_models));
   if (rule.min_cores) line.add("min_cores", *rule.min_cores);
-  if (rule.min_port_rate)
-    line.add("min_port_rate", fmt::format("{:g} Gb/s", *rule.min_port_rate * 8e-9));
+  if (rule.min_port_rate) line.add("min_port_rate", base::format_port_rate(*rule.min_port_rate));
   if (rule.min_ram_bytes) line.add("min_ram", fmt::format("{} GiB", *rule.min_ram_bytes >> 30U));
   return line;
 }

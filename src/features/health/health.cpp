@@ -3,6 +3,7 @@
 #include <span>
 
 #include "portbench/base/statistics.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/health/examination.hpp"
 #include "portbench/machine/kernel_log.hpp"
 #include "portbench/run/report.hpp"
@@ -218,9 +219,9 @@ void for_each_finding(const results::Result& result, const Take& take) {
       take(node,
            finding(
                "Network", "ports", State::failed,
-               fmt::format(
-                   "its active ports have {:g} Gb/s, and most nodes' have {:g}; check their cables",
-                   node.network_bytes_per_second() * 8e-9, usual_ports * 8e-9)));
+               fmt::format("its active ports have {}, and most nodes' have {}; check their cables",
+                           base::format_port_rate(node.network_bytes_per_second()),
+                           base::format_port_rate(usual_ports))));
     for (const judge::Entry& each : host_findings(node, by_host[node.host], result))
       take(node, each);
     if (node.gpus.size() < most_gpus)

@@ -1,4 +1,5 @@
 #include "portbench/base/statistics.hpp"
+#include "portbench/base/units.hpp"
 #include "portbench/health/health.hpp"
 #include "portbench/import/hardware.hpp"
 #include "portbench/offers/sections.hpp"
@@ -51,7 +52,7 @@ std::string parts_of(const machine::Machine& node) {
   const double network = node.network_bytes_per_second();
   return fmt::format("{} with {}{}", node.cpu.model,
                      kinds.empty() ? "no GPU" : base::join(kinds, " and "),
-                     network > 0 ? fmt::format(" and ports of {:g} Gb/s", network * 8e-9) : "");
+                     network > 0 ? " and ports of " + base::format_port_rate(network) : "");
 }
 
 /// A node that has other parts than most have.
