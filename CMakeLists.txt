@@ -17,6 +17,8 @@ endif()
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
+# From the installed executable to the libraries that a package brings along.
+file(RELATIVE_PATH to_bundle "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/portbench")
 include(Toolchain)
 include(Benchmarks)
 include(Modules)

@@ -47,7 +47,6 @@ install(FILES "${PROJECT_BINARY_DIR}/portbenchConfig.cmake" "${PROJECT_BINARY_DI
 # The archive's own libraries. DT_RPATH, unlike DT_RUNPATH, also serves the libraries that they need.
 set(PORTBENCH_LICENCES "" CACHE PATH "Licences for the archive, where no package manager gives them")
 set(bundle_folder "${CMAKE_INSTALL_LIBDIR}/portbench")
-file(RELATIVE_PATH to_bundle "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/portbench")
 set_property(TARGET portbench APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_bundle}")
 target_link_options(portbench PRIVATE -Wl,--disable-new-dtags)
 # These two are loaded at run time, to name what got slower.

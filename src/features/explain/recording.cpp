@@ -64,9 +64,9 @@ void Recording::inject(Environment& environment) const {
   for (const char* name : {"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH"})
     environment[name] = probe_path();
   std::error_code absent;
-  const auto prefix =
-      std::filesystem::read_symlink("/proc/self/exe", absent).parent_path().parent_path();
-  for (const auto& file : std::filesystem::directory_iterator(prefix / "lib/portbench", absent)) {
+  const auto bundle =
+      std::filesystem::read_symlink("/proc/self/exe", absent).parent_path() / PORTBENCH_TO_BUNDLE;
+  for (const auto& file : std::filesystem::directory_iterator(bundle, absent)) {
     if (file.path().filename().string().starts_with("libcupti."))
       environment[probe::bundled_cupti_variable] = file.path().string();
   }
