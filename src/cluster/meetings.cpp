@@ -1,5 +1,4 @@
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "portbench/base/errors.hpp"
 #include "portbench/base/interrupt.hpp"
@@ -46,7 +45,7 @@ std::vector<int> Meetings::wait_for(const std::vector<std::shared_ptr<Line>>& li
   base::ActiveClock clock;
   for (int naps = 0; std::erase_if(busy, std::mem_fn(&Line::is_done)), !busy.empty(); ++naps) {
     if (clock.seconds() > patience || base::interrupting_signal() != 0) break;
-    std::this_thread::sleep_for(std::chrono::microseconds(naps < 50 ? 50 : 1000));
+    nap(naps);
   }
   std::vector<int> silent;
   for (const std::shared_ptr<Line>& line : busy) {

@@ -107,13 +107,17 @@ void call_and_sleep(const char* name, Arguments... arguments) {
   for (int done = 0, naps = 0; call("MPI_Test", &request, &done, mpi().no_status), done == 0;
        ++naps) {
     base::throw_if_interrupted();
-    std::this_thread::sleep_for(std::chrono::microseconds(naps < 50 ? 50 : 1000));
+    nap(naps);
   }
 }
 
 std::vector<std::shared_ptr<void>> abandoned;
 
 }  // namespace
+
+void nap(int naps_so_far) {
+  std::this_thread::sleep_for(std::chrono::microseconds(naps_so_far < 50 ? 50 : 1000));
+}
 
 Communicator Communicator::start() {
   // With it, Cray's MPICH aborts unless its GPU library is linked in. All our buffers are the

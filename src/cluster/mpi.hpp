@@ -11,6 +11,9 @@ namespace portbench::cluster {
 /// register, and on a little-endian machine this type also receives either.
 using MpiHandle = std::uintptr_t;
 
+/// Sleeps between two looks at a message, and longer once many looks have been in vain.
+void nap(int naps_so_far);
+
 /// Some ranks, all of which make each call. They sleep while they wait, so that a waiting
 /// supervisor takes no time from a worker. Waits throw Interrupted, and failures RunError.
 class Communicator {
