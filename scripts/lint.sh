@@ -38,7 +38,8 @@ flags=(-std=c++20 -fopenmp -Wall -Wextra -Wno-deprecated-declarations
   -Wno-missing-field-initializers -Itests
   -Ibuild/src/results -DPORTBENCH_CUDA_ARCHITECTURES='""' -DPORTBENCH_CUDA_LIBRARIES='""'
   -DPORTBENCH_EXECUTABLE='""' -DPORTBENCH_SOURCE='""' -DPORTBENCH_TEST_SUITE='""'
-  -DPORTBENCH_TEST_PROGRAMS='""' -DPORTBENCH_PROBE='""' -DPORTBENCH_CUDA_ROOT='""' -isystem /usr/include/trilinos)
+  -DPORTBENCH_TEST_PROGRAMS='""' -DPORTBENCH_PROBE='""' -DPORTBENCH_TO_BUNDLE='""'
+  -DPORTBENCH_CUDA_ROOT='""' -isystem /usr/include/trilinos)
 for folder in build/include/*; do flags+=("-I$folder"); done
 nvcc=$(sed -n 's/^set(CMAKE_CUDA_COMPILER "\(.*\)")$/\1/p' build/CMakeFiles/*/CMakeCUDACompiler.cmake 2>/dev/null || true)
 toolkit=${nvcc%/bin/nvcc}
