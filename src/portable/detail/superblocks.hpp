@@ -134,8 +134,7 @@ struct Superblocks {
     const std::uint32_t current = native::atomic_load(cursor) - 1;
 
     Grant grant;
-    if (current < count && header(current).size_class() == size_class)
-      grant = draw_tickets(current, size_class, wanted);
+    if (current < count) grant = draw_tickets(current, size_class, wanted);
     if (grant.count == 0) {
       const Demand demand{size_class, wanted, shard * (count >> shift), current};
       if constexpr (native::shortens_searches) grant = take_next(demand, grant);
@@ -283,7 +282,7 @@ struct Superblocks {
     const SuperblockHeader before{native::add_to_word(header_word(superblock), wanted)};
     if (before.size_class() == size_class)
       return {superblock, before.claimed(), before.grants(wanted, capacity(size_class))};
-    // It changed class since the caller looked.
+    // It has changed class since a cursor or a walk found it.
     count_freed(superblock, before.grants(wanted, capacity(before.size_class())));
     return {};
   }

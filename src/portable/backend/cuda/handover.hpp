@@ -7,9 +7,15 @@
 // The device side of backend/host/handover.hpp, which holds the contracts.
 namespace portbench::detail::native {
 
-/// __threadfence() is sequentially consistent, which nothing here needs.
+// __threadfence() is sequentially consistent, which nothing here needs. A fence that only acquires
+// does not wait for the thread's earlier writes.
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 13
+PORTBENCH_FUNCTION void before_giving() { asm volatile("fence.release.gpu;" ::: "memory"); }
+PORTBENCH_FUNCTION void after_taking() { asm volatile("fence.acquire.gpu;" ::: "memory"); }
+#else
 PORTBENCH_FUNCTION void before_giving() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 PORTBENCH_FUNCTION void after_taking() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+#endif
 
 PORTBENCH_FUNCTION std::uint64_t load_word(const std::uint64_t* word) {
   std::uint64_t value = 0;
