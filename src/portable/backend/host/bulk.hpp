@@ -84,14 +84,32 @@ std::array<const T*, Count> typed(const Staging::Addresses& addresses, std::size
   return inputs;
 }
 
-/// Takes short loops on one thread, which would notice the cost of a walk. False if it does
-/// nothing.
+/// Each cache line that the threads must fetch from the caller costs a Xeon 0.2 us, so the task
+/// holds all that it needs.
+template <class T, std::size_t Count, class F>
+__attribute__((noinline)) void transform_short_shares(const HostBackend& exec, Index size,
+                                                      T* output,
+                                                      const std::array<const T*, Count>& inputs,
+                                                      const F& function) {
+  alignas(cache_line_bytes)
+      const auto task = [=, threads = exec.concurrency(), own = resolve(function)](int thread) {
+        const Share share = share_of(size, thread, threads);
+        transform_rows(output, inputs, own, share.begin, share.end);
+      };
+  exec.on_each_thread(task);
+}
+
+/// Takes short loops, which would notice the cost of a walk. False if it does nothing.
 template <class T, std::size_t Count, class F>
 inline __attribute__((always_inline)) bool transform_dense(
     const HostBackend& exec, Index size, T* output, const std::array<const T*, Count>& inputs,
     const F& function) {
-  if (exec.concurrency() > 1 || size * sizeof(T) >= interleave_from_bytes) return false;
-  transform_rows(output, inputs, resolve(function), 0, size);
+  if (size * sizeof(T) >= interleave_from_bytes) return false;
+  if (exec.concurrency() > 1) {
+    transform_short_shares(exec, size, output, inputs, function);
+  } else {
+    transform_rows(output, inputs, resolve(function), 0, size);
+  }
   return true;
 }
 
