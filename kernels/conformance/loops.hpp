@@ -90,18 +90,22 @@ void team_scratch(const Exec& exec) {
   }
 }
 
-/// Large enough for a GPU's threads to take several rows each, the last group being short.
+/// Large enough for a GPU's warps to walk along the rows, whose ends fall inside their steps.
 template <class Exec>
 void stencil_loop_visits_once(const Exec& exec) {
   for (const Layout layout : {Layout::left, Layout::right}) {
     const On<std::uint8_t, Exec, 2> plane("plane", {2903, 2897}, layout);
-    const On<std::uint8_t, Exec, 3> box("box", {199, 203, 211}, layout);
+    const On<std::uint8_t, Exec, 3> box("box", {289, 77, 384}, layout);
     parallel_for_stencil(
         exec, indices_of(plane), PORTBENCH_LAMBDA(Index i, Index j) { ++plane(i, j); });
     parallel_for_stencil(
         exec, indices_of(box), PORTBENCH_LAMBDA(Index i, Index j, Index k) { ++box(i, j, k); });
+    parallel_for(exec, indices_of(plane), PORTBENCH_LAMBDA(Index i, Index j) { ++plane(i, j); });
+    parallel_for(
+        exec, indices_of(box), PORTBENCH_LAMBDA(Index i, Index j, Index k) { ++box(i, j, k); });
     for (const Values& visits : {memory_of(exec, plane), memory_of(exec, box)})
-      expect("each index is visited once", std::ranges::count(visits, 1) == std::ssize(visits));
+      expect("each loop visits each index once",
+             std::ranges::count(visits, 2) == std::ssize(visits));
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <utility>
 
 #include "portbench/portable/backend/cuda/grid_reduce.cuh"
 #include "portbench/portable/backend/cuda/index_dividers.hpp"
@@ -74,50 +76,75 @@ __global__ void __launch_bounds__(block_threads)
   if (position < decoder.size) decoder(position, body);
 }
 
+/// In a large loop over long rows, each warp of a block walks along a piece of one row. A thread
+/// then works its addresses out once, and only adds to them.
+struct RowPieces {
+  static constexpr int rows_a_block = block_threads / warp_lanes;
+  static constexpr Index longest = 384;  ///< the fastest of 128 to 1024 for a stencil on an H200
+
+  int row_length;
+  int length;
+  Divider<std::uint32_t> in_a_row;
+};
+
+/// `rows` has an extent of 1 in the fastest dimension.
+template <int Rank, class Body>
+__global__ void __launch_bounds__(block_threads)
+    for_rows_kernel(const __grid_constant__ IndexDecoder<Rank> rows, RowPieces pieces,
+                    const __grid_constant__ Body body) {
+  std::uint32_t row = blockIdx.x;
+  const auto piece = static_cast<int>(pieces.in_a_row.split(row));
+  row = row * RowPieces::rows_a_block + threadIdx.x / warp_lanes;
+  if (row >= rows.size) return;
+  // In a dense array, each step takes whole cache lines. An update in place loses a third on an
+  // H200 where two warps share one.
+  int place = piece * pieces.length + static_cast<int>(threadIdx.x % warp_lanes) -
+              static_cast<int>(row * pieces.row_length % warp_lanes);
+  const int end = min(place + pieces.length, pieces.row_length);
+  std::array<Index, Rank> indices = rows.decode(row, rows.narrow);
+  indices.front() = rows.first_is_fastest ? place : indices.front();
+  indices.back() = rows.first_is_fastest ? indices.back() : place;
+  const Index first_step = rows.first_is_fastest ? warp_lanes : 0;
+#pragma unroll 1
+  for (; place < end; place += warp_lanes) {
+    if (place >= 0) call_with<Rank>(body, indices);
+    indices.front() += first_step;
+    indices.back() += warp_lanes - first_step;
+  }
+}
+
+/// False if it does nothing.
+template <int Rank, class Body>
+bool for_rows(const Cuda& exec, LoopOrder order, Index shortest_row, const Body& body) {
+  const Index row = std::exchange(order.extents[order.first_is_fastest ? 0 : Rank - 1], 1);
+  if (order.size < Index{1} << 23U || order.size >= Index{1} << 37U || row < shortest_row ||
+      row > INT32_MAX / 2 || order.size / row < 8 * RowPieces::rows_a_block)
+    return false;
+  order.size /= row;
+  const Index reach = row % warp_lanes == 0 ? row : row + warp_lanes - 1;
+  const Index count = divide_up(reach, RowPieces::longest);
+  const auto length = static_cast<int>(round_up(divide_up(reach, count), warp_lanes));
+  launch(exec, for_rows_kernel<Rank, Body>, divide_up(order.size, RowPieces::rows_a_block) * count,
+         block_threads, IndexDecoder<Rank>(order),
+         {static_cast<int>(row), length, Divider(static_cast<std::uint32_t>(count))}, body);
+  return true;
+}
+
 template <class Indices, class Body>
-void for_each(const Cuda& exec, const Indices& range, const Body& body) {
+void for_each(const Cuda& exec, const Indices& range, const Body& body,
+              Index shortest_row = 8 * warp_lanes) {
+  if constexpr (std::same_as<Indices, IndexSpace<2>> || std::same_as<Indices, IndexSpace<3>>) {
+    if (for_rows<Indices::arity>(exec, range.order(), shortest_row, body)) return;
+  }
   auto decoder = decoder_for(range);
   launch(exec, for_each_kernel<decltype(decoder), Body>, divide_up(decoder.size, block_threads),
          block_threads, decoder, body);
 }
 
-/// In a large stencil, a thread takes this many neighbours in the second fastest dimension. It then
-/// finds its indices once, and most of what it reads in the first cache. Loops that read no
-/// neighbours lose up to a fifth that way on an H200, so the caller must ask for it.
-inline constexpr int rows_a_thread = 4;
-
-/// `decoder` counts that dimension in groups of rows.
-template <int Rank, class Body>
-__global__ void __launch_bounds__(block_threads)
-    for_rows_kernel(const __grid_constant__ IndexDecoder<Rank> decoder, int rows,
-                    const __grid_constant__ Body body) {
-  const std::uint32_t position = blockIdx.x * block_threads + threadIdx.x;
-  if (position >= decoder.size) return;
-  std::array<Index, Rank> indices = decoder.decode(position, decoder.narrow);
-  const bool steps_second = Rank == 3 || decoder.first_is_fastest;
-  const int first = rows_a_thread * static_cast<int>(steps_second ? indices[1] : indices[0]);
-  indices[0] = steps_second ? indices[0] : first;
-  indices[1] = steps_second ? first : indices[1];
-#pragma unroll 1
-  for (int left = min(rows_a_thread, rows - first); left > 0; --left) {
-    call_with<Rank>(body, indices);
-    indices[0] += steps_second ? 0 : 1;
-    indices[1] += steps_second ? 1 : 0;
-  }
-}
-
+/// A stencil has so many addresses to work out that shorter rows pay.
 template <int Rank, class Body>
 void for_stencil(const Cuda& exec, const IndexSpace<Rank>& indices, const Body& body) {
-  LoopOrder order = indices.order();
-  Index& groups = order.extents[Rank == 3 || order.first_is_fastest ? 1 : 0];
-  const Index rows = groups;
-  if (order.size < Index{1} << 23U || order.size > INT32_MAX || rows < 4 * rows_a_thread ||
-      order.extents[order.first_is_fastest ? 0 : Rank - 1] < 4 * warp_lanes)
-    return for_each(exec, indices, body);
-  groups = divide_up(rows, rows_a_thread);
-  order.size = order.size / rows * groups;
-  launch(exec, for_rows_kernel<Rank, Body>, divide_up(order.size, block_threads), block_threads,
-         IndexDecoder<Rank>(order), static_cast<int>(rows), body);
+  for_each(exec, indices, body, 4 * warp_lanes);
 }
 
 template <class Body>
