@@ -6,8 +6,12 @@ It needs a GPU, nvcc and PyTorch. Tune on some seeds, and report on others.
 """
 
 import argparse
+import concurrent.futures
+import contextlib
 import ctypes
 import math
+import multiprocessing
+import os
 import pathlib
 import random
 import statistics
@@ -17,6 +21,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch  # type: ignore
+from torch._inductor.runtime.benchmarking import benchmarker  # type: ignore
 
 TYPES = {"f64": torch.float64, "f32": torch.float32, "u8": torch.uint8}
 ARRAY_BYTES = 500_000_000
@@ -27,6 +32,11 @@ class Tensor(ctypes.Structure):
     _fields_ = [("data", ctypes.c_void_p), ("element_bytes", ctypes.c_int64),
                 ("rank", ctypes.c_int64), ("extents", ctypes.c_int64 * 7),
                 ("strides", ctypes.c_int64 * 7)]
+
+
+def described(tensor: Any) -> Any:
+    return ctypes.byref(Tensor(tensor.data_ptr(), tensor.element_size(), tensor.dim(),
+                               tuple(tensor.shape), tensor.stride()))
 
 
 class Trial(NamedTuple):
@@ -110,37 +120,83 @@ def median_seconds(runs: list[Callable[[], Any]]) -> list[float]:
     return [statistics.median(own) for own in samples]
 
 
-def rates(library: ctypes.CDLL, trial: Trial) -> list[float]:
-    """In GB/s: of the library, of torch.compile and of a plain copy."""
-    arguments = [ctypes.byref(Tensor(each.data_ptr(), each.element_size(), each.dim(),
-                                     tuple(each.shape), each.stride())) for each in trial.tensors]
-    function = getattr(library, "library_" + trial.function)
-    torch.compiler.reset()
-    compiled = torch.compile(trial.reference, dynamic=False, mode="max-autotune-no-cudagraphs")
-    expected = trial.tensors[0].clone()
-    compiled(expected, *trial.tensors[1:])
-    function(*arguments)
-    tolerance = 1e-4 if trial.function == "dot" else 0  # All other results are exact.
-    torch.testing.assert_close(trial.tensors[0], expected, rtol=tolerance, atol=0)
-
-    size = min(each.nbytes for each in trial.tensors if each.dim() > 0)
-    source, copy = filled([size], torch.uint8), filled([size], torch.uint8)
-    seconds = median_seconds([lambda: function(*arguments), lambda: compiled(*trial.tensors),
-                              lambda: copy.copy_(source)])
-    return [count * size / time / 1e9 for count, time in zip((trial.passes,) * 2 + (2,), seconds)]
+class Job(NamedTuple):
+    kind: str
+    type_name: str
+    seed: int
+    number: int
+    compiles: bool
 
 
-def load_library(path: pathlib.Path) -> ctypes.CDLL:
-    if path.is_file():
-        return ctypes.CDLL(str(path.resolve()))
-    with tempfile.TemporaryDirectory() as scratch:
-        built = pathlib.Path(scratch) / "shape-trials.so"
-        subprocess.run(
-            ["nvcc", "-std=c++20", "-O3", "-arch=native", "--extended-lambda", "--shared",
-             "--expt-relaxed-constexpr", "-Xcompiler=-fopenmp,-fPIC", f"-I{path}/include",
-             pathlib.Path(__file__).with_suffix(".cu"), *path.glob("lib*/libportbench_portable.a"),
-             "-o", built], check=True)
-        return load_library(built)
+class Worker:
+    """One of the processes that compile at the same time, and take turns at the GPU."""
+
+    library: ctypes.CDLL
+    gpu: Any
+
+    @classmethod
+    def start(cls, library: str, gpu: Any) -> None:
+        cls.library, cls.gpu = ctypes.CDLL(library), gpu
+        cls.library.library_stream.restype = ctypes.c_void_p
+        torch.cuda.set_stream(torch.cuda.ExternalStream(cls.library.library_stream()))
+        time_variant = benchmarker.benchmark_gpu
+
+        def in_turn(*arguments: Any, **options: Any) -> Any:
+            with gpu:
+                return time_variant(*arguments, **options)
+
+        benchmarker.benchmark_gpu = in_turn
+
+    @classmethod
+    def rates(cls, job: Job) -> tuple[str, dict[str, float]]:
+        """The shape, and the speeds in GB/s."""
+        draw = random.Random(f"{job.seed} {job.kind} {job.type_name} {job.number}")
+        with cls.gpu:
+            torch.cuda.empty_cache()
+            trial = KINDS[job.kind](draw, TYPES[job.type_name])
+            expected = trial.tensors[0].clone()
+            torch.cuda.synchronize()
+        reference = trial.reference
+        if job.compiles:
+            torch.compiler.reset()
+            reference = torch.compile(reference, dynamic=False, mode="max-autotune-no-cudagraphs")
+        with contextlib.nullcontext() if job.compiles else cls.gpu:
+            reference(expected, *trial.tensors[1:])
+            torch.cuda.synchronize()
+
+        arguments = [described(each) for each in trial.tensors]
+        function = getattr(cls.library, "library_" + trial.function)
+        runs = {"the library": lambda: function(*arguments)}
+        if job.compiles:
+            runs["torch.compile"] = lambda: reference(*trial.tensors)
+        with cls.gpu:
+            function(*arguments)
+            if trial.function == "dot":
+                torch.testing.assert_close(trial.tensors[0], expected, rtol=1e-4, atol=0)
+            elif not torch.equal(trial.tensors[0], expected):  # These results are exact.
+                raise AssertionError(f"{job.kind} of {trial.shape} is wrong")
+            source = trial.tensors[-1]
+            if trial.function in ("axpby", "dot"):
+                alike = described(source.t().view(source.shape))
+                runs["one layout"] = lambda: function(*arguments[:-1], alike)
+            size = min(each.nbytes for each in trial.tensors if each.dim() > 0)
+            dense = filled([2, size // 256 * 256], torch.uint8)
+            runs["a copy"] = lambda: dense[0].copy_(dense[1])
+            seconds = median_seconds(list(runs.values()))
+        return trial.shape, {name: (2 if name == "a copy" else trial.passes) * size / time / 1e9
+                             for name, time in zip(runs, seconds)}
+
+
+def build_library(prefix: pathlib.Path, folder: str) -> str:
+    if prefix.is_file():
+        return str(prefix.resolve())
+    built = f"{folder}/shape-trials.so"
+    subprocess.run(
+        ["nvcc", "-std=c++20", "-O3", "-arch=native", "--extended-lambda", "--shared",
+         "--expt-relaxed-constexpr", "-Xcompiler=-fopenmp,-fPIC", f"-I{prefix}/include",
+         pathlib.Path(__file__).with_suffix(".cu"), *prefix.glob("lib*/libportbench_portable.a"),
+         "-o", built], check=True)
+    return built
 
 
 def main() -> None:
@@ -148,27 +204,36 @@ def main() -> None:
     parser.add_argument("prefix", type=pathlib.Path,
                         help="where portbench is installed, or shape-trials.cu as a shared library")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--shapes", type=int, default=60, help="for each kind and type")
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument("--permutations", type=int, default=60, help="shapes for each type")
+    parser.add_argument("--shapes", type=int, default=4, help="for each other kind and type")
+    parser.add_argument("--compiled", type=int, default=60,
+                        help="so many shapes of each kind and type also go to torch.compile")
     parser.add_argument("--types", nargs="+", choices=TYPES, default=list(TYPES))
+    parser.add_argument("--workers", type=int, default=12, help="each needs 5 GB on the GPU")
     options = parser.parse_args()
-    library = load_library(options.prefix)
-    library.library_stream.restype = ctypes.c_void_p
-    torch.cuda.set_stream(torch.cuda.ExternalStream(library.library_stream()))
-    print(torch.cuda.get_device_name(), "with PyTorch", torch.__version__)
-    for kind in options.kinds:
-        for name in (name for name in options.types if name != "u8" or kind == "permutation"):
-            draw = random.Random(f"{options.seed} {kind} {name}")
-            found = []
-            for _ in range(options.shapes):
-                trial = KINDS[kind](draw, TYPES[name])
-                found.append(rates(library, trial))
-                print("  {} {} {}: {:.0f} GB/s; torch.compile {:.0f}; a copy {:.0f}".format(
-                    kind, name, trial.shape, *found[-1]), flush=True)
-            for column, peer in ((1, "torch.compile"), (2, "a copy")):
-                ratios = [row[0] / row[column] for row in found]
-                print(f"{kind} {name} over {peer}: {statistics.geometric_mean(ratios):.2f} as a "
-                      f"geometric mean, and {min(ratios):.2f} at worst")
+    jobs = [Job(kind, name, options.seed, number, number < options.compiled)
+            for kind in KINDS for name in options.types if name != "u8" or kind == "permutation"
+            for number in range(options.permutations if kind == "permutation" else options.shapes)]
+    jobs.sort(key=lambda job: not job.compiles)
+    os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    ratios: dict[str, list[float]] = {}
+    processes = multiprocessing.get_context("spawn")
+    with tempfile.TemporaryDirectory() as folder, concurrent.futures.ProcessPoolExecutor(
+            options.workers, processes, Worker.start,
+            (build_library(options.prefix, folder), processes.RLock())) as workers:
+        print(torch.cuda.get_device_name(), "with PyTorch", torch.__version__)
+        started = {workers.submit(Worker.rates, job): job for job in jobs}
+        for finished in concurrent.futures.as_completed(started):
+            title = "{} {}".format(*started[finished])
+            shape, rates = finished.result()
+            print(f"  {title} {shape}:", "; ".join(f"{name} {rate:.0f}" for name, rate
+                                                   in rates.items()), "GB/s", flush=True)
+            own = rates.pop("the library")
+            for peer, rate in rates.items():
+                ratios.setdefault(f"{title} over {peer}", []).append(own / rate)
+    for title, found in sorted(ratios.items()):
+        print(f"{title}, {len(found)} shapes: {statistics.geometric_mean(found):.2f} as a "
+              f"geometric mean, and {min(found):.2f} at worst")
 
 
 if __name__ == "__main__":
