@@ -35,11 +35,13 @@ set_source_files_properties(backend/host/exact_dot.cpp PROPERTIES
 
 if(portbench_has_cuda)
   target_sources(portbench_portable PRIVATE
-    backend/cuda/box_loops.cpp backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
-    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/copy.cu backend/cuda/tiling.cpp
+    backend/cuda/box_cut.cpp backend/cuda/box_layout.cpp backend/cuda/box_loops.cpp
+    backend/cuda/cuda.cpp backend/cuda/devices.cpp backend/cuda/index_dividers.cpp
+    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/copy.cu
     backend/cuda/transfer.cpp backend/cuda/placement.cpp backend/cuda/streams.cpp)
-  set_source_files_properties(backend/cuda/box_loops.cpp backend/cuda/cuda.cpp backend/cuda/index_dividers.cpp
-    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/tiling.cpp backend/cuda/transfer.cpp
+  set_source_files_properties(backend/cuda/box_cut.cpp backend/cuda/box_layout.cpp backend/cuda/box_loops.cpp
+    backend/cuda/cuda.cpp backend/cuda/index_dividers.cpp
+    backend/cuda/memory.cpp backend/cuda/pool_setup.cpp backend/cuda/transfer.cpp
     backend/cuda/placement.cpp backend/cuda/streams.cpp PROPERTIES UNITY_GROUP cuda)
   # So that a program links only the runtime calls that it uses.
   target_compile_options(portbench_portable PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections>")

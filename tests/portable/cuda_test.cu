@@ -4,6 +4,7 @@
 #include "portable/stream_model.hpp"
 #include "portable/vector_model.hpp"
 #include "portbench/portable/mdspan.hpp"
+#include "portbench/portable/parallel.hpp"
 #include "portbench/portable/subview.hpp"
 #include "support/gpu.hpp"
 
@@ -23,6 +24,12 @@ void expect_same_elements(const View<int>& view, const Span& span) {
     const Index k = n % view.extent(2);
     ASSERT_EQ(&view(i, j, k), &span(i, j, k));
   }
+}
+
+void number_cyclically(const Cuda& exec, const View<float, 2, CudaSpace>& view) {
+  parallel_for(
+      exec, indices_of(view),
+      PORTBENCH_LAMBDA(Index i, Index j) { view(i, j) = static_cast<float>((3 * i + j) % 13); });
 }
 
 // These two need the toolkit's headers, but no GPU.
@@ -88,6 +95,38 @@ TEST(ModelOnGpu, Copies) {
 TEST(ModelOnGpu, Blas) {
   SKIP_WITHOUT_GPU();
   expect_blas_follows_the_model(Cuda());
+}
+
+TEST(ModelOnGpu, CopiesInBoxes) {
+  SKIP_WITHOUT_GPU();
+  expect_copies_follow_the_model<std::uint8_t>(Cuda(), {60, large_extents});
+  expect_copies_follow_the_model<std::uint16_t>(Cuda(), {30, large_extents});
+  expect_copies_follow_the_model<float>(Cuda(), {30, large_extents});
+  expect_copies_follow_the_model<double>(Cuda(), {30, large_extents});
+}
+
+TEST(ModelOnGpu, BlasInBoxes) {
+  SKIP_WITHOUT_GPU();
+  expect_blas_follows_the_model<float>(Cuda(), {48, large_extents});
+  expect_blas_follows_the_model<double>(Cuda(), {48, large_extents});
+}
+
+TEST(Gpu, ReordersAndSumsMoreElementsThan32BitsCount) {
+  SKIP_WITHOUT_GPU();
+  const Cuda exec;
+  const Index rows = 70'001;
+  const Index columns = 62'003;
+  if (exec.free_bytes() < 9 * static_cast<std::size_t>(rows * columns))
+    GTEST_SKIP() << "the GPU has too little memory";
+  const View<float, 2, CudaSpace> x("x", {rows, columns}, Layout::left);
+  const View<float, 2, CudaSpace> y("y", {rows, columns});
+  number_cyclically(exec, x);
+  deep_copy(exec, y, x);
+  const double squares = dot(exec, x);
+  EXPECT_EQ(dot(exec, x, y), squares);
+  axpby(exec, -1, x, 1, y);
+  EXPECT_EQ(dot(exec, y), 0);
+  EXPECT_GT(squares, static_cast<double>(x.size()));
 }
 
 TEST(ModelOnGpu, Vector) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -40,7 +41,7 @@ struct Model {
   }
 };
 
-/// Now and then empty, and often with two extents long enough for tiles.
+/// Now and then empty, and often with two extents long enough for the loops that reorder.
 inline std::vector<Index> random_extents(Random& random, Index rank) {
   std::vector<Index> extents(rank);
   for (Index& extent : extents)
@@ -51,6 +52,29 @@ inline std::vector<Index> random_extents(Random& random, Index rank) {
   }
   return extents;
 }
+
+/// Of ranks 2 to 7, with enough elements for a GPU to cut them into boxes. Some are powers of two.
+inline std::vector<Index> large_extents(Random& random, Index number) {
+  std::vector<Index> extents(2 + number % 6, 2);
+  const Index wanted = draw(random, 270'000, 500'000);
+  while (Shape<>(Extents(extents)).size() < wanted) {
+    Index& extent = extents[draw(random, 0, draw(random, 0, std::ssize(extents) - 1))];
+    extent += draw(random, 1, extent);
+  }
+  for (Index& extent : extents) {
+    if (draw(random, 0, 5) == 0) extent = std::bit_ceil(static_cast<std::size_t>(extent));
+  }
+  std::ranges::shuffle(extents, random);
+  return extents;
+}
+
+/// How many cases a test tries, and how it draws their extents from their number.
+struct Trials {
+  int count = 300;
+  std::vector<Index> (*extents)(Random&, Index) = [](Random& random, Index number) {
+    return random_extents(random, number % 8);
+  };
+};
 
 /// The dimensions in any order of speed, with or without gaps, from any start.
 inline Model random_layout(Random& random, const std::vector<Index>& extents) {
@@ -99,10 +123,10 @@ struct Modelled {
 };
 
 template <class T, class Exec>
-void expect_copies_follow_the_model(const Exec& exec) {
-  for (int seed = 0; seed < 300; ++seed) {
+void expect_copies_follow_the_model(const Exec& exec, const Trials& trials = {}) {
+  for (int seed = 0; seed < trials.count; ++seed) {
     Random random(seed);
-    const std::vector<Index> extents = random_extents(random, seed % 8);
+    const std::vector<Index> extents = trials.extents(random, seed);
     Modelled<T, Exec> to(exec, random, extents);
     Modelled<T, Exec> from(exec, random, extents);
     Modelled<T, Serial> host(Serial(), random, extents);
@@ -123,13 +147,13 @@ void expect_copies_follow_the_model(const Exec& exec) {
   }
 }
 
-template <class Exec>
-void expect_blas_follows_the_model(const Exec& exec) {
-  for (int seed = 0; seed < 300; ++seed) {
+template <class T = float, class Exec>
+void expect_blas_follows_the_model(const Exec& exec, const Trials& trials = {}) {
+  for (int seed = 0; seed < trials.count; ++seed) {
     Random random(seed);
-    const std::vector<Index> extents = random_extents(random, seed % 8);
-    Modelled<float, Exec> x(exec, random, extents);
-    Modelled<float, Exec> y(exec, random, extents);
+    const std::vector<Index> extents = trials.extents(random, seed);
+    Modelled<T, Exec> x(exec, random, extents);
+    Modelled<T, Exec> y(exec, random, extents);
     double sum = 0;
     for (std::size_t n = 0; n < x.offsets.size(); ++n) {
       y.at(n) = 2 * x.at(n) + 3 * y.at(n);

@@ -48,11 +48,6 @@ Boxing grow_box(const Walk& walk, const Crossing& crossing, Index read_goal, Ind
   return box;
 }
 
-Index room_needed(const Boxing& box, Index word) {
-  return std::max(box.volume / box.read_run * round_up(box.read_run, word),
-                  box.volume / box.written_run * round_up(box.written_run, word));
-}
-
 double cost_of(const Boxing& box, const BoxCosts& costs) {
   const auto real = [](Index number) { return static_cast<double>(number); };
   const double starts =
@@ -86,12 +81,7 @@ Boxing choose_boxes(const Walk& walk, const Crossing& crossing, const BoxCosts& 
   std::optional<Boxing> best;
   // Goals of 4, 6, 8, 12, 16, 24 and so on.
   for (Index goal = 4; !best || goal <= costs.capacity; goal += goal / (goal % 3 == 0 ? 3 : 2)) {
-    Index capacity = costs.capacity;
-    Boxing box = grow_box(walk, crossing, goal, capacity, costs.alignment);
-    while (room_needed(box, costs.word) > costs.capacity) {
-      capacity -= capacity / 16;
-      box = grow_box(walk, crossing, goal, capacity, costs.alignment);
-    }
+    const Boxing box = grow_box(walk, crossing, goal, costs.capacity, costs.alignment);
     if (!best || cost_of(box, costs) < cost_of(*best, costs)) best = box;
   }
   return *best;

@@ -36,7 +36,6 @@ struct BoxCosts {
   double read_start;  ///< starting a run costs as much as moving this many elements
   double write_start;
   double idle_share;  ///< the cost of unused capacity, as a share of that of used capacity
-  Index word = 1;     ///< runs take up their length rounded up to this
 };
 
 /// A box at the end of a dimension moves back until it fits, and so overlaps the one before it.

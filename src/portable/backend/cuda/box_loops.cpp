@@ -1,107 +1,173 @@
 #include "portbench/portable/backend/cuda/box_loops.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <deque>
+#include <numeric>
+#include <utility>
 
-#include "portbench/portable/backend/cuda/tiling.hpp"
+#include "portbench/portable/backend/cuda/box_layout.hpp"
 
 namespace portbench::detail {
 namespace {
 
-constexpr Index largest_narrow = Divider<std::uint32_t>::largest;
+/// Fewer elements stay in the cache, and give too few boxes to fill a GPU.
+constexpr Index least_boxed_elements = Index{1} << 18U;
+/// Where wide elements follow each other for this long in all operands, a strided loop is faster.
+constexpr Index long_row_bytes = 1024;
+/// Boxes whose runs could be this long in both operands need no further whole dimension.
+constexpr Index ample_run_bytes = 4096;
+/// A search takes longer than a launch, and programs repeat their shapes.
+constexpr std::size_t remembered_plans = 16;
 
-std::uint32_t narrow(Index number) { return static_cast<std::uint32_t>(number); }
+/// Tries a few boxes for each set of whole dimensions, and keeps the one that costs least.
+class BoxSearch {
+ public:
+  BoxSearch(const BoxJob& job, const Crossing& crossing)
+      : job_(job),
+        crossing_(crossing),
+        capacity_(job.room.most_threads * job.room.batch * job.elements_in(word_bytes)) {}
 
-bool suits_boxes(const Walk& walk, const Crossing& crossing, const BoxRoom& room) {
-  if (room.word > 1) return walk.strides[0][0] == 1 && walk.strides[1][crossing.order[0]] == 1;
-  return crossing.order[0] != 0 || walk.extents[0] * room.element_bytes < 256;
-}
-
-bool has_narrow_offsets(const Walk& walk, const Boxing& box) {
-  Index reach = 0;
-  for (int d = 0; d < walk.rank; ++d) {
-    reach +=
-        (box.sides[d] - 1) * std::max(walk.strides[0][d], walk.strides[box.crossing.operand][d]);
-  }
-  return reach <= UINT32_MAX && box.count <= largest_narrow;
-}
-
-/// Runs start at whole words of shared memory.
-Sides lay_out_shared(const Walk& walk, const Boxing& box, Index word, BoxLoops& loops) {
-  Sides shared_strides{};
-  Index elements = 1;
-  for (const int d : std::span(box.crossing.order).first(walk.rank)) {
-    shared_strides[d] =
-        elements < box.read_run ? elements : elements / box.read_run * round_up(box.read_run, word);
-    elements *= box.sides[d];
-    if (box.sides[d] == 1) continue;
-    loops.read[loops.rank++] = {Divider(narrow(box.sides[d])),
-                                narrow(walk.strides[box.crossing.operand][d])};
-  }
-  return shared_strides;
-}
-
-/// Boxes follow each other in the written order, so that the parts of a cut sector meet in the
-/// cache.
-void lay_out_grid(const Walk& walk, const Boxing& box, const Sides& shared_strides,
-                  BoxLoops& loops) {
-  for (int d = 0, axis = 0; d < walk.rank; ++d) {
-    const Index side = box.sides[d];
-    const Index count = divide_up(walk.extents[d], side);
-    if (side > 1) {
-      loops.written[axis++] = {Divider(narrow(side)), narrow(walk.strides[0][d]),
-                               narrow(shared_strides[d])};
+  /// The dimension that ends the shorter run becomes whole next.
+  std::optional<BoxLoops> run() {
+    unsigned whole = 0;
+    for (Index volume = 1; volume <= capacity_;) {
+      const BoxCut cut(job_.walk, crossing_, whole);
+      if (cut.down == BoxCut::none) break;
+      int next = cut.down;
+      if (cut.across == BoxCut::none) {
+        fit(cut, capacity_ / volume, 0);
+      } else {
+        try_widths(cut, capacity_ / volume);
+        const Index written = cut.before(cut.down, cut.written_order()) * cut.extents[cut.down];
+        const Index read = cut.before(cut.across, cut.read_order()) * cut.extents[cut.across];
+        if (std::min(written, read) * job_.room.element_bytes >= ample_run_bytes) break;
+        if (read < written) next = cut.across;
+      }
+      whole |= 1U << next;
+      volume *= job_.walk.extents[next];
     }
-    if (count > 1) {
-      loops.grid[loops.grid_rank++] = {Divider(narrow(count)), side, walk.extents[d] - side,
-                                       walk.strides[1][d], walk.strides[0][d]};
+    return best_ ? std::optional(best_->loops(crossing_.operand)) : std::nullopt;
+  }
+
+ private:
+  /// What an operand's strides have in common beyond a run of this length, up to a cache line.
+  Index alignment_of(int operand, Index run) const {
+    Index bits = job_.elements_in(line_bytes);
+    for (const Index stride : job_.walk.strides[operand]) bits |= stride > run ? stride : 0;
+    return bits & -bits;
+  }
+
+  /// An even part of the extent. If that wastes little, it gives a run with `inner` elements for
+  /// each index one of the alignments.
+  static Index side_of(Index extent, Index most, Index inner, std::array<Index, 2> alignments) {
+    most = std::max<Index>(most, 1);
+    if (extent <= most) return extent;
+    for (const Index alignment : {std::max(alignments[0], alignments[1]), alignments[1]}) {
+      const Index unit = alignment / std::gcd(alignment, inner);
+      if (unit <= most && most % unit * 4 <= most) return even_part(extent, most, unit);
+    }
+    return even_part(extent, most, 1);
+  }
+
+  void cut_across(BoxCut& cut, Index most) const {
+    const Index inner = cut.before(cut.across, cut.read_order());
+    const Index alignment = alignment_of(crossing_.operand, most * inner);
+    const Index sector = job_.elements_in(sector_bytes);
+    cut.sides[cut.across] =
+        side_of(cut.extents[cut.across], most, inner,
+                {alignment, alignment < sector ? job_.elements_in(word_bytes) : sector});
+  }
+
+  /// `room` is the most that the sides of `down` and `across` can multiply to.
+  void try_widths(BoxCut cut, Index room) {
+    const Index word = job_.elements_in(word_bytes);
+    const Index inner = cut.before(cut.across, cut.read_order());
+    // A row that starts inside a word takes one word more.
+    const Index spare = alignment_of(crossing_.operand, 32) < word ? word : 0;
+    Index tried = 0;
+    for (const std::size_t bytes :
+         word > 1 ? std::array{64, 96, 128, 192, 248} : std::array{128, 192, 256, 384, 512}) {
+      const Index width = job_.elements_in(bytes) - spare;
+      cut_across(cut, std::max(std::min(width / inner, room), room / cut.extents[cut.down]));
+      if (std::exchange(tried, cut.sides[cut.across]) != cut.sides[cut.across])
+        fit(cut, room / cut.sides[cut.across], width / inner);
     }
   }
+
+  /// Shrinks the box until it fits: `across` while `down` is whole and it is wider than it has to
+  /// be, and then `down`.
+  void fit(BoxCut cut, Index most, Index narrowest) {
+    const Index inner = cut.before(cut.down, cut.written_order());
+    const auto scaled = [](Index side, double load) {
+      return static_cast<Index>(static_cast<double>(side) / load);
+    };
+    while (true) {
+      const Index side = side_of(cut.extents[cut.down], most, inner,
+                                 {alignment_of(0, most * inner), job_.elements_in(sector_bytes)});
+      cut.sides[cut.down] = side;
+      const BoxLayout layout(job_, cut);
+      const double load = layout.load();
+      if (load <= 1) return consider(layout);
+      if (cut.across != BoxCut::none && !cut.is_cut(cut.down) &&
+          cut.sides[cut.across] > std::max<Index>(narrowest, 1)) {
+        cut_across(cut, scaled(cut.sides[cut.across], load));
+      } else if (side > 1) {
+        most = scaled(side + layout.halo(), load) - layout.halo();
+      } else {
+        return;
+      }
+    }
+  }
+
+  void consider(const BoxLayout& layout) {
+    if (layout.is_usable() && (!best_ || layout.cost() < best_->cost())) best_ = layout;
+  }
+
+  const BoxJob& job_;
+  const Crossing& crossing_;
+  Index capacity_;
+  std::optional<BoxLayout> best_;
+};
+
+bool suits_boxes(const Walk& walk, const Crossing& crossing, Index element_bytes) {
+  for (int k = 1; k < walk.operands; ++k) {
+    if (k != crossing.operand && walk.strides[k] != walk.strides[0]) return false;
+  }
+  const Index spacing = walk.strides[0][0];
+  if (element_bytes < Index{word_bytes}) return spacing == 1;
+  return spacing > 0 &&
+         (crossing.order[0] != 0 || walk.extents[0] * element_bytes < long_row_bytes);
 }
 
-bool is_word_aligned(const BoxLoops& loops, Index word) {
-  Index steps = loops.read_run | loops.written_run;
-  for (const auto& [axes, run] :
-       {std::pair{&loops.read, loops.read_run}, {&loops.written, loops.written_run}}) {
-    for (const BoxLoops::Axis& axis : std::span(*axes).first(loops.rank))
-      steps |= axis.stride >= run ? axis.stride : 0;
-  }
-  for (const BoxLoops::GridAxis& axis : std::span(loops.grid).first(loops.grid_rank)) {
-    for (const Index stride : {axis.read_stride, axis.written_stride})
-      steps |= axis.side * stride | axis.last_start * stride;
-  }
-  return steps % word == 0;
+bool is_same(const BoxJob& a, const BoxJob& b) {
+  return a.walk.size == b.walk.size && a.walk.rank == b.walk.rank &&
+         a.walk.extents == b.walk.extents && a.walk.strides == b.walk.strides && a.room == b.room &&
+         a.phases.read == b.phases.read && a.phases.written == b.phases.written;
 }
 
 }  // namespace
 
-std::optional<BoxLoops> plan_box_loops(const Walk& walk, const BoxRoom& room) {
+std::optional<BoxLoops> plan_box_loops(const Walk& walk, const BoxRoom& room,
+                                       const std::array<const void*, max_operands>& operands) {
+  if (walk.size < least_boxed_elements) return std::nullopt;
   const std::optional<Crossing> crossing = find_crossing(walk);
-  if (!crossing || !suits_boxes(walk, *crossing, room)) return std::nullopt;
-  const auto bytes = static_cast<double>(room.element_bytes);
-  const Boxing box = choose_boxes(walk, *crossing,
-                                  {.capacity = room.capacity,
-                                   .alignment = Index{sector_bytes} / room.element_bytes,
-                                   .read_start = 32 / bytes,
-                                   .write_start = 64 / bytes,
-                                   .idle_share = 0.5,
-                                   .word = room.word});
-  if (!has_narrow_offsets(walk, box)) return std::nullopt;
+  if (!crossing || !suits_boxes(walk, *crossing, room.element_bytes)) return std::nullopt;
+  const auto phase = [&](int operand) {
+    return static_cast<Index>(reinterpret_cast<std::uintptr_t>(operands[operand]) % line_bytes) /
+           room.element_bytes;
+  };
+  BoxJob job{walk, room, {phase(crossing->operand), phase(0)}};
+  // Small arrays get smaller boxes, so that each multiprocessor has two.
+  const Index enough =
+      walk.size / (2 * room.multiprocessors * room.batch * job.elements_in(word_bytes));
+  job.room.most_threads = std::clamp<Index>(enough / 128 * 128, 128, room.most_threads);
 
-  // A thread works its offsets out once for all its boxes. Narrow elements need more boxes to pay.
-  const Index each =
-      std::clamp<Index>(box.count / (4 * room.resident_blocks), 1, 64 / room.element_bytes);
-  BoxLoops loops{.volume = narrow(box.volume),
-                 .read_run = narrow(box.read_run),
-                 .written_run = narrow(box.written_run),
-                 .boxes = narrow(box.count),
-                 .boxes_a_block = narrow(each),
-                 .team = narrow(std::min(box.count, room.resident_blocks))};
-  lay_out_grid(walk, box, lay_out_shared(walk, box, room.word, loops), loops);
-  loops.is_word_aligned = is_word_aligned(loops, room.word);
-  const int evenness = std::countr_zero(loops.written[0].shared_stride);
-  loops.pad_shift = evenness == 0 ? 31 : std::max(evenness, room.element_bytes == 8 ? 4 : 5);
-  return loops;
+  thread_local std::deque<std::pair<BoxJob, std::optional<BoxLoops>>> recent;
+  for (const auto& [earlier, loops] : recent) {
+    if (is_same(earlier, job)) return loops;
+  }
+  if (recent.size() == remembered_plans) recent.pop_back();
+  return recent.emplace_front(job, BoxSearch(job, *crossing).run()).second;
 }
 
 }  // namespace portbench::detail

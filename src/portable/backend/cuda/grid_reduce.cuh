@@ -123,18 +123,27 @@ __global__ void __launch_bounds__(max_block_threads)
   if (threadIdx.x == 0) grid.sink(total);
 }
 
-/// Launches `kernel(arguments..., grid)`, whose threads end with `grid.add`.
+/// `start(grid)` launches so many blocks, whose threads end with `grid.add`.
+template <class R, class Sink, class Start>
+void reduce_grid(const Cuda& exec, const R& reducer, const Sink& sink, Index blocks,
+                 const Start& start) {
+  using Total = GridTotal<R, Sink>;
+  exec.with_reduction_scratch([&](void* scratch) {
+    const Total grid{scratch, reducer, sink};
+    start(grid);
+    if (blocks > Total::most_counted_blocks) {
+      launch(exec, join_totals_kernel<Total>, 1, max_block_threads, static_cast<int>(blocks), grid);
+    }
+  });
+}
+
+/// Launches `kernel(arguments..., grid)`.
 template <class R, class Sink, class... Parameters, class... Arguments>
 void reduce_grid(const Cuda& exec, const R& reducer, const Sink& sink,
                  void (*kernel)(Parameters...), Index blocks, BlockShape block,
                  const Arguments&... arguments) {
-  using Total = GridTotal<R, Sink>;
-  exec.with_reduction_scratch([&](void* scratch) {
-    const Total grid{scratch, reducer, sink};
+  reduce_grid(exec, reducer, sink, blocks, [&](const GridTotal<R, Sink>& grid) {
     launch(exec, kernel, std::max<Index>(blocks, 1), block, arguments..., grid);
-    if (blocks > Total::most_counted_blocks) {
-      launch(exec, join_totals_kernel<Total>, 1, max_block_threads, static_cast<int>(blocks), grid);
-    }
   });
 }
 

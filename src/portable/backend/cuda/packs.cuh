@@ -6,14 +6,12 @@
 #include <optional>
 #include <span>
 
-#include "portbench/portable/detail/walk.hpp"
+#include "portbench/portable/backend/cuda/box_loops.hpp"
 #include "portbench/portable/index_space.hpp"
 #include "portbench/portable/reducers.hpp"
 
 // Contiguous elements, 16 bytes at a time.
 namespace portbench::detail {
-
-inline constexpr std::size_t pack_bytes = 16;
 
 template <class T>
 concept Packable = pack_bytes % sizeof(T) == 0;
@@ -23,6 +21,13 @@ struct alignas(pack_bytes) Pack {
   static constexpr int width = pack_bytes / sizeof(T);
   T values[width];
 };
+
+template <class T>
+__device__ Pack<T> unpacked(const uint4& bits) {
+  Pack<T> pack;
+  memcpy(&pack, &bits, pack_bytes);
+  return pack;
+}
 
 /// A contiguous range as whole packs, with fewer than a pack of loose elements at each end.
 struct PackedRange {
@@ -67,7 +72,7 @@ struct PackedInputs {
     for (std::size_t k = 0; k != Count; ++k) {
       const auto* const address = reinterpret_cast<const uint4*>(inputs[k] + range.head) + pack;
       const uint4 bits = ReadOnly ? __ldg(address) : *address;
-      memcpy(&packs[k], &bits, pack_bytes);
+      packs[k] = unpacked<T>(bits);
     }
   }
 

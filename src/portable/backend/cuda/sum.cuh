@@ -2,6 +2,7 @@
 
 #include "portbench/portable/backend/cuda/grid_reduce.cuh"
 #include "portbench/portable/backend/cuda/transform.cuh"
+#include "portbench/portable/detail/boxing.hpp"
 #include "portbench/portable/reducers.hpp"
 
 // Sums over whole views on a GPU. A block takes one piece and ends, unless there are more pieces
@@ -84,24 +85,42 @@ __global__ void __launch_bounds__(block_threads)
   grid.add(total);
 }
 
-/// For a dot on an H200, three blocks on a multiprocessor were 13% faster than two.
-template <class T, std::size_t Count, class Term, class Sink>
-__global__ void __launch_bounds__(tile_threads,
-                                  Count == 2 && sizeof(T) == 8 && resident_threads == 2048 ? 3 : 2)
-    sum_tiles_kernel(const __grid_constant__ TileLoops loops, std::array<const T*, Count> inputs,
+/// A loop over boxes would spill registers. So where there are more boxes than blocks, the kernel
+/// runs several times, and each block adds to the total that it left.
+template <class Tuning, class T, std::size_t Count, class Term, class Sink>
+__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
+    sum_boxes_kernel(const __grid_constant__ BoxedInputs<T, Count> inputs, std::uint32_t first_box,
                      Term unresolved, const __grid_constant__ GridSum<Term, Sink> grid) {
   const auto term = resolve(unresolved);
+  __builtin_assume(inputs.place > 0);  // the first input is the walk's first operand
   SumOf<Term> total{};
-#pragma unroll 1
-  for (std::uint32_t tile = blockIdx.x; tile < loops.tiling.down * loops.tiling.across;
-       tile += gridDim.x) {
-    if (tile != blockIdx.x) __syncthreads();
-    visit_tile<Count>(loops, tile, inputs[0], inputs, loops.crossing,
-                      [&](Index /*offset*/, const std::array<T, Count>& values) {
-                        total += call_with<Count>(term, values);
-                      });
+  if (first_box + blockIdx.x < inputs.loops.grid.boxes) {
+    visit_box<Tuning>(
+        inputs, first_box + blockIdx.x,
+        [&](const T* /*address*/, const auto& values) {
+#pragma unroll
+          for (int lane = 0; lane < Pack<T>::width; ++lane)
+            total += call_with<Count>(term, values(lane));
+        },
+        [&](const T* /*address*/, const auto& values) { total += call_with<Count>(term, values); });
   }
+  if (first_box > 0 && threadIdx.x == 0) total += grid.totals()[blockIdx.x].value();
   grid.add(total);
+}
+
+template <class Tuning, class T, std::size_t Count, class Term, class Sink>
+void sum_boxes(const Cuda& exec, const BoxedInputs<T, Count>& inputs, const Term& term,
+               const Sink& sink) {
+  using Total = GridSum<Term, Sink>;
+  static_assert(Total::most_blocks > 2 * Total::most_counted_blocks);
+  const Index boxes = inputs.loops.grid.boxes;
+  const Index blocks = even_part(boxes, Total::most_blocks, 1);
+  reduce_grid(exec, Sum<SumOf<Term>>{}, sink, blocks, [&](const Total& grid) {
+    for (Index first = 0; first < boxes; first += blocks) {
+      launch(exec, sum_boxes_kernel<Tuning, T, Count, Term, Sink>, blocks, inputs.block(), inputs,
+             static_cast<std::uint32_t>(first), term, grid);
+    }
+  });
 }
 
 template <bool Atomic, class U, class T, std::size_t Count, class Term, class Sink>
@@ -141,12 +160,11 @@ __attribute__((noinline)) void sum_elements(const Cuda& exec, const Walk& walk,
   if constexpr (!Atomic) {
     if (walk.is_contiguous() && sum_dense(exec, walk.size, inputs, term, sink)) return;
   }
-  if constexpr (!Atomic && Tileable<T> && Count > 1) {
-    if (const auto loops = plan_tile_loops<T>(walk, false)) {
-      return reduce_grid(exec, Sum<SumOf<Term>>{}, sink, sum_tiles_kernel<T, Count, Term, Sink>,
-                         std::min(loops->tiling.count(), GridSum<Term, Sink>::most_blocks),
-                         SharedTile<T>::block_for(loops->tiling), *loops, inputs, term);
-    }
+  if constexpr (!Atomic && Boxable<T> && Count > 1) {
+    using Tuning = BoxTuning<T, Count, true>;
+    if (const auto boxed =
+            BoxedInputs<T, Count>::template plan<Tuning>(exec, walk, nullptr, inputs))
+      return sum_boxes<Tuning>(exec, *boxed, term, sink);
   }
   if (is_narrow(walk)) return sum_strided<Atomic, std::uint32_t>(exec, walk, inputs, term, sink);
   sum_strided<Atomic, std::uint64_t>(exec, walk, inputs, term, sink);

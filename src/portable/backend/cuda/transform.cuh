@@ -1,9 +1,9 @@
 #pragma once
 
+#include "portbench/portable/backend/cuda/boxes.cuh"
 #include "portbench/portable/backend/cuda/launch.cuh"
 #include "portbench/portable/backend/cuda/offsets.cuh"
 #include "portbench/portable/backend/cuda/packs.cuh"
-#include "portbench/portable/backend/cuda/tiles.cuh"
 #include "portbench/portable/detail/element.hpp"
 
 // Element-wise updates on a GPU.
@@ -94,15 +94,28 @@ void transform_strided(const Cuda& exec, const Walk& walk, bool in_place, T* out
          StridedOffsets<U, Count + 1>(walk), ragged, output, inputs, function);
 }
 
-template <class T, std::size_t Count, class F>
-__global__ void __launch_bounds__(tile_threads, Count == 1 ? resident_threads / tile_threads : 2)
-    transform_tiles_kernel(const __grid_constant__ TileLoops loops, T* output,
-                           std::array<const T*, Count> inputs, F unresolved) {
+template <class Tuning, class T, std::size_t Count, class F>
+__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks)
+    transform_boxes_kernel(const __grid_constant__ BoxedInputs<T, Count> inputs, F unresolved) {
   const auto function = resolve(unresolved);
-  visit_tile<Count + 1>(loops, blockIdx.x, output, inputs, loops.crossing - 1,
-                        [&](Index offset, const std::array<T, Count>& values) {
-                          output[offset] = call_with<Count>(function, values);
-                        });
+  const std::uint32_t spacing = inputs.loops.writing.spacing;
+  visit_box<Tuning>(
+      inputs, blockIdx.x,
+      [&](T* to, const auto& values) {
+        Pack<T> result;
+#pragma unroll
+        for (int lane = 0; lane < Pack<T>::width; ++lane)
+          result.values[lane] = call_with<Count>(function, values(lane));
+        if (spacing == 1) {
+          uint4 bits;
+          memcpy(&bits, &result, pack_bytes);
+          *reinterpret_cast<uint4*>(to) = bits;
+          return;
+        }
+#pragma unroll
+        for (int lane = 0; lane < Pack<T>::width; ++lane) to[lane * spacing] = result.values[lane];
+      },
+      [&](T* to, const auto& values) { *to = call_with<Count>(function, values); });
 }
 
 /// For operands of `size` elements each, without gaps and in one order. False if it does nothing.
@@ -131,10 +144,12 @@ __attribute__((noinline)) void transform_elements(const Cuda& exec, const Walk& 
   if constexpr (!Atomic) {
     if (walk.is_contiguous() && transform_dense(exec, walk.size, output, inputs, function)) return;
   }
-  if constexpr (!Atomic && Tileable<T> && Count > 0) {
-    if (const auto loops = plan_tile_loops<T>(walk, !in_place)) {
-      return launch(exec, transform_tiles_kernel<T, Count, F>, loops->tiling.count(),
-                    SharedTile<T>::block_for(loops->tiling), *loops, output, inputs, function);
+  if constexpr (!Atomic && Boxable<T> && Count > 0) {
+    using Tuning = BoxTuning<T, Count, false>;
+    if (const auto boxed =
+            BoxedInputs<T, Count>::template plan<Tuning>(exec, walk, output, inputs)) {
+      return launch(exec, transform_boxes_kernel<Tuning, T, Count, F>, boxed->loops.grid.boxes,
+                    boxed->block(), *boxed, function);
     }
   }
   // On an H100, two inputs of doubles were up to 10% faster at two elements a thread than at four,
