@@ -1,6 +1,8 @@
 #include "portbench/portable/backend/cuda/box_layout.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 
 namespace portbench::detail {
 namespace {
@@ -108,6 +110,14 @@ void BoxLayout::lay_out_shared() {
   }
 }
 
+/// Of those that store the same element of their words.
+Index BoxLayout::lanes_a_bank() const {
+  for (const int d : cut_.read_order()) {
+    if (columns_[d] > 1) return std::gcd(shared_strides_[d], lanes_a_warp);
+  }
+  return 1;
+}
+
 Index BoxLayout::boxes() const {
   Index count = 1;
   for (int d = 0; d < cut_.rank; ++d) count *= divide_up(cut_.extents[d], cut_.sides[d]);
@@ -160,12 +170,16 @@ double BoxLayout::cost() const {
   const Index owned_run = run_ / sides_[run_end_] * cut_.sides[run_end_];
   const bool cuts_sectors = run_alignment_ < job_->elements_in(sector_bytes) && halo() == 0;
 
-  const double read = 0.1 + share(line, read_run) * (read_starts % line == 0 ? 0.012 : 0.08) +
+  const Index word = job_->elements_in(word_bytes);
+  const double conflicts = word > 1 ? std::max(share(lanes_a_bank(), word) - 1.5, 0.0) : 0;
+
+  const double read = 0.1 + 0.22 * conflicts +
+                      share(line, read_run) * (read_starts % line == 0 ? 0.012 : 0.08) +
                       share(line, row_) * 0.035 - (has_squares_ ? 0.09 : 0);
   const double written = 0.9 + share(line, owned_run) * ((run_alignment_ < line ? 0.08 : 0.02) +
                                                          (cuts_sectors ? 0.3 : 0));
-  const double block = 0.125 * static_cast<double>((threads() + room.most_threads) * room.batch *
-                                                   job_->elements_in(word_bytes));
+  const double block =
+      0.125 * static_cast<double>((threads() + room.most_threads) * room.batch * word);
   return static_cast<double>(boxes()) * (read * static_cast<double>(run_ * runs_) +
                                          written * static_cast<double>(owned_run * runs_) + block);
 }
@@ -226,6 +240,7 @@ BoxReading BoxLayout::reading() const {
                      .slots = narrow(round_up(rows_, job_->room.batch)),
                      .has_shifts = has_shifts_,
                      .lanes = narrow(lanes_),
+                     .turn_shift = narrow(std::countr_zero(narrow(lanes_a_warp / lanes_a_bank()))),
                      .has_squares = has_squares_,
                      .rows_a_run = divider(round_up(run_, word)),
                      .last_square = narrow(rows_ - word)};

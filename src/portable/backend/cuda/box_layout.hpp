@@ -39,6 +39,7 @@ class BoxLayout {
   void find_runs();
   void find_rows();
   void lay_out_shared();
+  Index lanes_a_bank() const;
   Index boxes() const;
   Index threads() const;
   Index element_bytes() const;

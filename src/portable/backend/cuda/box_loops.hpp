@@ -86,6 +86,10 @@ struct BoxReading {
   bool has_shifts;
   std::uint32_t lanes;  ///< of a warp, without that one
 
+  /// Threads that are 2^this words apart would meet in one bank, so they take their words' elements
+  /// in different orders.
+  std::uint32_t turn_shift;
+
   /// The rows follow the runs, so that squares of narrow elements can be stored as words.
   bool has_squares;
   Divider<std::uint32_t> rows_a_run;  ///< rounded up to whole squares

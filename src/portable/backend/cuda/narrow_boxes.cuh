@@ -24,7 +24,7 @@ class WordColumn {
     loaded_column_ = min(column, reading.columns.size - 1);
     columns_ =
         has_rows && lane < reading.lanes ? static_cast<int>(reading.columns.size - column) : 0;
-    turn_ = Squares ? column / warp_lanes % word : 0;
+    turn_ = (column / word >> reading.turn_shift) % word;
     std::uint32_t rest[word];
 #pragma unroll
     for (std::uint32_t k = 0; k < word; ++k) rest[k] = column + (k ^ turn_);
@@ -85,7 +85,11 @@ class WordColumn {
 
   /// A square, or one word by its elements.
   __device__ void store(std::uint32_t* words, std::uint32_t row) const {
-    if constexpr (Squares) transpose(words);
+    if constexpr (Squares) {
+      transpose(words);
+    } else {
+      *words = __byte_perm(*words, 0, 0x3210U ^ turn_ * std::uint32_t{sizeof(T)} * 0x1111U);
+    }
 #pragma unroll
     for (std::uint32_t k = 0; k < word; ++k) {
       if (static_cast<int>(k ^ turn_) >= columns_) continue;
