@@ -28,6 +28,8 @@ portbench_module(portable
 # So that it links into a shared object. Static thread-local storage would keep Python from loading that.
 set_target_properties(portbench_portable PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(portbench_portable PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>")
+# The loops of fills and copies are compiled here. One that straddles two cache lines is a third slower.
+target_compile_options(portbench_portable PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-falign-loops=64>")
 target_compile_features(portbench_portable PUBLIC cxx_std_20)
 target_sources(portbench_portable PRIVATE backend/host/exact_dot.cpp)
 set_source_files_properties(backend/host/exact_dot.cpp PROPERTIES
