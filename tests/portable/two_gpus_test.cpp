@@ -53,6 +53,8 @@ cudaError_t cudaMemset(void*, int, std::size_t) { return cudaSuccess; }
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 const char* cudaGetErrorString(cudaError_t) { return "simulated"; }
 cudaError_t cudaMemcpy2DAsync(void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t, cudaMemcpyKind, cudaStream_t) { return cudaErrorNotSupported; }
+cudaError_t cudaFuncSetAttribute(const void*, cudaFuncAttribute, int bytes) { return bytes > 99'000 ? cudaErrorInvalidValue : noted("allow " + std::to_string(bytes), current_gpu); }
+cudaError_t cudaLaunchKernel(const void*, dim3, dim3, void**, std::size_t, cudaStream_t) { return cudaSuccess; }
 // clang-format on
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind,
@@ -130,6 +132,18 @@ TEST_F(TwoGpus, TheWrongExecutionSpaceIsRefused) {
   EXPECT_THAT([&] { resize(second, x, {3, 3}); },
               testing::ThrowsMessage<InvalidArgument>(
                   "the view lies on GPU 0, and this execution space runs on GPU 1"));
+}
+
+TEST_F(TwoGpus, AKernelsLimitOnSharedMemoryOnlyRisesOnEach) {
+  static const int kernel = 0;
+  const auto launch = [](const Cuda& exec, std::size_t bytes) {
+    exec.launch(&kernel, 1, 32, bytes, nullptr);
+  };
+  launch(first, 60'000);
+  EXPECT_THROW(launch(first, 100'000), BackendError);
+  launch(first, 50'000);
+  launch(second, 50'000);
+  EXPECT_THAT(calls, testing::ElementsAre("allow 60000 0", "allow 60000 0", "allow 50000 1"));
 }
 
 TEST_F(TwoGpus, AValueWaitsForTheOtherGpusStream) {

@@ -6,6 +6,7 @@
 #include <climits>
 #include <cstring>
 #include <exception>
+#include <map>
 #include <mutex>
 
 #include "portbench/portable/backend/cuda/status.hpp"
@@ -17,6 +18,22 @@
 namespace portbench {
 
 using detail::check_cuda;
+
+namespace {
+
+/// A kernel's limit only rises, since another thread or a recording may rely on it.
+void allow_shared_bytes(int device, const void* kernel, std::size_t bytes) {
+  static std::mutex mutex;
+  static std::map<std::pair<int, const void*>, int> limits;
+  const std::scoped_lock lock(mutex);
+  int& limit = limits[{device, kernel}];
+  const int wanted = std::max(limit, static_cast<int>(std::min<std::size_t>(bytes, INT_MAX)));
+  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, wanted),
+             "asking for that much scratch memory");
+  limit = wanted;
+}
+
+}  // namespace
 
 struct Cuda::State {
   int device = 0;
@@ -93,11 +110,7 @@ void Cuda::launch(const void* kernel, std::int64_t blocks, int threads, std::siz
   if (blocks > INT_MAX) throw BackendError("the loop needs more blocks than one CUDA grid holds");
   activate();
   constexpr std::size_t default_shared_bytes = std::size_t{48} << 10U;
-  if (shared_bytes > default_shared_bytes) {
-    const int bytes = static_cast<int>(std::min<std::size_t>(shared_bytes, INT_MAX));
-    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
-               "asking for that much scratch memory");
-  }
+  if (shared_bytes > default_shared_bytes) allow_shared_bytes(device(), kernel, shared_bytes);
   check_cuda(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)), dim3(threads), arguments,
                               shared_bytes, stream()),
              "launching a kernel");
