@@ -80,7 +80,8 @@ __global__ void __launch_bounds__(block_threads)
 /// then works its addresses out once, and only adds to them.
 struct RowPieces {
   static constexpr int rows_a_block = block_threads / warp_lanes;
-  static constexpr Index longest = 384;  ///< the fastest of 128 to 1024 for a stencil on an H200
+  /// For a stencil on an H200, longer pieces gained 3% in floats and lost 5% in doubles.
+  static constexpr Index longest = 384;
 
   int row_length;
   int length;

@@ -84,8 +84,7 @@ std::array<const T*, Count> typed(const Staging::Addresses& addresses, std::size
   return inputs;
 }
 
-/// Each cache line that the threads must fetch from the caller costs a Xeon 0.2 us, so the task
-/// holds all that it needs.
+/// The task holds all that it needs, so that the threads fetch few cache lines from the caller.
 template <class T, std::size_t Count, class F>
 __attribute__((noinline)) void transform_short_shares(const HostBackend& exec, Index size,
                                                       T* output,
