@@ -3,24 +3,13 @@
 #include <utility>
 
 #include "portbench/accept/acceptance.hpp"
+#include "portbench/accept/bid_cases.hpp"
+#include "portbench/accept/bid_conditions.hpp"
 #include "portbench/accept/contract.hpp"
 #include "portbench/import/hardware.hpp"
 
 namespace portbench::accept {
 namespace {
-
-/// What a tool that stops sampling by itself takes at the least.
-constexpr std::int64_t fewest_adaptive_samples = 3;
-/// The memory that a driver or a kernel reports moves by a percent or so between its releases.
-constexpr double reported_memory_share = 0.97;
-/// Two sockets of an EPYC 9684X have 2304 MiB.
-constexpr std::int64_t largest_cpu_cache_bytes = std::int64_t{2304} << 20U;
-
-std::string as_pattern(std::string text) {
-  for (const std::string_view mark : {"\\", "*", "?", "["})
-    text = base::replaced(text, mark, "\\" + std::string(mark));
-  return text;
-}
 
 void require_sound(const Fleet& bid) {
   const auto refuse = [](const std::string& why) {
@@ -34,195 +23,6 @@ void require_sound(const Fleet& bid) {
                          results::name_of(reading.result->status), reading.result->reason));
     if (!reading.injected_fault().empty()) refuse("it was made with an injected fault");
   }
-}
-
-/// The count that was asked for, which a delivery can be asked for too.
-std::int64_t samples_to_ask(const Reading& reading) {
-  const std::int64_t count = reading.result->seconds->sample_count();
-  const auto fixes_it = [&](const results::Sweep& sweep) {
-    return sweep.contains("samples") && base::contains(sweep.at("samples"), std::to_string(count));
-  };
-  const bool is_fixed = !reading.result->stands_for.empty() || reading.result->iterations ||
-                        std::ranges::any_of(reading.run->run.sweeps, fixes_it);
-  return is_fixed ? count : std::min(count, fewest_adaptive_samples);
-}
-
-std::optional<std::int64_t> least_memory(std::int64_t bytes) {
-  const auto gibibytes =
-      static_cast<std::int64_t>(reported_memory_share * static_cast<double>(bytes) / 0x1p30);
-  return gibibytes > 0 ? std::optional(gibibytes << 30U) : std::nullopt;
-}
-
-/// Nothing unless all the readings have one.
-template <class Name>
-Names patterns_of(const Readings& readings, const Name& name) {
-  std::set<std::string> patterns;
-  for (const Reading* reading : readings) patterns.insert(as_pattern(name(*reading)));
-  return patterns.contains("") ? Names() : Names(patterns.begin(), patterns.end());
-}
-
-template <class Value>
-auto least_of(const Readings& readings, const Value& value) {
-  return std::ranges::min(mapped(readings, [&](const Reading* each) { return value(*each); }));
-}
-
-void add_gpu_facts(const Readings& readings, Rule& rule) {
-  const auto least = [&](const auto& value) {
-    return least_of(readings, [&](const Reading& each) {
-      return value(each.gpu() != nullptr ? *each.gpu() : machine::Gpu{});
-    });
-  };
-  rule.models = patterns_of(readings, std::mem_fn(&Reading::model));
-  rule.min_memory_bytes = least_memory(least([](const auto& gpu) { return gpu.memory_bytes; }));
-  rule.min_power_watts = least([](const auto& gpu) { return gpu.power_limit_watts; });
-  if (least([](const auto& gpu) { return gpu.tells_ecc() && gpu.ecc ? 1 : 0; }) == 1)
-    rule.ecc = true;
-}
-
-void add_host_facts(const Readings& readings, Rule& rule) {
-  rule.cpu_models = patterns_of(readings, [](const Reading& each) { return each.node->cpu.model; });
-  rule.min_ram_bytes = least_memory(
-      least_of(readings, [](const Reading& each) { return each.node->cpu.ram_bytes(); }));
-  if (const int cores =
-          least_of(readings, [](const Reading& each) { return each.node->cpu.all_cores(); });
-      cores > 0)
-    rule.min_cores = cores;
-  if (const double rate = least_of(
-          readings, [](const Reading& each) { return each.node->network_bytes_per_second(); });
-      rate > 0)
-    rule.min_port_rate = rate;
-}
-
-std::int64_t devices_on_each_host(const Readings& readings) {
-  return std::ranges::min(
-      mapped(results::grouped(readings, &Reading::host), imports::count_devices));
-}
-
-void add_counts(const Readings& readings, Rule& rule) {
-  std::int64_t samples = INT64_MAX;
-  for (const Reading* reading : readings) {
-    samples = std::min(samples, samples_to_ask(*reading));
-    rule.allows_cache =
-        rule.allows_cache || (rule.min && rule.min_unit == Merit::bytes_per_second &&
-                              reading->fits_in_cache() && !rule.names_size_of(*reading));
-  }
-  if (samples > 1) rule.min_samples = samples;
-  const std::int64_t devices = devices_on_each_host(readings);
-  if (devices > 1 || readings.front()->spec().device) rule.devices = devices;
-  rule.together = devices > 1 && std::ranges::all_of(readings, [](const Reading* each) {
-                    return each->run->run.is_together();
-                  });
-}
-
-/// STREAM's rules want each array to be four times the cache. So a CPU's log, which does not give
-/// the cache, tells how large it may be, and a delivery on far smaller arrays does not pass.
-void add_implied_cache(const Readings& readings, Rule& rule) {
-  std::int64_t cache = largest_cpu_cache_bytes;
-  for (const Reading* reading : readings) {
-    if (reading->spec().device || reading->cache_bytes() || reading->result->stands_for.empty())
-      return;
-    cache = std::min(cache, reading->result->about.array_bytes.value_or(0) / 4);
-  }
-  if (cache > results::large_cache_bytes) rule.cache_bytes = cache;
-}
-
-struct RunGroup {
-  std::string name;  ///< what sets it apart, such as ", 64 threads"; empty if it is the only one
-  Rule::Selection selection;
-  Readings readings;
-};
-
-/// A bid may run one case on several thread counts or sizes, or over links of several kinds. If
-/// their rates differ by more than `within`, one limit would let a slow delivery pass, so this
-/// gives a group for each. Otherwise it gives one group. Throws UsageError if the devices are of
-/// several models that differ so much.
-std::vector<RunGroup> split_unlike_runs(const Readings& readings, const Rule& rule, double within) {
-  std::vector<double> rates;
-  std::set<std::string> models;
-  for (const Reading* reading : readings) {
-    if (const std::optional<double> rate = value_of(*reading, rule)) rates.push_back(*rate);
-    if (!reading->model().empty()) models.insert(reading->model());
-  }
-  if (rates.empty() || std::ranges::min(rates) >= std::ranges::max(rates) * (1 - within))
-    return {{"", {}, readings}};
-  if (models.size() > 1) {
-    throw UsageError(fmt::format(
-        "the bid runs {} on devices of unlike speed ({}); give the results of one model",
-        readings.front()->spec().id, base::join({models.begin(), models.end()}, ", ")));
-  }
-
-  const auto varies = [&](const auto& value) {
-    return std::ranges::any_of(readings, [&](const Reading* each) {
-      return value(each->spec()) != value(readings[0]->spec());
-    });
-  };
-  const bool by_threads = varies([](const bench::Case& spec) { return spec.threads; });
-  const bool by_size = varies([](const bench::Case& spec) { return spec.elements(); });
-  std::map<std::string, RunGroup> groups;
-  for (const Reading* reading : readings) {
-    const bench::Case& spec = reading->spec();
-    RunGroup own;
-    const auto add = [&](const char* axis, const std::string& value, const std::string& name) {
-      own.selection[axis] = {value};
-      own.name += ", " + name;
-    };
-    if (by_threads && spec.threads)
-      add("threads", std::to_string(*spec.threads), fmt::format("{} threads", *spec.threads));
-    // Our own `auto` size follows each machine's cache, and is one case whatever it comes to.
-    if (by_size && !reading->result->stands_for.empty())
-      add("elements", std::to_string(spec.elements()), fmt::format("{} elements", spec.elements()));
-    if (spec.device && spec.id.find("/peer=") != std::string::npos) {
-      add("device", std::to_string(*spec.device), fmt::format("GPU {}", *spec.device));
-      add("id", spec.id, spec.id.substr(spec.id.rfind('/') + 1));
-    }
-    groups.try_emplace(own.name, own).first->second.readings.push_back(reading);
-  }
-  return mapped(groups, [](const auto& entry) { return entry.second; });
-}
-
-bool is_mostly_noisy(const Readings& readings) {
-  const auto noisy = std::ranges::count_if(
-      readings, [](auto* each) { return each->result->has_warning("noisy"); });
-  return 2 * noisy > std::ssize(readings);
-}
-
-/// The keys of the cases that get a rule by default. Those that show the hardware have its aspect.
-std::map<std::string, std::string> usual_cases(const Fleet& bid, Names& notes) {
-  std::map<std::string, std::string> cases;
-  Readings own;
-  Readings sweeps;
-  std::set<std::string> unsettled;
-  for (const Readings& readings : cases_of({}, bid)) {
-    const Reading& first = *readings.front();
-    const CaseResult& result = *first.result;
-    if (result.about.family == bench::network_family) {
-      sweeps.push_back(&first);
-    } else if (!first.run->run.tool.empty()) {
-      cases[first.key()];
-    } else if (is_mostly_noisy(readings)) {
-      unsettled.insert(imports::aspect_of(first));
-    } else if (result.about.probe != bench::Probe::matrix || result.spec.device) {
-      // On a CPU, that product shows the library that happens to be installed.
-      own.push_back(&first);
-    }
-  }
-  const auto hardware = imports::hardware_cases(own);
-  for (const auto& entry : hardware) unsettled.erase(entry.second);
-  unsettled.erase("");
-  for (const std::string& aspect : unsettled)
-    notes.push_back(aspect + " is noisy in the bid, and gets no rule");
-  for (const Reading* reading : hardware.empty() ? own : Readings()) {
-    const CaseResult& result = *reading->result;
-    if (!result.is_host_only() &&
-        (result.about.is_default_impl || result.about.role <= bench::ImplRole::library))
-      cases[reading->key()];
-  }
-  cases.insert(hardware.begin(), hardware.end());
-  if (!cases.empty())
-    std::erase_if(sweeps,
-                  [](const Reading* each) { return each->result->has_warning("one_node"); });
-  for (const auto& entry : imports::hardware_cases(sweeps)) cases[entry.first];
-  return cases;
 }
 
 /// Writes the rules of one bid.
@@ -355,11 +155,9 @@ class Drafting {
       add_gpu_facts(readings, rule);
     if (!first.spec().device && !first.result->device_model.empty() &&
         described_.insert("GPU " + first.tool()).second)
-      rule.models = patterns_of(readings, std::mem_fn(&Reading::model));
+      rule.models = model_patterns(readings);
     if (described_.insert(first.tool()).second) add_host_facts(readings, rule);
-    const auto present = least_of(readings, [](const Reading& each) {
-      return std::ranges::count(each.node->gpus, each.model(), &machine::Gpu::name);
-    });
+    const std::int64_t present = gpus_in_each_host(readings);
     if (aspect_.starts_with("GPU") && present > rule.devices) gpu_counts_[rules.size()] = present;
     rules.push_back(std::move(rule));
     for (const std::string& counter : rate_counters(*first.result)) {
