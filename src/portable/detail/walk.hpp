@@ -30,6 +30,8 @@ struct Walk {
     return true;
   }
   bool is_contiguous() const { return rank == 1 && has_unit_rows(); }
+
+  friend bool operator==(const Walk&, const Walk&) = default;
 };
 
 /// For operands that are dense, and in one order.

@@ -4,10 +4,11 @@
 #include <bit>
 #include <numeric>
 
+#include "portbench/portable/backend/cuda/cuda.hpp"
+
 namespace portbench::detail {
 namespace {
 
-constexpr Index lanes_a_warp = 32;
 constexpr Index least_threads = 128;
 constexpr Index most_row_words = 64;
 constexpr Index most_rows = 1024;
@@ -84,7 +85,7 @@ void BoxLayout::find_rows() {
   if (has_squares_) rows_ = rows_ / run_ * round_up(run_, word);
   has_shifts_ = starts % word != 0;
   group_threads_ = divide_up(row_, word) + (has_shifts_ ? 1 : 0);
-  lanes_ = has_shifts_ && lanes_a_warp % group_threads_ != 0 ? lanes_a_warp - 1 : lanes_a_warp;
+  lanes_ = has_shifts_ && warp_lanes % group_threads_ != 0 ? warp_lanes - 1 : warp_lanes;
 }
 
 /// Runs are padded, so that the neighbours in a row fall into different banks.
@@ -113,7 +114,7 @@ void BoxLayout::lay_out_shared() {
 /// Of those that store the same element of their words.
 Index BoxLayout::lanes_a_bank() const {
   for (const int d : cut_.read_order()) {
-    if (columns_[d] > 1) return std::gcd(shared_strides_[d], lanes_a_warp);
+    if (columns_[d] > 1) return std::gcd(shared_strides_[d], warp_lanes);
   }
   return 1;
 }
@@ -126,8 +127,7 @@ Index BoxLayout::boxes() const {
 
 Index BoxLayout::threads() const {
   const Index readers = divide_up(rows_, job_->room.batch) * group_threads_;
-  return std::max(divide_up(readers - (lanes_a_warp - lanes_), lanes_) * lanes_a_warp,
-                  least_threads);
+  return std::max(divide_up(readers - (warp_lanes - lanes_), lanes_) * warp_lanes, least_threads);
 }
 
 /// The last pack is read together with the one after it.
@@ -143,7 +143,7 @@ Index BoxLayout::shared_bytes() const {
 double BoxLayout::load() const {
   const BoxRoom& room = job_->room;
   const Index groups =
-      (room.most_threads / lanes_a_warp * lanes_ + lanes_a_warp - lanes_) / group_threads_;
+      (room.most_threads / warp_lanes * lanes_ + warp_lanes - lanes_) / group_threads_;
   return std::max({share(rows_, std::min(groups * room.batch, most_rows)), share(runs_, most_runs),
                    share(shared_bytes(), most_shared_bytes)});
 }
@@ -240,7 +240,7 @@ BoxReading BoxLayout::reading() const {
                      .slots = narrow(round_up(rows_, job_->room.batch)),
                      .has_shifts = has_shifts_,
                      .lanes = narrow(lanes_),
-                     .turn_shift = narrow(std::countr_zero(narrow(lanes_a_warp / lanes_a_bank()))),
+                     .turn_shift = narrow(std::countr_zero(narrow(warp_lanes / lanes_a_bank()))),
                      .has_squares = has_squares_,
                      .rows_a_run = divider(round_up(run_, word)),
                      .last_square = narrow(rows_ - word)};

@@ -16,6 +16,8 @@ struct BoxJob {
   Index elements_in(std::size_t bytes) const {
     return std::max<Index>(static_cast<Index>(bytes) / room.element_bytes, 1);
   }
+
+  friend bool operator==(const BoxJob&, const BoxJob&) = default;
 };
 
 /// How a block moves a box whose sides are chosen.

@@ -120,13 +120,18 @@ class BoxSearch {
   }
 
   void consider(const BoxLayout& layout) {
-    if (layout.is_usable() && (!best_ || layout.cost() < best_->cost())) best_ = layout;
+    if (!layout.is_usable()) return;
+    if (const double cost = layout.cost(); !best_ || cost < best_cost_) {
+      best_ = layout;
+      best_cost_ = cost;
+    }
   }
 
   const BoxJob& job_;
   const Crossing& crossing_;
   Index capacity_;
   std::optional<BoxLayout> best_;
+  double best_cost_ = 0;
 };
 
 bool suits_boxes(const Walk& walk, const Crossing& crossing, Index element_bytes) {
@@ -137,12 +142,6 @@ bool suits_boxes(const Walk& walk, const Crossing& crossing, Index element_bytes
   if (element_bytes < Index{word_bytes}) return spacing == 1;
   return spacing > 0 &&
          (crossing.order[0] != 0 || walk.extents[0] * element_bytes < long_row_bytes);
-}
-
-bool is_same(const BoxJob& a, const BoxJob& b) {
-  return a.walk.size == b.walk.size && a.walk.rank == b.walk.rank &&
-         a.walk.extents == b.walk.extents && a.walk.strides == b.walk.strides && a.room == b.room &&
-         a.phases.read == b.phases.read && a.phases.written == b.phases.written;
 }
 
 }  // namespace
@@ -164,7 +163,7 @@ std::optional<BoxLoops> plan_box_loops(const Walk& walk, const BoxRoom& room,
 
   thread_local std::deque<std::pair<BoxJob, std::optional<BoxLoops>>> recent;
   for (const auto& [earlier, loops] : recent) {
-    if (is_same(earlier, job)) return loops;
+    if (earlier == job) return loops;
   }
   if (recent.size() == remembered_plans) recent.pop_back();
   return recent.emplace_front(job, BoxSearch(job, *crossing).run()).second;

@@ -50,6 +50,8 @@ struct DimensionGroup {
 struct StridePair {
   Index read;
   Index written;
+
+  friend bool operator==(const StridePair&, const StridePair&) = default;
 };
 
 /// Along it, each box owns `step` indices, and may hold a `halo` before them.

@@ -17,6 +17,9 @@ struct CUevent_st;
 // NOLINTEND(readability-identifier-naming)
 
 namespace portbench {
+namespace detail {
+inline constexpr int warp_lanes = 32;
+}
 
 /// A stream on one GPU, shared by its copies. Any compiler can hold one; loops on it need nvcc.
 class Cuda {

@@ -9,7 +9,6 @@
 
 namespace portbench::detail {
 
-inline constexpr int warp_lanes = 32;
 inline constexpr int block_threads = 256;
 
 /// The threads that a multiprocessor holds, on the GPU that is being compiled for. It sets launch
