@@ -94,18 +94,25 @@ void team_scratch(const Exec& exec) {
 template <class Exec>
 void stencil_loop_visits_once(const Exec& exec) {
   for (const Layout layout : {Layout::left, Layout::right}) {
-    const On<std::uint8_t, Exec, 2> plane("plane", {2903, 2897}, layout);
-    const On<std::uint8_t, Exec, 3> box("box", {289, 77, 384}, layout);
-    parallel_for_stencil(
-        exec, indices_of(plane), PORTBENCH_LAMBDA(Index i, Index j) { ++plane(i, j); });
-    parallel_for_stencil(
-        exec, indices_of(box), PORTBENCH_LAMBDA(Index i, Index j, Index k) { ++box(i, j, k); });
-    parallel_for(exec, indices_of(plane), PORTBENCH_LAMBDA(Index i, Index j) { ++plane(i, j); });
-    parallel_for(
-        exec, indices_of(box), PORTBENCH_LAMBDA(Index i, Index j, Index k) { ++box(i, j, k); });
-    for (const Values& visits : {memory_of(exec, plane), memory_of(exec, box)})
+    const auto expect_two_visits = [&](const auto& view) {
+      const Values visits = memory_of(exec, view);
       expect("each loop visits each index once",
              std::ranges::count(visits, 2) == std::ssize(visits));
+    };
+    const On<std::uint8_t, Exec, 2> plane("plane", {2903, 2897}, layout);
+    parallel_for_stencil(
+        exec, indices_of(plane), PORTBENCH_LAMBDA(Index i, Index j) { ++plane(i, j); });
+    parallel_for(exec, indices_of(plane), PORTBENCH_LAMBDA(Index i, Index j) { ++plane(i, j); });
+    expect_two_visits(plane);
+    // On a GPU, the two loops differ only for rows of 128 to 255.
+    for (const Extents& extents : {Extents{289, 77, 384}, Extents{131, 259, 255}}) {
+      const On<std::uint8_t, Exec, 3> box("box", extents, layout);
+      parallel_for_stencil(
+          exec, indices_of(box), PORTBENCH_LAMBDA(Index i, Index j, Index k) { ++box(i, j, k); });
+      parallel_for(
+          exec, indices_of(box), PORTBENCH_LAMBDA(Index i, Index j, Index k) { ++box(i, j, k); });
+      expect_two_visits(box);
+    }
   }
 }
 
