@@ -16,12 +16,19 @@ std::string read_axis(const Value& typed, const Plan& plan) {
 }
 
 std::string flag_with_two_values(const std::string& axis) {
-  static const std::map<std::string, const char*> examples{
-      {"backend", "serial,openmp"}, {"kernel", "add,triad"},  {"impl", "all"},
-      {"type", "f64,f32"},          {"layout", "right,left"}, {"rank", "1,3"},
-      {"traits", "none,atomic"},    {"size", "1MiB,1GiB"},    {"extents", "4x1000,1000x4"},
-      {"threads", "1,2"},           {"device", "all"},        {"offset", "0,1"},
-      {"cache", "warm,cold"}};
+  static const std::map<std::string, const char*> examples{{"backend", "serial,openmp"},
+                                                           {"kernel", "add,triad"},
+                                                           {"impl", "all"},
+                                                           {"type", "f64,f32"},
+                                                           {"layout", "right,left --rank 2"},
+                                                           {"rank", "1,3"},
+                                                           {"traits", "none,atomic"},
+                                                           {"size", "1MiB,1GiB"},
+                                                           {"extents", "4x1000,1000x4"},
+                                                           {"threads", "1,2"},
+                                                           {"device", "all"},
+                                                           {"offset", "0,1"},
+                                                           {"cache", "warm,cold"}};
   return examples.contains(axis) ? fmt::format("--{} {}", axis, examples.at(axis))
                                  : fmt::format("--param {}=A,B", axis);
 }
@@ -73,7 +80,8 @@ Plan with_comparisons(Plan plan, const Request& request) {
   const std::string axis = read_axis(*typed, plan);
   if (!mark_comparisons(plan, axis)) {
     throw base::UsageError(fmt::format(
-        "{}: no two cases that can run differ only in {}; give it several values, as in {}",
+        "{}: no two cases that can run differ only in {}; give it several values that the kernel "
+        "has, as in {}",
         typed->place, axis, flag_with_two_values(axis)));
   }
   gather_groups(plan, axis);
