@@ -47,7 +47,8 @@ install(FILES "${PROJECT_BINARY_DIR}/portbenchConfig.cmake" "${PROJECT_BINARY_DI
 # The archive's own libraries. DT_RPATH, unlike DT_RUNPATH, also serves the libraries that they need.
 set(PORTBENCH_LICENCES "" CACHE PATH "Licences for the archive, where no package manager gives them")
 set(bundle_folder "${CMAKE_INSTALL_LIBDIR}/portbench")
-set_property(TARGET portbench APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_bundle}")
+set(bundle_search_path "$ORIGIN/${to_bundle}:$ORIGIN/${to_bundle}/openmp")
+set_property(TARGET portbench APPEND PROPERTY INSTALL_RPATH "${bundle_search_path}")
 target_link_options(portbench PRIVATE -Wl,--disable-new-dtags)
 # These two are loaded at run time, to name what got slower.
 find_library(PORTBENCH_LIBDW NAMES libdw.so.1)
@@ -61,7 +62,7 @@ find_file(boost_header boost/version.hpp)
 install(CODE "
   set(executable \"$<TARGET_FILE:portbench>\")
   set(library_folder \"${bundle_folder}\")
-  set(to_bundle \"${to_bundle}\")
+  set(bundle_search_path \"${bundle_search_path}\")
   set(package_folder \"${package_folder}\")
   set(libdw \"${PORTBENCH_LIBDW}\")
   set(libcupti \"${PORTBENCH_LIBCUPTI}\")

@@ -16,7 +16,9 @@ prefix/bin/portbench run --backend serial --kernel triad --size 1000 --samples 2
 if ldd prefix/bin/portbench | grep -i -e libcu -e nvidia -e libmpi; then exit 1; fi
 # All but glibc's libraries come from the archive, each with its licence.
 if ldd prefix/bin/portbench | grep -v -E -e "$scratch/prefix/" -e 'vdso|ld-linux|lib(c|m|dl|rt|pthread)\.so'; then exit 1; fi
-for library in prefix/lib*/portbench/*; do [[ -s prefix/share/doc/portbench/licences/$(basename "${library%.so*}") ]]; done
+for library in prefix/lib*/portbench/{,openmp/}*.so*; do
+  [[ -s prefix/share/doc/portbench/licences/$(basename "${library%.so*}") ]]
+done
 for file in man/man1/portbench.1 bash-completion/completions/portbench zsh/site-functions/_portbench \
   fish/vendor_completions.d/portbench.fish; do grep -q triad "prefix/share/$file"; done
 if grep -r -F -e "$source" -e "$build" prefix/lib*/cmake; then exit 1; fi
@@ -44,7 +46,8 @@ done
 if [[ $compiler == *clang* ]] && command -v g++ >/dev/null; then
   [[ $(CXX=g++ cmake -S projects -B mixed -DCMAKE_PREFIX_PATH="$scratch/prefix" 2>&1) == *"built with Clang"* ]]
 fi
-CXX=$compiler cmake -S projects -B . -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
+CXX=$compiler cmake -S projects -B . -DCMAKE_PREFIX_PATH="$scratch/prefix" >configured 2>&1 || { cat configured; exit 1; }
+if grep -A 12 "CMake Warning" configured; then exit 1; fi
 cmake --build . --parallel 2 >/dev/null
 
 conjugate_gradient/conjugate_gradient
