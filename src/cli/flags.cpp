@@ -45,7 +45,7 @@ std::vector<Flag> flags_of(const Command& command) {
     if (key.name == "format") {
       if (command.formats.empty()) continue;
       flag.help = "The format of the output: " + base::join(command.formats, ", ") +
-                  " (default: the first)";
+                  " (default: " + command.formats.front() + ")";
     } else {
       if (!command.selects || std::ranges::count(command.options, key.name, &Option::name) > 0)
         continue;

@@ -107,7 +107,9 @@ Command health_command() {
                    "health --backend cuda --device 2 --strict"},
       .options =
           {{"duration", "TIME", "After the checks, burn all devices in for this long, such as 1h"},
-           {"memory", "SIZE", "How much of each device's free memory to test, as in 50% or 4GiB"},
+           {"memory", "SIZE",
+            "How much of each device's free memory to test, as in 50% or 4GiB (default: 95% on a "
+            "GPU, 80% on the CPU)"},
            option_for("backend", "openmp for the CPU alone, cuda for the GPUs (default: both)"),
            option_for("device", "Check only these GPUs"),
            option_for("peak"),
