@@ -71,16 +71,18 @@ std::string offers_heading(const std::vector<Offer>& offers, const Terms& terms)
 
 Names offers_notes(const std::vector<Offer>& offers, const Terms& terms) {
   Names notes;
-  const Names counted = mapped(offers.front().counted, [&](const Lead::Margin& margin) {
-    return margin.description +
+  Names counted = mapped(offers.front().counted, [&](const Lead::Margin& margin) {
+    return "'" + margin.description + "'" +
            (terms.weights.empty() ? "" : fmt::format(" (weight {:g})", margin.weight));
   });
+  std::ranges::sort(counted);
   notes.push_back(
       fmt::format("The rates and the watts are those of one node. Speed is the geometric mean of "
-                  "{}, where two offers both have them. "
-                  "Value is speed over cost. The last columns are shares of the best offer's.",
-                  base::join(base::at_most(8, counted), "; ")));
-  if (std::ranges::any_of(counted, [](const std::string& name) { return name.starts_with("hp"); }))
+                  "these cases, where two offers both have them: {}. "
+                  "{}The last columns are shares of the best offer's.",
+                  base::join(base::at_most(8, counted), ", "),
+                  terms.prices.empty() ? "" : "Value is speed over cost. "));
+  if (std::ranges::any_of(counted, [](const std::string& name) { return name.starts_with("'hp"); }))
     notes.emplace_back("A log of HPL or HPCG that names no hosts is taken for one node's.");
   std::map<std::string, Names> sources;
   for (const Offer& offer : offers) {
