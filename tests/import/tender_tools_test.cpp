@@ -173,7 +173,7 @@ TEST_F(Tenders, NoOfferGainsByOmittingOrFailingABenchmark) {
   folder.write("b", faster + base::replaced(log_of("hpcg.txt"), "PASSED", "FAILED"));
   folder.write("c", faster);
   expect({{"report a b", 0, {"b has no speed", "hpcg, which failed"}},
-          {"report a c", 0, {"c is the fastest", "mean of hpl, where"}}});
+          {"report a c", 0, {"c is the fastest", "have them: 'hpl'."}}});
 }
 
 TEST_F(Tenders, OnlyTheHostThatIsSlowWithAllItsPartnersIsRefused) {

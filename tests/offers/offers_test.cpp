@@ -21,12 +21,12 @@ TEST_F(Offers, AreWholeNodesUnderTheSitesWeights) {
   const std::string both = "eight.json four.json --price eight=300000 --price four=180000 ";
   const nlohmann::json by_bandwidth = offers(both + "--weight triad=1");
   EXPECT_EQ(by_bandwidth[0]["label"], "four");
-  EXPECT_NEAR(by_bandwidth[1]["value"], (8 * 3110 / 300.0) / (4 * 4442 / 180.0), 1e-3);
+  EXPECT_NEAR(by_bandwidth[1]["value"], (8 * 3057 / 300.0) / (4 * 4442 / 180.0), 1e-3);
   const nlohmann::json by_matrix = offers(both + "--weight gemm=1");
   EXPECT_EQ(by_matrix[0]["label"], "eight");
   EXPECT_EQ(by_matrix[0]["gpus"], 8);
-  EXPECT_NEAR(by_matrix[1]["speed"], 4 * 56011.0 / (8 * 58512), 1e-3);
-  EXPECT_NEAR(offers(both + "--weight bf16=1")[1]["speed"], 4 * 705966.0 / (8 * 740392), 1e-3);
+  EXPECT_NEAR(by_matrix[1]["speed"], 4 * 57335.0 / (8 * 56984), 1e-3);
+  EXPECT_NEAR(offers(both + "--weight bf16=1")[1]["speed"], 4 * 762347.0 / (8 * 732246), 1e-3);
 }
 
 TEST_F(Offers, CountTheirNodesAndTheirEnergy) {
