@@ -73,7 +73,7 @@ FAULTS: list[Callable[[Json], object]] = [
     lambda run: slow_down(run, 3, "triad", 1.25),
     lambda run: slow_down(run, 5, "transfer", 2),
     lambda run: run["machine"]["gpus"][6].update(power_limit_watts=500),
-    lambda run: run["machine"]["cpu"].update(memory_bytes=2**32),
+    lambda run: run["machine"]["cpu"].update(memory_bytes=2**32, machine_memory_bytes=2**32),
     lambda run: run["cases"][60].update(status="wrong", reason="y is 3, expected 2", seconds=None),
     lose_a_gpu,
     lambda run: run.clear()]

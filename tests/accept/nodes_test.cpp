@@ -27,7 +27,7 @@ TEST_F(Cluster, EachBadNodeIsNamedOnceAndNoGoodOne) {
     results::Result node = node_like(number == 3 ? "h100" : "h200", fmt::format("n{:02}", number),
                                      number == 4 ? 3 : 4);
     if (number == 2) slow_down(node, 1, "triad", 1.2);
-    if (number == 5) node.machine.cpu.memory_bytes /= 2;
+    if (number == 5) node.machine.cpu.machine_memory_bytes = node.machine.cpu.memory_bytes /= 2;
     if (number == 6) node.machine.cpu.model = "Another CPU";
     if (number == 7) node.machine.gpus[2].power_limit_watts = 500;
     if (number == 8) slow_down(node, 3, "transfer", 2);
