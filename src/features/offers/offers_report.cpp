@@ -82,7 +82,9 @@ Names offers_notes(const std::vector<Offer>& offers, const Terms& terms) {
                   "{}The last columns are shares of the best offer's.",
                   base::join(base::at_most(8, counted), ", "),
                   terms.prices.empty() ? "" : "Value is speed over cost. "));
-  if (std::ranges::any_of(counted, [](const std::string& name) { return name.starts_with("'hp"); }))
+  if (std::ranges::any_of(offers.front().counted, [](const Lead::Margin& margin) {
+        return margin.description.starts_with("hp");
+      }))
     notes.emplace_back("A log of HPL or HPCG that names no hosts is taken for one node's.");
   std::map<std::string, Names> sources;
   for (const Offer& offer : offers) {
